@@ -1,0 +1,122 @@
+package channels
+
+import "encoding/json"
+
+// Action is what an event asks of its conversation.
+type Action string
+
+// The actions. All but Say, Ask and Takeover apply to a known conversation only.
+const (
+	Say      Action = ""         // a message
+	Ask      Action = "ask"      // the party asks for a person
+	Takeover Action = "takeover" // needs [Event.Operator]
+	Handback Action = "handback" // needs [Event.Operator]
+	Close    Action = "close"    // the platform's thread was closed
+	Move     Action = "move"     // the thread goes on under Event.Names and Event.Route
+)
+
+// Event is one thing that happened on a platform, verified and parsed.
+// Its JSON form is how quarantine keeps it.
+type Event struct {
+	// Ignore, if set, says why this is not a message. Only ID and Cursor count then.
+	Ignore string `json:"ignore,omitempty"`
+	Action Action `json:"action,omitempty"`
+
+	// ID is the sender's id for the event. Empty means that it is always new.
+	ID string `json:"id,omitempty"`
+	// Scope, if set, makes ID unique only among events of the same scope, so
+	// that senders who choose their own ids cannot collide.
+	Scope string `json:"scope,omitempty"`
+	// Twins are further ids. An event that shares one with another is its duplicate.
+	Twins []string `json:"twins,omitempty"`
+	// BodyDigest is the SHA-256 of a body whose signature does not cover ID.
+	// The same digest within the channel's replay window is the same event.
+	BodyDigest []byte `json:"body_digest,omitempty"`
+
+	Thread Thread `json:"thread"`
+	// Refs find the conversation when no conversation has Thread.Key. The first known one wins.
+	Refs []string `json:"refs,omitempty"`
+	// Names become refs of the conversation.
+	Names []string `json:"names,omitempty"`
+	// KnownOnly has the event ignored unless its conversation exists.
+	KnownOnly bool `json:"known_only,omitempty"`
+
+	// Party is the author.
+	Party Party `json:"party"`
+	// Operator is set if the author is staff. Their message takes the
+	// conversation over, unless they opened it themselves.
+	Operator *Operator `json:"operator,omitempty"`
+
+	Text        string       `json:"text,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// Metadata is a JSON object about this message, passed on to the agent.
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+	// Aside, if set, says why the message is stored but needs no answer.
+	Aside string `json:"aside,omitempty"`
+
+	// Route is what Send needs to answer this message. It is opaque to the
+	// gateway, and never shown or exported, so it may hold tokens.
+	Route []byte `json:"route,omitempty"`
+	// Place tells apart messages that must be answered separately, such as two
+	// review threads of one pull request. They never share a turn.
+	Place string `json:"place,omitempty"`
+	// Placeholder says that the platform shows something until it is answered. See [Settler].
+	Placeholder bool `json:"placeholder,omitempty"`
+
+	// Cursor, if named, is saved with the event whatever its outcome.
+	Cursor Cursor `json:"-"`
+	// Attended says that the sender is shown a refusal, so it needs no quarantine.
+	Attended bool `json:"-"`
+}
+
+// Thread describes the conversation that an event belongs to.
+type Thread struct {
+	// Key identifies the conversation within its channel.
+	Key   string `json:"key"`
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url,omitempty"`
+	// Metadata is a JSON object. Title, URL and Metadata replace the stored ones unless empty.
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+	// Opener is who began the thread, if that is not the event's author.
+	Opener *Party `json:"opener,omitempty"`
+	// Opening is the text that began a thread which the gateway joins midway.
+	Opening string `json:"opening,omitempty"`
+}
+
+// Party is whoever writes from outside.
+type Party struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Kind is free text, such as "user", "visitor" or "system".
+	Kind string `json:"kind"`
+	// Verified says that the platform vouches for ID.
+	Verified bool `json:"verified"`
+}
+
+// Operator is a person who may take over. Staff known only to a platform have
+// an ID of the form "kind:account".
+type Operator struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Attachment is a file that came with a message. Set one of Data, Ref, URL and Error.
+type Attachment struct {
+	Name        string `json:"name"`
+	ContentType string `json:"content_type,omitempty"`
+	Size        int64  `json:"size,omitempty"`
+	// Data is stored with the message.
+	Data []byte `json:"data,omitempty"`
+	// Ref is handed to [Fetcher.Fetch] when someone opens the file. It is never shown.
+	Ref string `json:"ref,omitempty"`
+	// URL is shown as it is.
+	URL string `json:"url,omitempty"`
+	// Error says why the file did not arrive.
+	Error string `json:"error,omitempty"`
+}
+
+// Cursor is a listener's place in a stream of events.
+type Cursor struct {
+	Name  string
+	Value string
+}

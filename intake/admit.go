@@ -1,0 +1,174 @@
+package intake
+
+import (
+	"errors"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/internal/ledger"
+)
+
+// receive deals with one event. Its error is the database's, and fails the transaction.
+func (s *session) receive(r *request) (outcome, error) {
+	receipt, err := s.admit(r)
+	refusal, refused := errors.AsType[*channels.Refusal](err)
+	if err != nil && !refused {
+		return outcome{}, err
+	}
+	if refused && !r.event.Attended {
+		if kept, err := s.quarantine(r, refusal); err != nil || !kept {
+			return outcome{err: ErrQuarantineFull}, err
+		}
+	}
+	if cursor := r.event.Cursor; cursor.Name != "" {
+		if err := s.SaveValue(s.channel, cursor.Name, cursor.Value); err != nil {
+			return outcome{}, err
+		}
+	}
+	return outcome{receipt.Receipt, err}, nil
+}
+
+// admit writes nothing before it refuses.
+func (s *session) admit(r *request) (receipt, error) {
+	ev := &r.event
+	switch {
+	case r.fault != nil:
+		return receipt{}, r.fault
+	case ev.Ignore != "":
+		return s.ignore(r, ev.Ignore)
+	case s.policy.Suspended && !r.released:
+		return receipt{}, channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
+	}
+	if err := s.screen(r); err != nil {
+		return receipt{}, err
+	}
+	if first, err := s.firstReceipt(r); err != nil || first.Duplicate {
+		return first, err
+	}
+	c, err := s.conversation(ev)
+	if err != nil {
+		return receipt{}, err
+	}
+	opens := ev.Action == channels.Say || ev.Action == channels.Ask || ev.Action == channels.Takeover
+	if c == nil && (ev.KnownOnly || !opens) {
+		return s.ignore(r, "the gateway is not part of this thread")
+	}
+	if fromParty(ev, c) && !r.released {
+		if err := s.spend(ev, c); err != nil {
+			return receipt{}, err
+		}
+	}
+	if c == nil {
+		c, err = s.Create(s.channel, ev.Thread, ev.Party)
+	} else {
+		err = c.Describe(ev.Thread, ev.Party)
+	}
+	if err != nil {
+		return receipt{}, err
+	}
+	return s.apply(r, c)
+}
+
+// fromParty reports whether bans and limits apply. An operator is an ordinary
+// party in a thread that they opened.
+func fromParty(ev *channels.Event, c *ledger.Conversation) bool {
+	switch {
+	case ev.Action != channels.Say:
+		return ev.Action == channels.Ask
+	case ev.Operator == nil:
+		return true
+	case c != nil:
+		return c.PartyID == ev.Party.ID
+	default:
+		return ev.Thread.Opener == nil || ev.Thread.Opener.ID == ev.Party.ID
+	}
+}
+
+// screen makes the checks that come before dedupe: ban, then length.
+func (s *session) screen(r *request) error {
+	ev, limit := &r.event, s.policy.Limits.CharsPerMessage
+	tooLong := limit > 0 && r.chars > limit && !r.released
+	if !s.hasBans && !tooLong {
+		return nil
+	}
+	c, err := s.conversation(ev)
+	if err != nil || !fromParty(ev, c) {
+		return err
+	}
+	key := ev.Thread.Key
+	if c != nil {
+		key = c.Key
+	}
+	switch banned, err := ledger.Banned(s.Tx.Tx, s.channel, key, ev.Party.ID); {
+	case err != nil:
+		return err
+	case banned:
+		return channels.Refuse(channels.Banned, "an operator has banned this conversation or its author, and only an operator can lift that")
+	case tooLong:
+		refusal := channels.Refuse(channels.TooLong, "the text has %d characters and chars_per_message allows %d; send it in shorter messages", r.chars, limit)
+		refusal.Limit, refusal.LimitValue, refusal.Actual = "chars_per_message", limit, r.chars
+		return refusal
+	}
+	return nil
+}
+
+// apply does what the event asks and issues its receipt.
+func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
+	ev, head := &r.event, c.HeadSeq
+	issued := s.nextReceipt(r, channels.Accepted)
+	var err error
+	var entry *ledger.Entry
+	switch {
+	case ev.Action == channels.Move:
+		err = c.Move(ev, issued.number)
+	case ev.Action != channels.Say:
+		issued.Reason, err = change(c, ev, issued.number)
+	case fromParty(ev, c):
+		if entry, err = c.PartySays(ev, issued.number); err == nil {
+			issued.Reason = entry.Facts.Held
+		}
+	default:
+		entry, err = c.OperatorSaid(ev, issued.number)
+		issued.Reason = "an operator wrote it, and holds the conversation"
+	}
+	if err != nil {
+		return receipt{}, err
+	}
+	if issued.Reason != "" {
+		issued.Status = channels.Held
+	}
+	issued.conversation, issued.ConversationID = c.ID, c.ID.String()
+	switch {
+	case entry != nil:
+		issued.Seq = entry.Seq
+	case c.HeadSeq > head:
+		issued.Seq = head + 1
+	default: // no entry will take the receipt with it
+		issued.expiresAt = s.Now().Add(ledger.ReceiptLife(s.policy))
+	}
+	if err := c.Name(ev.Names); err != nil {
+		return receipt{}, err
+	}
+	return issued, s.issue(r, issued)
+}
+
+// change applies a handoff action from the platform, and says why not if it cannot.
+func change(c *ledger.Conversation, ev *channels.Event, receipt int64) (reason string, err error) {
+	ch := ledger.Change{Action: handoff.Action(ev.Action), By: ledger.PartyAuthor(ev.Party), Confirm: true, Receipt: receipt}
+	switch {
+	case ev.Action == channels.Ask:
+		ch.Action, ch.Reason = handoff.Request, "the party asked for a person"
+		if ev.Text != "" {
+			ch.Reason += ": " + ev.Text
+		}
+	case ev.Operator != nil:
+		ch.By = ledger.OperatorAuthor(*ev.Operator)
+	}
+	if err = c.Change(ch); !errors.Is(err, handoff.ErrNotHolder) {
+		return "", err
+	}
+	if ev.Action == channels.Ask {
+		return "a person holds the conversation already", nil
+	}
+	return "no person holds the conversation", nil
+}

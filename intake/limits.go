@@ -1,0 +1,77 @@
+package intake
+
+import (
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+)
+
+const (
+	day = 24 * time.Hour
+	// backlogRetry is the wait suggested when only the agent's progress makes room.
+	backlogRetry = 30 * time.Second
+)
+
+// spend counts the event against every limit, or refuses it and counts nothing.
+// c is nil if the event would open a conversation.
+func (s *session) spend(ev *channels.Event, c *ledger.Conversation) error {
+	now, limits := s.Now(), s.policy.Limits
+	events := s.counts.Events.At(now, time.Minute)
+	if events.Full(limits.EventsPerMinute) {
+		return overLimit("events_per_minute", limits.EventsPerMinute, events.Count, events.Since.Add(time.Minute).Sub(now))
+	}
+	opened := s.counts.Conversations.At(now, time.Hour)
+	if c == nil && opened.Full(limits.NewConversationsPerHour) {
+		return overLimit("new_conversations_per_hour", limits.NewConversationsPerHour, opened.Count, opened.Since.Add(time.Hour).Sub(now))
+	}
+	var written ledger.Window
+	if limit := limits.MessagesPerPartyPerDay; limit > 0 {
+		err := s.QueryRow(`SELECT since, messages FROM parties WHERE channel = $1 AND party_id = $2`, s.channel, ev.Party.ID).
+			Scan((*int64)(&written.Since), &written.Count)
+		if ledger.Optional(err) != nil {
+			return err
+		}
+		if written = written.At(now, day); written.Full(limit) {
+			return overLimit("messages_per_party_per_day", limit, written.Count, written.Since.Add(day).Sub(now))
+		}
+	}
+	if ev.Action == channels.Say && ev.Aside == "" {
+		if err := s.checkBacklog(c); err != nil {
+			return err
+		}
+	}
+
+	s.counts.Events = events.Plus()
+	if c == nil {
+		s.counts.Conversations = opened.Plus()
+	}
+	if limits.MessagesPerPartyPerDay == 0 {
+		return nil
+	}
+	_, err := s.Exec(`INSERT INTO parties (channel, party_id, since, messages) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (channel, party_id) DO UPDATE SET since = excluded.since, messages = excluded.messages`,
+		s.channel, ev.Party.ID, int64(written.Since), written.Count+1)
+	return err
+}
+
+func (s *session) checkBacklog(c *ledger.Conversation) error {
+	limits := s.policy.Limits
+	if limit := limits.WaitingPerConversation; c != nil && limit > 0 && c.Unanswered() >= limit {
+		return overLimit("waiting_per_conversation", limit, c.Unanswered(), backlogRetry)
+	}
+	if limits.WaitingPerChannel == 0 {
+		return nil
+	}
+	waiting, err := s.Waiting(s.channel)
+	if err == nil && waiting >= limits.WaitingPerChannel {
+		return overLimit("waiting_per_channel", limits.WaitingPerChannel, waiting, backlogRetry)
+	}
+	return err
+}
+
+func overLimit(name string, limit, counted int64, retryAfter time.Duration) *channels.Refusal {
+	refusal := channels.Refuse(channels.RateLimited, "the channel's %s of %d is reached; try again later, or have its owner raise it", name, limit)
+	refusal.Limit, refusal.LimitValue, refusal.Actual, refusal.RetryAfter = name, limit, counted+1, retryAfter
+	return refusal
+}

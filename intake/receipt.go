@@ -1,0 +1,149 @@
+package intake
+
+import (
+	"bytes"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/payload"
+)
+
+// Ignored events are listed to help with setting a channel up, so a sample will do.
+const (
+	ignoredPerMinute = 60
+	ignoredLife      = day
+)
+
+// receipt is a row of receipts.
+type receipt struct {
+	channels.Receipt
+	number       int64
+	at           ledger.Time
+	conversation ledger.ConversationID
+	digest       []byte
+	expiresAt    ledger.Time
+}
+
+type keyKind int
+
+const (
+	idKey keyKind = iota
+	twinKey
+	bodyKey
+)
+
+type eventKey struct {
+	kind keyKind
+	key  []byte
+}
+
+// keys returns every name under which the event may have been seen.
+func (s *session) keys(r *request) (keys []eventKey) {
+	ev := &r.event
+	if r.named {
+		keys = append(keys, eventKey{idKey, ledger.Key(s.channel, "id", ev.Scope, ev.ID)})
+	}
+	for _, twin := range ev.Twins {
+		keys = append(keys, eventKey{twinKey, ledger.Key(s.channel, "twin", twin)})
+	}
+	if len(ev.BodyDigest) > 0 && s.policy.ReplayWindow > 0 {
+		keys = append(keys, eventKey{bodyKey, ledger.Key(s.channel, "body", string(ev.BodyDigest))})
+	}
+	return keys
+}
+
+// firstReceipt returns the receipt of the event that r repeats, marked Duplicate, if there is one.
+func (s *session) firstReceipt(r *request) (receipt, error) {
+	for _, k := range s.keys(r) {
+		var number int64
+		if err := ledger.Optional(s.QueryRow(`SELECT receipt FROM event_keys WHERE key = $1`, k.key).Scan(&number)); err != nil {
+			return receipt{}, err
+		}
+		if number == 0 {
+			continue
+		}
+		first, err := s.receiptNumbered(number)
+		conflict := k.kind == idKey && !bytes.Equal(first.digest, r.digest)
+		switch {
+		case err != nil:
+			return receipt{}, err
+		case k.kind == bodyKey && s.Now().Sub(first.at) >= s.policy.ReplayWindow:
+		case conflict && r.released:
+			// Derived from the content, so that releasing two copies still makes one entry.
+			r.event.ID += "~" + hex.EncodeToString(r.digest[:6])
+			return s.firstReceipt(r)
+		case conflict:
+			return receipt{}, channels.Refuse(channels.EventConflict, "this event id was already used with another text or party kind; give each event its own id")
+		default:
+			return first, nil
+		}
+	}
+	return receipt{}, nil
+}
+
+func (s *session) receiptNumbered(number int64) (receipt, error) {
+	r := receipt{number: number}
+	err := s.QueryRow(`SELECT at, event_id, status, reason, conversation_id, seq, digest FROM receipts WHERE channel = $1 AND number = $2`,
+		s.channel, number).Scan(&r.at, &r.EventID, &r.Status, &r.Reason, &r.conversation, &r.Seq, &r.digest)
+	r.ConversationID, r.Duplicate = r.conversation.String(), err == nil
+	return r, ledger.Optional(err)
+}
+
+func (s *session) nextReceipt(r *request, status channels.Status) receipt {
+	s.lastReceipt++
+	return receipt{
+		Receipt: channels.Receipt{Status: status, EventID: r.event.ID},
+		number:  s.lastReceipt, at: s.Now(), digest: r.digest,
+	}
+}
+
+// issue stores the receipt under each of the event's keys.
+func (s *session) issue(r *request, issued receipt) error {
+	keys := s.keys(r)
+	var joined []byte
+	for _, k := range keys {
+		joined = append(joined, k.key...)
+		_, err := s.Exec(`INSERT INTO event_keys (key, receipt) VALUES ($1, $2)
+			ON CONFLICT (key) DO UPDATE SET receipt = excluded.receipt`, k.key, issued.number)
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.storeReceipt(issued, joined); err != nil || len(keys) == 0 || s.counts.Quarantined == 0 {
+		return err
+	}
+	return s.resolve(keys[0].key, issued.number)
+}
+
+func (s *session) storeReceipt(r receipt, keys []byte) error {
+	_, err := s.Exec(`INSERT INTO receipts (channel, number, at, event_id, status, reason, conversation_id, seq, digest, keys, expires_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		s.channel, r.number, int64(r.at), r.EventID, string(r.Status), r.Reason, int64(r.conversation), r.Seq, r.digest, keys, int64(r.expiresAt))
+	return err
+}
+
+func (s *session) ignore(r *request, reason string) (receipt, error) {
+	answer := receipt{Receipt: channels.Receipt{Status: channels.Ignored, Reason: payload.Clip(reason, maxTitle)}}
+	minute := s.counts.Ignored.At(s.Now(), time.Minute)
+	if minute.Full(ignoredPerMinute) {
+		return answer, nil
+	}
+	s.counts.Ignored = minute.Plus()
+	sample := s.nextReceipt(r, channels.Ignored)
+	sample.EventID, sample.Reason, sample.expiresAt = payload.Clip(sample.EventID, maxName), answer.Reason, s.Now().Add(ignoredLife)
+	return answer, s.storeReceipt(sample, nil)
+}
+
+// dropReceipt removes an expired receipt with the keys that still lead to it.
+func (s *session) dropReceipt(number int64, keys []byte) error {
+	for key := range slices.Chunk(keys, ledger.KeySize) {
+		if _, err := s.Exec(`DELETE FROM event_keys WHERE key = $1 AND receipt = $2`, key, number); err != nil {
+			return err
+		}
+	}
+	_, err := s.Exec(`DELETE FROM receipts WHERE channel = $1 AND number = $2`, s.channel, number)
+	return err
+}

@@ -1,0 +1,119 @@
+package intake
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"unicode/utf8"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/payload"
+)
+
+// Bounds on an event's parts. What identifies is refused past them; what only describes is shortened.
+const (
+	maxIdentifier  = 1000
+	maxName        = 200
+	maxTitle       = 500
+	maxURL         = 2000
+	maxOpening     = 70_000
+	maxMetadata    = 64 << 10
+	maxAttachments = 200
+)
+
+// request is an event on its way in, with what can be worked out before the lock is taken.
+type request struct {
+	event channels.Event
+	// fault is set if the event is malformed. body is set if it could not even be parsed.
+	fault *channels.Refusal
+	body  []byte
+	// released says that an operator lets it out of quarantine.
+	released bool
+
+	chars  int64
+	digest []byte
+	// named says that the sender chose the id, so that it can come again.
+	named bool
+
+	ctx  context.Context
+	done chan outcome
+}
+
+func newRequest(ev channels.Event) *request {
+	clean(&ev)
+	r := &request{
+		event: ev, named: ev.ID != "",
+		chars:  int64(utf8.RuneCountInString(ev.Text)),
+		digest: ledger.Key(string(ev.Action), ev.Text, ev.Party.Kind),
+	}
+	if !r.named {
+		r.event.ID = "evt_" + rand.Text()
+	}
+	if ev.Ignore == "" {
+		r.fault = fault(&ev)
+	}
+	return r
+}
+
+// clean makes every text storable, without touching what the caller still holds.
+func clean(ev *channels.Event) {
+	for _, s := range []*string{&ev.ID, &ev.Text, &ev.Place, &ev.Thread.Key, &ev.Ignore, &ev.Aside, &ev.Cursor.Name, &ev.Cursor.Value} {
+		*s = payload.Clean(*s)
+	}
+	t := &ev.Thread
+	t.Title, t.URL, t.Opening = payload.Clip(t.Title, maxTitle), payload.Clip(t.URL, maxURL), payload.Clip(t.Opening, maxOpening)
+	t.Metadata, ev.Metadata = cleanJSON(t.Metadata), cleanJSON(ev.Metadata)
+	ev.Party = cleanParty(ev.Party)
+	if t.Opener != nil {
+		t.Opener = new(cleanParty(*t.Opener))
+	}
+	if o := ev.Operator; o != nil {
+		ev.Operator = &channels.Operator{ID: payload.Clip(o.ID, maxName), Name: payload.Clip(o.Name, maxName)}
+	}
+	ev.Attachments = slices.Clone(ev.Attachments)
+	for i := range ev.Attachments {
+		a := &ev.Attachments[i]
+		a.Name, a.ContentType, a.Ref = payload.Clip(a.Name, maxName), payload.Clip(a.ContentType, maxName), payload.Clean(a.Ref)
+	}
+}
+
+func cleanParty(p channels.Party) channels.Party {
+	p.ID, p.Name, p.Kind = payload.Clean(p.ID), payload.Clip(p.Name, maxName), payload.Clip(p.Kind, maxName)
+	return p
+}
+
+func cleanJSON(raw json.RawMessage) json.RawMessage {
+	if len(raw) == 0 {
+		return nil
+	}
+	return json.RawMessage(payload.Clean(string(raw)))
+}
+
+func fault(ev *channels.Event) *channels.Refusal {
+	needsOperator := ev.Action == channels.Takeover || ev.Action == channels.Handback
+	switch {
+	case ev.Thread.Key == "":
+		return channels.Refuse(channels.Malformed, "the event names no conversation; give it a key")
+	case max(len(ev.ID), len(ev.Thread.Key), len(ev.Party.ID)) > maxIdentifier:
+		return channels.Refuse(channels.Malformed, "the event id, conversation key and party id may each have %d bytes; shorten or hash them", maxIdentifier)
+	case max(len(ev.Metadata), len(ev.Thread.Metadata)) > maxMetadata:
+		return channels.Refuse(channels.Malformed, "metadata may have %d bytes; send less, or put it in the text", maxMetadata)
+	case !isObject(ev.Metadata) || !isObject(ev.Thread.Metadata):
+		return channels.Refuse(channels.Malformed, "metadata must be a JSON object")
+	case len(ev.Attachments) > maxAttachments:
+		return channels.Refuse(channels.Malformed, "a message may have %d attachments; send the rest in another", maxAttachments)
+	case needsOperator && ev.Operator == nil:
+		return channels.Refuse(channels.Malformed, "only an operator can do that")
+	}
+	return nil
+}
+
+func isObject(raw json.RawMessage) bool {
+	if len(raw) == 0 {
+		return true
+	}
+	parsed, err := payload.JSON(string(raw))
+	return err == nil && parsed.IsObject()
+}

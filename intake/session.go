@@ -1,0 +1,110 @@
+package intake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+)
+
+// session is a transaction that holds one channel's intake lock.
+type session struct {
+	*ledger.Tx
+	shared  bool
+	channel string
+	policy  *channels.Policy
+	hasBans bool
+	books
+}
+
+// books is the channel's row.
+type books struct {
+	lastReceipt int64
+	counts      counts
+}
+
+type counts struct {
+	Events        ledger.Window `json:"events"`
+	Conversations ledger.Window `json:"conversations"`
+	Ignored       ledger.Window `json:"ignored"`
+	// The open rows of quarantine: all of them, their bytes, and those refused as banned.
+	Quarantined       int64 `json:"quarantined"`
+	QuarantinedBytes  int64 `json:"quarantined_bytes"`
+	QuarantinedBanned int64 `json:"quarantined_banned"`
+}
+
+func (g *Gate) underLock(ctx context.Context, channel string, fn func(*session) error) error {
+	return g.ledger.Write(ctx, func(tx *ledger.Tx) error {
+		s := &session{Tx: tx, shared: g.ledger.DB.Shared(), channel: channel, policy: g.ledger.Policy(channel)}
+		if err := s.open(); err != nil {
+			return err
+		}
+		before := s.books
+		if err := fn(s); err != nil || s.books == before {
+			return err
+		}
+		encoded, err := json.Marshal(s.counts)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(`INSERT INTO channels (channel, last_receipt, counts) VALUES ($1, $2, $3)
+			ON CONFLICT (channel) DO UPDATE SET last_receipt = excluded.last_receipt, counts = excluded.counts`,
+			channel, s.lastReceipt, string(encoded))
+		return err
+	})
+}
+
+func (s *session) open() error {
+	if err := s.Tx.Tx.Lock("intake/" + s.channel); err != nil {
+		return err
+	}
+	var encoded []byte
+	err := s.QueryRow(`SELECT COALESCE(MAX(last_receipt), 0), COALESCE(MAX(counts), '{}'), EXISTS (SELECT 1 FROM bans WHERE channel = $1)
+		FROM channels WHERE channel = $1`, s.channel).Scan(&s.lastReceipt, &encoded, &s.hasBans)
+	if err == nil && json.Unmarshal(encoded, &s.counts) != nil {
+		s.counts = counts{} // unreadable counts start again rather than shut the channel
+	}
+	return err
+}
+
+// lockConversations takes a batch's row locks in order of id, before any tally is locked.
+func (s *session) lockConversations(batch []*request) error {
+	if !s.shared || len(batch) == 1 {
+		return nil
+	}
+	var ids []ledger.ConversationID
+	for _, r := range batch {
+		if r.fault != nil || r.event.Ignore != "" {
+			continue
+		}
+		c, err := s.Find(s.channel, r.event.Thread.Key, r.event.Refs)
+		if err != nil {
+			return err
+		}
+		if c != nil {
+			ids = append(ids, c.ID)
+		}
+	}
+	slices.Sort(ids)
+	for _, id := range ids {
+		if _, err := s.Lock(id); err != nil && !errors.Is(err, ledger.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// conversation returns the event's conversation, locked, or nil if it has none yet.
+func (s *session) conversation(ev *channels.Event) (*ledger.Conversation, error) {
+	c, err := s.Find(s.channel, ev.Thread.Key, ev.Refs)
+	if err != nil || c == nil {
+		return nil, err
+	}
+	if c, err = s.Lock(c.ID); errors.Is(err, ledger.ErrNotFound) {
+		return nil, nil
+	}
+	return c, err
+}

@@ -1,0 +1,100 @@
+package intake
+
+import (
+	"context"
+	"fmt"
+
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+// sweepBatch keeps a sweep from holding a channel's events up.
+const sweepBatch = 200
+
+// Sweep removes what has outlived its use: receipts that no conversation keeps,
+// counts of past days, and quarantined events past their age. Call it now and then.
+func (g *Gate) Sweep(ctx context.Context) error {
+	for channel := range g.lanes {
+		for _, step := range []func(*session) (int, error){(*session).sweepReceipts, (*session).sweepParties, (*session).sweepQuarantine} {
+			for removed := sweepBatch; removed == sweepBatch; {
+				err := g.underLock(ctx, channel, func(s *session) (err error) {
+					removed, err = step(s)
+					return err
+				})
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *session) sweepReceipts() (int, error) {
+	type expired struct {
+		number int64
+		keys   []byte
+	}
+	found, err := sqlstore.Query(s.Tx.Tx, func(row sqlstore.Row) (e expired, err error) {
+		err = row.Scan(&e.number, &e.keys)
+		return e, err
+	}, `SELECT number, keys FROM receipts WHERE channel = $1 AND expires_at > 0 AND expires_at <= $2 ORDER BY expires_at LIMIT $3`,
+		s.channel, s.Now(), sweepBatch)
+	for i := 0; err == nil && i < len(found); i++ {
+		err = s.dropReceipt(found[i].number, found[i].keys)
+	}
+	return len(found), err
+}
+
+func (s *session) sweepParties() (int, error) {
+	n, err := s.Exec(`DELETE FROM parties WHERE channel = $1 AND party_id IN
+		(SELECT party_id FROM parties WHERE channel = $1 AND since <= $2 LIMIT $3)`, s.channel, s.Now().Add(-day), sweepBatch)
+	return int(n), err
+}
+
+func (s *session) sweepQuarantine() (int, error) {
+	old, err := s.held(`channel = $1 AND at <= $2 LIMIT $3`, s.channel, s.Now().Add(-s.policy.Quarantine.MaxAge), sweepBatch)
+	if err != nil {
+		return 0, err
+	}
+	unread := func() int64 { return s.counts.Quarantined - s.counts.QuarantinedBanned }
+	before := unread()
+	if err := s.dropHeld(old); err != nil || unread() == before {
+		return len(old), err
+	}
+	return len(old), s.Alert(s.channel, ledger.Alert{
+		Kind: ledger.AlertQuarantine, Severity: ledger.Urgent, Fold: "expired", Subject: "Quarantined events expired on " + s.channel,
+		Body: fmt.Sprintf("%d were neither released nor discarded within the channel's quarantine max_age.", before-unread()),
+	})
+}
+
+func (s *session) dropHeld(rows []held) error {
+	for _, h := range rows {
+		if h.state == stateOpen {
+			s.count(h, -1)
+		}
+		if _, err := s.Exec(`DELETE FROM quarantine WHERE id = $1`, h.id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Forget deletes a conversation and all it holds, in quarantine too. Its events
+// stay duplicates for at least seven days from their arrival, and its bans stay.
+func (g *Gate) Forget(ctx context.Context, channel, conversationID string) error {
+	return g.underLock(ctx, channel, func(s *session) error {
+		c, err := s.Lock(ledger.ParseID[ledger.ConversationID](conversationID))
+		if err != nil {
+			return err
+		}
+		refused, err := s.held(`channel = $1 AND conversation_key = $2`, channel, c.Key)
+		if err == nil {
+			err = s.dropHeld(refused)
+		}
+		if err != nil {
+			return err
+		}
+		return c.Forget()
+	})
+}

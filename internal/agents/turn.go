@@ -1,0 +1,72 @@
+// Package agents is the turn as agents see it, and the protocols that carry it.
+package agents
+
+import (
+	"encoding/json"
+	"time"
+
+	"chatgateway/channels"
+)
+
+// Turn is one piece of work for an agent.
+type Turn struct {
+	ID string `json:"id"`
+	// Token is this attempt's bearer token for the turn's routes.
+	Token string `json:"token"`
+	// Attempt counts from 1. A released attempt does not count.
+	Attempt int `json:"attempt"`
+	// Epoch rises with every start, so the higher of two holders is the later.
+	Epoch        int64        `json:"epoch"`
+	ExpiresAt    time.Time    `json:"expires_at"`
+	Conversation Conversation `json:"conversation"`
+	// Messages are the party's messages to answer, oldest first. There is at least one.
+	Messages []Message `json:"messages"`
+	// History is what the party saw before, oldest first, with the handoffs between.
+	History []Message `json:"history"`
+	// State is what the agent's last reply in this conversation asked to keep.
+	State string `json:"state,omitempty"`
+}
+
+// Conversation describes where a turn takes place.
+type Conversation struct {
+	ID       string          `json:"id"`
+	Channel  string          `json:"channel"`
+	Kind     string          `json:"kind"`
+	Key      string          `json:"key"`
+	Title    string          `json:"title"`
+	URL      string          `json:"url"`
+	Metadata json.RawMessage `json:"metadata"`
+	Party    channels.Party  `json:"party"`
+	Handoff  Handoff         `json:"handoff"`
+}
+
+// Handoff says who answers.
+type Handoff struct {
+	State   string `json:"state"`
+	Version int64  `json:"version"`
+}
+
+// Message is an entry as an agent sees it.
+type Message struct {
+	// Seq is 0 for the opening post of a thread that the gateway joined midway.
+	Seq int64 `json:"seq"`
+	// Kind is "message", or in History also "notice" or "handoff".
+	Kind        string          `json:"kind"`
+	Author      channels.Author `json:"author"`
+	Text        string          `json:"text"`
+	At          time.Time       `json:"at"`
+	Attachments []Attachment    `json:"attachments"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	// Handoff is the state after an entry of kind "handoff".
+	Handoff *Handoff `json:"handoff,omitempty"`
+}
+
+// Attachment is a file that came with a message. It has a URL or an Error.
+type Attachment struct {
+	ID          string `json:"id,omitempty"`
+	Name        string `json:"name"`
+	ContentType string `json:"content_type,omitempty"`
+	Size        int64  `json:"size,omitempty"`
+	URL         string `json:"url,omitempty"`
+	Error       string `json:"error,omitempty"`
+}

@@ -1,0 +1,86 @@
+package ledger
+
+import (
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/sqlstore"
+)
+
+// The scopes of a ban.
+const (
+	BanConversation = "conversation"
+	BanParty        = "party"
+)
+
+// ReceiptLife is the least time that an event is remembered.
+func ReceiptLife(p *channels.Policy) time.Duration { return max(7*day, p.ReplayWindow) }
+
+// Banned reports whether a ban covers the conversation with this key, or this party.
+func Banned(tx *sqlstore.Tx, channel, key, partyID string) (banned bool, err error) {
+	err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM bans WHERE channel = $1 AND scope = 'conversation' AND subject = $2)
+		OR EXISTS (SELECT 1 FROM bans WHERE channel = $1 AND scope = 'party' AND subject = $3)`, channel, key, partyID).Scan(&banned)
+	return banned, err
+}
+
+// Ban refuses further events for a conversation's key or a party's id, and
+// reports whether that is new.
+func (tx *Tx) Ban(channel, scope, subject string, by channels.Author) (bool, error) {
+	n, err := tx.Exec(`INSERT INTO bans (channel, scope, subject, operator, created_at) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (channel, scope, subject) DO NOTHING`, channel, scope, subject, by.ID, tx.Now())
+	return n > 0, err
+}
+
+// Unban lifts a ban, and reports whether there was one.
+func (tx *Tx) Unban(channel, scope, subject string) (bool, error) {
+	n, err := tx.Exec(`DELETE FROM bans WHERE channel = $1 AND scope = $2 AND subject = $3`, channel, scope, subject)
+	return n > 0, err
+}
+
+// RecordBan cancels the conversation's open work and passes over what is unanswered.
+func (c *Conversation) RecordBan(by channels.Author, what string) error {
+	if err := c.silenceAgent("withdrawn by a ban"); err != nil {
+		return err
+	}
+	facts := Facts{Action: "ban", PassedOver: c.Unanswered()}
+	c.settle()
+	if err := c.record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
+		return err
+	}
+	return c.Change(Change{Action: handoff.Dismiss, By: by, quiet: true})
+}
+
+// RecordUnban notes that a ban was lifted.
+func (c *Conversation) RecordUnban(by channels.Author, what string) error {
+	return c.record(by, what, Facts{Action: "unban"})
+}
+
+// Forget deletes the conversation and all it holds. Its receipts stay for a
+// while, so that a replay is still a duplicate, and its bans stay for good.
+func (c *Conversation) Forget() error {
+	if c.work.Turn != 0 {
+		c.tx.Wake(TopicCancelled(c.work.Turn))
+	}
+	c.settle()
+	c.forgotten = true
+	_, err := c.tx.Exec(`UPDATE receipts SET expires_at = at + $3 WHERE channel = $1
+		AND number IN (SELECT receipt FROM entries WHERE conversation_id = $2 AND receipt > 0)`,
+		c.Channel, c.ID, ReceiptLife(c.Policy).Microseconds())
+	for _, statement := range []string{
+		`DELETE FROM inbox WHERE alert_id IN (SELECT id FROM alerts WHERE conversation_id = $1 AND conversation_id > 0)`,
+		`DELETE FROM alerts WHERE conversation_id = $1 AND conversation_id > 0`,
+		`DELETE FROM deliveries WHERE conversation_id = $1`,
+		`DELETE FROM turns WHERE conversation_id = $1`,
+		`DELETE FROM files WHERE conversation_id = $1`,
+		`DELETE FROM refs WHERE conversation_id = $1`,
+		`DELETE FROM entries WHERE conversation_id = $1`,
+		`DELETE FROM conversation_details WHERE conversation_id = $1`,
+		`DELETE FROM conversations WHERE id = $1`,
+	} {
+		if err == nil {
+			_, err = c.tx.Exec(statement, c.ID)
+		}
+	}
+	return err
+}

@@ -1,0 +1,273 @@
+package ledger
+
+import (
+	"encoding/json"
+	"slices"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/sqlstore"
+)
+
+// QueueClosed stands in the queue column of a closed conversation.
+const QueueClosed = "closed"
+
+// Conversation is a conversation's row. One from [Tx.Lock] may be changed
+// through its methods until the transaction ends.
+type Conversation struct {
+	ID         ConversationID
+	Channel    string
+	Key        string
+	PartyID    string
+	CreatedAt  Time
+	ActivityAt Time
+	Handoff    handoff.Handoff
+	HeadSeq    int64
+	HeadHash   []byte
+	Policy     *channels.Policy
+
+	work    work
+	timerAt Time
+	// damaged says that work could not be decoded.
+	damaged bool
+
+	tx        *Tx
+	stored    storedForm
+	forgotten bool
+}
+
+// storedForm is enough of the row as it was read to tell whether it changed.
+type storedForm struct {
+	headSeq int64
+	work    string
+}
+
+// work is a conversation's bookkeeping. One JSON column costs less to read and
+// write than a column for each field, and no query looks inside it.
+type work struct {
+	// Open is unanswered and for the agent. It includes the live turn's messages.
+	Open spans `json:"open,omitempty"`
+	// Parked is unanswered and waits for an operator, because its turn died.
+	Parked spans `json:"parked,omitempty"`
+	// Settled: an operator has answered or passed over everything up to this seq.
+	Settled int64 `json:"settled,omitempty"`
+	LastAsk int64 `json:"last_ask,omitempty"`
+	AskedAt Time  `json:"asked_at,omitempty"`
+
+	// Turn is the one queued or running turn.
+	Turn TurnID `json:"turn,omitempty"`
+	// Barrier is the seq of the last takeover, close or ban. No earlier agent text may start.
+	Barrier int64 `json:"barrier,omitempty"`
+	// RouteSeq is the last entry with a route. Routes from before MovedSeq lead nowhere.
+	RouteSeq int64 `json:"route,omitempty"`
+	MovedSeq int64 `json:"moved,omitempty"`
+	// Placeholders are the seqs of messages that the platform still shows as pending.
+	Placeholders []int64 `json:"placeholders,omitempty"`
+
+	Turns      Window `json:"turns,omitzero"`
+	LoopGuard  bool   `json:"loop_guard,omitempty"`
+	CostRoomAt Time   `json:"cost_room_at,omitempty"`
+
+	// WaitingSince is when the party began to wait for a person.
+	WaitingSince Time `json:"waiting_since,omitempty"`
+	Reminders    int  `json:"reminders,omitempty"`
+	RemindedAt   Time `json:"reminded_at,omitempty"`
+	HolderAt     Time `json:"holder_at,omitempty"`
+
+	// Details is a digest of the last description given, to spare a write.
+	Details uint32 `json:"details,omitempty"`
+}
+
+// ConversationColumns are what [ScanConversation] reads, from a table named c.
+const ConversationColumns = `c.id, c.channel, c.key, c.party_id, c.created_at, c.activity_at, c.queue, c.version,
+	c.operator, c.reason, c.handoff_at, c.head_seq, c.head_hash, c.work, c.timer_at`
+
+// ScanConversation reads [ConversationColumns], then any further columns into more.
+func ScanConversation(row sqlstore.Row, more ...any) (*Conversation, error) {
+	var c Conversation
+	var queue string
+	var since Time
+	h := &c.Handoff
+	err := row.Scan(append([]any{
+		(*int64)(&c.ID), &c.Channel, &c.Key, &c.PartyID, (*int64)(&c.CreatedAt), (*int64)(&c.ActivityAt), &queue, &h.Version,
+		&h.Operator, &h.Reason, (*int64)(&since), &c.HeadSeq, &c.HeadHash, &c.stored.work, (*int64)(&c.timerAt),
+	}, more...)...)
+	if err != nil {
+		return nil, Found(err)
+	}
+	h.State, h.Since = handoff.State(queue), since.Std()
+	if queue == QueueClosed {
+		h.State, h.Closed = handoff.Agent, true
+	}
+	c.stored.headSeq = c.HeadSeq
+	if json.Unmarshal([]byte(c.stored.work), &c.work) != nil {
+		c.work, c.damaged = work{}, true
+	}
+	return &c, nil
+}
+
+// Lock returns the handle of a conversation, or [ErrNotFound].
+// A transaction that locks several must do so in order of id.
+func (tx *Tx) Lock(id ConversationID) (*Conversation, error) {
+	if c := tx.conversations[id]; c != nil {
+		return c, nil
+	}
+	c, err := ScanConversation(tx.QueryRow(`SELECT `+ConversationColumns+` FROM conversations c WHERE c.id = $1 FOR UPDATE`, int64(id)))
+	if err != nil {
+		return nil, err
+	}
+	return tx.adopt(c)
+}
+
+// lockFree locks the conversations that a query yields beside the id of a piece
+// of their work. The query must skip those that are locked already.
+func (tx *Tx) lockFree(query string, args ...any) ([]lockedWork, error) {
+	found, err := sqlstore.Query(tx.Tx, func(row sqlstore.Row) (w lockedWork, err error) {
+		w.conversation, err = ScanConversation(row, &w.id)
+		return w, err
+	}, query, args...)
+	for i := 0; err == nil && i < len(found); i++ {
+		found[i].conversation, err = tx.adopt(found[i].conversation)
+	}
+	return found, err
+}
+
+type lockedWork struct {
+	conversation *Conversation
+	id           int64
+}
+
+func (tx *Tx) adopt(c *Conversation) (*Conversation, error) {
+	if known := tx.conversations[c.ID]; known != nil {
+		return known, nil
+	}
+	c.tx, c.Policy = tx, tx.ledger.Policy(c.Channel)
+	tx.conversations[c.ID] = c
+	tx.locked = append(tx.locked, c)
+	if c.damaged {
+		return c, c.repair()
+	}
+	return c, nil
+}
+
+// Unanswered returns how many party messages nobody has finished with.
+func (c *Conversation) Unanswered() int64 { return c.work.Open.count() + c.work.Parked.count() }
+
+// LiveTurn returns the queued or running turn, if there is one.
+func (c *Conversation) LiveTurn() TurnID { return c.work.Turn }
+
+func (c *Conversation) queue() string {
+	if c.Handoff.Closed {
+		return QueueClosed
+	}
+	return string(c.Handoff.State)
+}
+
+// setBacklog is the one way to change what is unanswered, so that the channel's count follows.
+func (c *Conversation) setBacklog(open, parked spans) {
+	c.tx.tally(c.Channel).waitingChange += open.count() + parked.count() - c.Unanswered()
+	c.work.Open, c.work.Parked = open, parked
+}
+
+// takeOpen returns the open messages without those of s.
+func (c *Conversation) takeOpen(s Span) (spans, error) {
+	return c.work.Open.without(s, c.countAsks)
+}
+
+func (c *Conversation) countAsks(s Span) (n int64, err error) {
+	err = c.tx.QueryRow(`SELECT COUNT(*) FROM entries WHERE conversation_id = $1 AND seq > $2 AND seq <= $3 AND asks`,
+		c.ID, s.After, s.Last).Scan(&n)
+	return n, err
+}
+
+// settle records that an operator has dealt with everything so far.
+func (c *Conversation) settle() {
+	c.setBacklog(nil, nil)
+	c.work.Settled = c.HeadSeq
+}
+
+// save writes the row if it changed, after deriving what follows from its state.
+func (c *Conversation) save() error {
+	if c.forgotten {
+		return nil
+	}
+	if err := c.releasePlaceholders(); err != nil {
+		return err
+	}
+	c.trackWaiting()
+	timerAt := c.nextTimer()
+	encoded, err := json.Marshal(&c.work)
+	if err != nil || (c.stored == storedForm{c.HeadSeq, string(encoded)} && timerAt == c.timerAt) {
+		return err
+	}
+	if timerAt != 0 && timerAt != c.timerAt {
+		c.tx.Wake(TopicTimers)
+	}
+	if c.stored.headSeq == c.HeadSeq {
+		// Leaves the activity index alone.
+		_, err = c.tx.Exec(`UPDATE conversations SET work = $2, timer_at = $3 WHERE id = $1`, int64(c.ID), string(encoded), int64(timerAt))
+		return err
+	}
+	h := c.Handoff
+	_, err = c.tx.Exec(`UPDATE conversations SET activity_at = $2, queue = $3, version = $4, operator = $5, reason = $6,
+		handoff_at = $7, head_seq = $8, head_hash = $9, work = $10, timer_at = $11 WHERE id = $1`,
+		int64(c.ID), int64(c.ActivityAt), c.queue(), h.Version, h.Operator, h.Reason,
+		h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, string(encoded), int64(timerAt))
+	return err
+}
+
+// releasePlaceholders has the platform told of messages that the agent will say no more to.
+func (c *Conversation) releasePlaceholders() error {
+	for _, seq := range slices.Clone(c.work.Placeholders) {
+		if c.work.Turn != 0 && c.work.Open.holds(seq) {
+			continue
+		}
+		c.work.Placeholders = slices.DeleteFunc(c.work.Placeholders, func(s int64) bool { return s == seq })
+		d := &Delivery{Seq: seq, Kind: KindSettlement, Role: channels.RoleSystem, State: Pending}
+		d.RouteSeq = seq
+		if err := c.enqueue(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repair replaces bookkeeping that cannot be decoded by the safest reading of
+// the log: everything since the last reply is unanswered, and a person is told.
+func (c *Conversation) repair() error {
+	c.damaged = false
+	w := &c.work
+	err := c.tx.QueryRow(`SELECT COALESCE(MAX(CASE WHEN asks THEN seq END), 0),
+			COALESCE(MAX(CASE WHEN kind = 'message' AND role <> 'party' THEN seq END), 0),
+			COALESCE(MAX(CASE WHEN route IS NOT NULL THEN seq END), 0)
+		FROM entries WHERE conversation_id = $1`, c.ID).Scan(&w.LastAsk, &w.Settled, &w.RouteSeq)
+	if err != nil {
+		return err
+	}
+	unanswered := Span{After: w.Settled, Last: w.LastAsk}
+	if unanswered.Count, err = c.countAsks(unanswered); err != nil {
+		return err
+	}
+	w.Parked, w.Barrier = spans{}.with(unanswered), c.HeadSeq // the channel's count still includes them
+	const reason = "the conversation's stored state could not be read"
+	err = Optional(c.tx.QueryRow(`SELECT id FROM turns WHERE conversation_id = $1 AND state IN ('queued', 'running')`, c.ID).Scan(&w.Turn))
+	if err != nil || w.Turn == 0 {
+		return firstError(err, func() error { return c.seekPerson(reason) })
+	}
+	turn, err := c.turn(w.Turn)
+	if err != nil {
+		return err
+	}
+	return turn.Kill(reason)
+}
+
+// firstError returns err, or else the first error of the steps, run in order.
+func firstError(err error, steps ...func() error) error {
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = steps[i]()
+	}
+	return err
+}
+
+// AwaitsAgent reports whether the party message at seq is in the live turn or waits for one.
+func (c *Conversation) AwaitsAgent(seq int64) bool { return c.work.Open.holds(seq) }

@@ -1,0 +1,261 @@
+package ledger
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+
+	"chatgateway/channels"
+	"chatgateway/sqlstore"
+)
+
+// DeliveryState is how far a delivery has come.
+type DeliveryState string
+
+// The states of a delivery.
+const (
+	Draft     DeliveryState = "draft"
+	Pending   DeliveryState = "pending"
+	Sending   DeliveryState = "sending"
+	Sent      DeliveryState = "sent"
+	Uncertain DeliveryState = "uncertain"
+	Failed    DeliveryState = "failed"
+	Withdrawn DeliveryState = "withdrawn"
+	Recorded  DeliveryState = "recorded"
+)
+
+// The kinds of delivery.
+const (
+	KindReply      = "reply"
+	KindNotice     = "notice"
+	KindSettlement = "settlement" // see channels.Settler
+	KindEvent      = "event"      // for a subscription
+)
+
+// keyLength leaves room for a part's number within 25 characters.
+const keyLength = 20
+
+// ChannelTarget names a channel as the receiver of deliveries.
+func ChannelTarget(channel string) string { return "channel:" + channel }
+
+// SubscriptionTarget names a subscription as the receiver of deliveries.
+func SubscriptionTarget(id string) string { return "subscription:" + id }
+
+// Delivery is a delivery's row. One from a [Tx] may be changed through its methods.
+type Delivery struct {
+	ID             DeliveryID
+	ConversationID ConversationID
+	Seq            int64
+	Channel        string
+	Target         string
+	Kind           string
+	Role           channels.Role
+	State          DeliveryState
+	CreatedAt      Time
+	// DueAt is when to try if pending, or 0 behind another; when its lease ends if sending.
+	DueAt Time
+	DeliveryProgress
+
+	// Conversation is set on a locked delivery.
+	Conversation *Conversation
+	damaged      bool
+}
+
+// DeliveryProgress is the part of a delivery that is stored as JSON.
+type DeliveryProgress struct {
+	// Key is random, so that no receiver can take a new reply for an old one.
+	Key      string `json:"key"`
+	RouteSeq int64  `json:"route,omitempty"`
+	// Answers are the messages that become unanswered again if a takeover withdraws it.
+	Answers Span   `json:"answers,omitzero"`
+	Turn    TurnID `json:"turn,omitempty"`
+	// Event is the body for a subscription.
+	Event json.RawMessage `json:"event,omitempty"`
+
+	PartsSent   int      `json:"parts_sent,omitempty"`
+	PlatformIDs []string `json:"platform_ids,omitempty"`
+	// Epoch is the token of the lease: it rises with every attempt.
+	Epoch int64 `json:"epoch,omitempty"`
+	// Failures counts the failed attempts since the last progress, the first at FailingSince.
+	Failures     int  `json:"failures,omitempty"`
+	FailingSince Time `json:"failing_since,omitempty"`
+	// InDoubt says that the next part may have arrived already.
+	InDoubt bool `json:"in_doubt,omitempty"`
+	// Reason is the last error, or why it was withdrawn.
+	Reason string `json:"reason,omitempty"`
+	// Fenced says that the fence withdrew it.
+	Fenced     bool       `json:"fenced,omitempty"`
+	ReplacedBy DeliveryID `json:"replaced_by,omitempty"`
+	EndedAt    Time       `json:"ended_at,omitempty"`
+}
+
+// DeliveryColumns are what [ScanDelivery] reads, from a table named d.
+const DeliveryColumns = `d.id, d.conversation_id, d.seq, d.channel, d.target, d.kind, d.role, d.state, d.created_at, d.due_at, d.progress`
+
+// ScanDelivery reads [DeliveryColumns].
+func ScanDelivery(row sqlstore.Row) (*Delivery, error) {
+	var d Delivery
+	var progress []byte
+	err := row.Scan(&d.ID, &d.ConversationID, &d.Seq, &d.Channel, &d.Target, &d.Kind, &d.Role, &d.State, &d.CreatedAt, &d.DueAt, &progress)
+	if err != nil {
+		return nil, Found(err)
+	}
+	if json.Unmarshal(progress, &d.DeliveryProgress) != nil {
+		d.DeliveryProgress, d.damaged = DeliveryProgress{Key: rand.Text()[:keyLength], Reason: damagedRow}, true
+	}
+	return &d, nil
+}
+
+// deliveries returns those of the conversation that meet a condition, in which $1 is its id.
+func (c *Conversation) deliveries(condition string, args ...any) ([]*Delivery, error) {
+	found, err := sqlstore.Query(c.tx.Tx, ScanDelivery,
+		`SELECT `+DeliveryColumns+` FROM deliveries d WHERE d.conversation_id = $1 AND `+condition, append([]any{int64(c.ID)}, args...)...)
+	for _, d := range found {
+		d.Conversation = c
+	}
+	return found, err
+}
+
+const isOpen = `d.state IN ('draft', 'pending', 'sending')`
+
+func (c *Conversation) delivery(id DeliveryID) (*Delivery, error) {
+	d, err := ScanDelivery(c.tx.QueryRow(`SELECT `+DeliveryColumns+` FROM deliveries d WHERE d.id = $1`, int64(id)))
+	if err == nil {
+		d.Conversation = c
+	}
+	return d, err
+}
+
+// LockDelivery returns a delivery under its conversation's lock, or [ErrNotFound].
+func (tx *Tx) LockDelivery(id DeliveryID) (*Delivery, error) {
+	var owner ConversationID
+	if err := tx.QueryRow(`SELECT conversation_id FROM deliveries WHERE id = $1`, int64(id)).Scan(&owner); err != nil {
+		return nil, Found(err)
+	}
+	c, err := tx.Lock(owner)
+	if err != nil {
+		return nil, err
+	}
+	return c.delivery(id)
+}
+
+// enqueue stores a new delivery, for the conversation's own channel unless it has a target.
+func (c *Conversation) enqueue(d *Delivery) error {
+	d.Conversation, d.ConversationID, d.Channel = c, c.ID, c.Channel
+	d.CreatedAt, d.Key = c.tx.Now(), rand.Text()[:keyLength]
+	if d.Target == "" {
+		d.Target = ChannelTarget(c.Channel)
+	}
+	if d.State == Pending {
+		if err := d.join(); err != nil {
+			return err
+		}
+	}
+	progress, err := json.Marshal(&d.DeliveryProgress)
+	if err != nil {
+		return err
+	}
+	id, err := c.tx.Insert(`INSERT INTO deliveries (conversation_id, seq, channel, target, kind, role, state, created_at, due_at, progress)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id`,
+		int64(c.ID), d.Seq, d.Channel, d.Target, d.Kind, string(d.Role), string(d.State), int64(d.CreatedAt), int64(d.DueAt), string(progress))
+	d.ID = DeliveryID(id)
+	return err
+}
+
+// join puts the delivery in its line. Only the head of a line has a due time,
+// so a stuck conversation costs the claims of the others nothing.
+func (d *Delivery) join() error {
+	c := d.Conversation
+	switch outlet := c.Policy.Outlet; {
+	case d.Kind == KindEvent || outlet == channels.Pushed:
+	case outlet == channels.Pulled:
+		d.State, d.EndedAt = Sent, c.tx.Now()
+		return nil
+	default:
+		d.State, d.EndedAt = Recorded, c.tx.Now()
+		return nil
+	}
+	ahead, err := c.deliveries(isOpen+` AND d.target = $2 AND d.state <> 'draft' LIMIT 1`, d.Target)
+	if d.State = Pending; len(ahead) == 0 {
+		d.dueAt(c.tx.Now())
+	}
+	return err
+}
+
+func (d *Delivery) dueAt(t Time) {
+	d.DueAt = t
+	d.Conversation.tx.Wake(TopicOutbox(d.Target))
+}
+
+func (d *Delivery) save() error {
+	progress, err := json.Marshal(&d.DeliveryProgress)
+	if err != nil {
+		return err
+	}
+	_, err = d.Conversation.tx.Exec(`UPDATE deliveries SET state = $2, due_at = $3, progress = $4 WHERE id = $1`,
+		int64(d.ID), string(d.State), int64(d.DueAt), string(progress))
+	return err
+}
+
+// end moves the delivery to a final state and lets the next in line go.
+func (d *Delivery) end(state DeliveryState, reason string) error {
+	c, wasHead := d.Conversation, d.DueAt != 0
+	d.State, d.Reason, d.DueAt, d.EndedAt = state, reason, 0, c.tx.Now()
+	if err := d.save(); err != nil || !wasHead {
+		return err
+	}
+	next, err := c.deliveries(isOpen+` AND d.target = $2 AND d.state = 'pending' ORDER BY d.id LIMIT 1`, d.Target)
+	if err != nil || len(next) == 0 {
+		return err
+	}
+	next[0].dueAt(c.tx.Now())
+	return next[0].save()
+}
+
+// Barred reports whether this is agent text, or a notice, from before a
+// takeover, close or ban. No part of it may start on its way.
+func (d *Delivery) Barred() bool {
+	speaks := d.Kind == KindNotice || (d.Kind == KindReply && d.Role == channels.RoleAgent)
+	return speaks && d.Seq < d.Conversation.work.Barrier
+}
+
+// withdrawFenced withdraws what is barred and certainly not on its way. The
+// outbox ends the rest once it knows their fate.
+func (c *Conversation) withdrawFenced(why string) error {
+	open, err := c.deliveries(isOpen + ` ORDER BY d.id`)
+	// Heads go last, so that one which leaves promotes only what stays.
+	slices.SortStableFunc(open, func(a, b *Delivery) int { return cmp.Compare(a.DueAt, b.DueAt) })
+	for _, d := range open {
+		switch {
+		case err != nil:
+		case !d.Barred() || d.State == Sending:
+		case !d.InDoubt:
+			err = d.withdrawBarred(why)
+		case d.DueAt != 0:
+			d.dueAt(c.tx.Now()) // the person's reply must not wait out its backoff
+			err = d.save()
+		}
+	}
+	return err
+}
+
+// withdrawBarred ends a barred delivery. If the party has seen nothing of its
+// turn, the turn's messages are unanswered again.
+func (d *Delivery) withdrawBarred(why string) error {
+	c := d.Conversation
+	d.Fenced = true
+	if err := d.end(Withdrawn, why); err != nil {
+		return err
+	}
+	w := &c.work
+	if d.Answers.Last <= w.Settled || d.PartsSent > 0 || w.Open.overlaps(d.Answers) || w.Parked.overlaps(d.Answers) {
+		return nil
+	}
+	siblings, err := c.deliveries(`d.seq > $2 AND d.kind = 'reply' AND d.state <> 'withdrawn'`, d.Answers.Last)
+	if err != nil || slices.ContainsFunc(siblings, func(s *Delivery) bool { return s.Turn == d.Turn }) {
+		return err
+	}
+	c.setBacklog(w.Open.with(d.Answers), w.Parked)
+	return nil
+}

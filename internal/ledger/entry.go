@@ -1,0 +1,149 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"strconv"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/internal/payload"
+)
+
+// The kinds of entry.
+const (
+	EntryMessage = "message"
+	EntryNote    = "note"
+	EntryHandoff = "handoff"
+	EntryNotice  = "notice" // tells the party about a handoff
+	EntryRecord  = "record" // a ban, a move, a withdrawal or a retry
+)
+
+// Entry is one immutable line of a conversation's log.
+type Entry struct {
+	Seq    int64
+	At     Time
+	Kind   string
+	Author channels.Author
+	Text   string
+	Facts  Facts
+	Hash   []byte
+
+	asks     bool
+	place    string
+	route    []byte
+	receipt  int64
+	clientID string
+}
+
+// Facts are what an entry records beside its text. The API shows them as they are stored.
+type Facts struct {
+	// Held says why a party's message started no turn.
+	Held        string          `json:"held,omitempty"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	Attachments []File          `json:"attachments,omitempty"`
+
+	Decision handoff.Decision `json:"decision,omitempty"`
+	TurnID   string           `json:"turn_id,omitempty"`
+	// Approves is the seq of the draft or fenced text that this reply stands for.
+	Approves   int64  `json:"approves,omitempty"`
+	ApprovedBy string `json:"approved_by,omitempty"`
+
+	// Action is a handoff's action, or what a record is of.
+	Action  string         `json:"action,omitempty"`
+	Handoff *HandoffChange `json:"handoff,omitempty"`
+	// PassedOver counts the unanswered messages that the author chose to leave.
+	PassedOver int64  `json:"passed_over,omitempty"`
+	DeliveryID string `json:"delivery_id,omitempty"`
+}
+
+// HandoffChange is the handoff after a change, and where it came from.
+type HandoffChange struct {
+	State        handoff.State `json:"state"`
+	Version      int64         `json:"version"`
+	Operator     string        `json:"operator,omitempty"`
+	Reason       string        `json:"reason,omitempty"`
+	From         handoff.State `json:"from"`
+	FromOperator string        `json:"from_operator,omitempty"`
+}
+
+// File describes an attachment. One with an ID is served by the gateway.
+type File struct {
+	ID          string `json:"id,omitempty"`
+	Name        string `json:"name"`
+	ContentType string `json:"content_type,omitempty"`
+	Size        int64  `json:"size,omitempty"`
+	URL         string `json:"url,omitempty"`
+	Error       string `json:"error,omitempty"`
+}
+
+// System is the author of what the gateway does by itself.
+func System() channels.Author {
+	return channels.Author{Role: channels.RoleSystem, ID: "gateway", Name: "Chat Gateway"}
+}
+
+// Hash returns an entry's link in the chain, given its predecessor's and the
+// facts as they are stored. The encoding is fixed for ever under its version tag.
+func Hash(previous []byte, id ConversationID, e *Entry, facts string) []byte {
+	sum := sha256.Sum256(appendFields(make([]byte, 0, 256+len(facts)+len(e.Text)),
+		"chatgateway/entry/1", string(previous),
+		strconv.FormatInt(int64(id), 10), strconv.FormatInt(e.Seq, 10), strconv.FormatInt(int64(e.At), 10),
+		e.Kind, string(e.Author.Role), e.Author.ID, e.Author.Name, facts, e.Text))
+	return sum[:]
+}
+
+// appendFields writes each field after its length, as four big-endian bytes.
+func appendFields(out []byte, fields ...string) []byte {
+	for _, field := range fields {
+		out = append(binary.BigEndian.AppendUint32(out, uint32(len(field))), field...)
+	}
+	return out
+}
+
+// append gives e its seq, time and hash, and stores it.
+func (c *Conversation) append(e *Entry) error {
+	encoded, err := json.Marshal(&e.Facts)
+	if err != nil {
+		return err
+	}
+	facts := payload.Clean(string(encoded))
+	e.Text, e.Author.ID, e.Author.Name = payload.Clean(e.Text), payload.Clean(e.Author.ID), payload.Clean(e.Author.Name)
+	e.Seq, e.At = c.HeadSeq+1, max(c.tx.Now(), c.ActivityAt)
+	e.Hash = Hash(c.HeadHash, c.ID, e, facts)
+	c.HeadSeq, c.HeadHash, c.ActivityAt = e.Seq, e.Hash, e.At
+	if e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent {
+		c.Handoff = c.Handoff.Reopen()
+	}
+	var route any
+	if len(e.route) > 0 {
+		route, c.work.RouteSeq = e.route, e.Seq
+	}
+	_, err = c.tx.Exec(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name, facts, text, hash,
+		asks, place, route, receipt, client_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		int64(c.ID), e.Seq, int64(e.At), e.Kind, string(e.Author.Role), e.Author.ID, e.Author.Name, facts, e.Text, e.Hash,
+		e.asks, e.place, route, e.receipt, e.clientID)
+	return err
+}
+
+// record appends a line about something that was done.
+func (c *Conversation) record(by channels.Author, text string, facts Facts) error {
+	return c.append(&Entry{Kind: EntryRecord, Author: by, Text: text, Facts: facts})
+}
+
+func (c *Conversation) storeFiles(attachments []channels.Attachment) ([]File, error) {
+	var files []File
+	for _, a := range attachments {
+		file := File{Name: a.Name, ContentType: a.ContentType, Size: max(a.Size, int64(len(a.Data))), URL: a.URL, Error: a.Error}
+		if a.URL == "" && a.Error == "" {
+			id, err := c.tx.Insert(`INSERT INTO files (conversation_id, name, content_type, ref, data)
+				VALUES ($1, $2, $3, $4, $5) RETURNING id`, c.ID, a.Name, a.ContentType, a.Ref, a.Data)
+			if err != nil {
+				return nil, err
+			}
+			file.ID = FileID(id).String()
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}

@@ -1,0 +1,140 @@
+package ledger
+
+import (
+	"errors"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+)
+
+// ErrIDReused says that an id came again with another text.
+var ErrIDReused = errors.New("this id was already used for another text")
+
+// inbound returns the entry for a message from a platform, with its files stored.
+func (c *Conversation) inbound(ev *channels.Event, author channels.Author, receipt int64) (*Entry, error) {
+	files, err := c.storeFiles(ev.Attachments)
+	return &Entry{
+		Kind: EntryMessage, Author: author, Text: ev.Text, Facts: Facts{Metadata: ev.Metadata, Attachments: files},
+		place: ev.Place, route: ev.Route, receipt: receipt,
+	}, err
+}
+
+// PartySays appends a party's message and sees that it will be answered.
+// The entry's Facts.Held says why no turn follows, if none does.
+func (c *Conversation) PartySays(ev *channels.Event, receipt int64) (*Entry, error) {
+	e, err := c.inbound(ev, PartyAuthor(ev.Party), receipt)
+	if err != nil {
+		return nil, err
+	}
+	if ev.Placeholder {
+		c.work.Placeholders = append(c.work.Placeholders, c.HeadSeq+1)
+	}
+	if ev.Aside != "" {
+		e.Facts.Held = ev.Aside
+		return e, c.append(e)
+	}
+	hold, err := c.reserveTurn()
+	if err != nil {
+		return nil, err
+	}
+	e.asks, e.Facts.Held = true, hold.reason
+	if err := c.append(e); err != nil {
+		return nil, err
+	}
+	c.setBacklog(c.work.Open.with(Span{After: c.work.LastAsk, Last: e.Seq, Count: 1}), c.work.Parked)
+	c.work.LastAsk, c.work.AskedAt = e.Seq, c.tx.Now()
+	return e, c.queueTurn(hold)
+}
+
+// PartyAuthor returns a party as the author of an entry.
+func PartyAuthor(p channels.Party) channels.Author {
+	return channels.Author{Role: channels.RoleParty, ID: p.ID, Name: p.Name}
+}
+
+// OperatorAuthor returns an operator as the author of an entry.
+func OperatorAuthor(o channels.Operator) channels.Author {
+	return channels.Author{Role: channels.RoleOperator, ID: o.ID, Name: o.Name}
+}
+
+// OperatorSaid records what an operator wrote on the platform itself. It takes
+// over as if confirmed, since the party has already seen it.
+func (c *Conversation) OperatorSaid(ev *channels.Event, receipt int64) (*Entry, error) {
+	by := OperatorAuthor(*ev.Operator)
+	if err := c.Change(Change{Action: handoff.Takeover, By: by, Confirm: true, quiet: true}); err != nil {
+		return nil, err
+	}
+	e, err := c.inbound(ev, by, receipt)
+	return e, firstError(err, func() error { return c.appendAnswer(e) })
+}
+
+// appendAnswer appends the holder's reply, which answers everything before it.
+func (c *Conversation) appendAnswer(e *Entry) error {
+	err := c.append(e)
+	c.settle()
+	c.work.HolderAt = e.At
+	return err
+}
+
+// Message is what an operator writes through the API.
+type Message struct {
+	// ID makes a repeat harmless. It may be empty.
+	ID              string
+	By              channels.Author
+	Text            string
+	Note            bool
+	Confirm         bool
+	ExpectedVersion *int64
+}
+
+// OperatorWrites appends a note, or takes over and sends a reply. For an id
+// that was used before, it changes nothing and returns the first entry's seq.
+func (c *Conversation) OperatorWrites(m Message) (seq int64, repeat bool, err error) {
+	e := &Entry{Kind: EntryMessage, Author: m.By, Text: m.Text, clientID: m.ID}
+	if m.Note {
+		e.Kind = EntryNote
+	}
+	if m.ID != "" {
+		var kind, text string
+		err := c.tx.QueryRow(`SELECT seq, kind, text FROM entries
+			WHERE conversation_id = $1 AND author_id = $2 AND client_id = $3 AND client_id <> ''`,
+			c.ID, m.By.ID, m.ID).Scan(&seq, &kind, &text)
+		switch {
+		case Optional(err) != nil:
+			return 0, false, err
+		case seq != 0 && (kind != e.Kind || text != e.Text):
+			return 0, false, ErrIDReused
+		case seq != 0:
+			return seq, true, nil
+		}
+	}
+	if m.Note {
+		if c.Handoff.Operator == m.By.ID {
+			c.work.HolderAt = c.tx.Now()
+		}
+		err = c.append(e)
+	} else {
+		_, err = c.operatorReplies(e, Change{Confirm: m.Confirm, ExpectedVersion: m.ExpectedVersion}, c.work.RouteSeq)
+	}
+	return e.Seq, false, err
+}
+
+func (c *Conversation) operatorReplies(e *Entry, takeover Change, routeSeq int64) (*Delivery, error) {
+	takeover.Action, takeover.By = handoff.Takeover, e.Author
+	if err := firstError(c.Change(takeover), func() error { return c.appendAnswer(e) }); err != nil {
+		return nil, err
+	}
+	d := &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleOperator, State: Pending}
+	d.RouteSeq = routeSeq
+	return d, c.enqueue(d)
+}
+
+// Move records that the platform's thread goes on elsewhere, and sends what is
+// still unsent there.
+func (c *Conversation) Move(ev *channels.Event, receipt int64) error {
+	e := &Entry{Kind: EntryRecord, Author: System(), Text: ev.Text, Facts: Facts{Action: "move"}, route: ev.Route, receipt: receipt}
+	if err := c.append(e); err != nil || len(ev.Route) == 0 {
+		return err
+	}
+	c.work.MovedSeq = e.Seq
+	return nil
+}

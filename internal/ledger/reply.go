@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+)
+
+// Decided returns the decision that stands on one of the turn's messages, if there is one.
+func (t *Turn) Decided(id string) (handoff.Decision, bool) {
+	i := slices.IndexFunc(t.Said, func(s Said) bool { return s.ID == id })
+	if i < 0 {
+		return "", false
+	}
+	return t.Said[i].Decision, true
+}
+
+// Say puts one message of the turn's holder through the fence. Whatever the
+// decision, the text is kept.
+func (t *Turn) Say(id, text string) (handoff.Decision, error) {
+	if decision, repeat := t.Decided(id); repeat {
+		return decision, nil
+	}
+	c := t.Conversation
+	decision := handoff.Suppress
+	if t.State == Running {
+		decision = c.Handoff.Decide(t.Version, c.Policy.Mode == "approve")
+	}
+	e := &Entry{Kind: EntryMessage, Author: t.author(), Text: text, Facts: Facts{Decision: decision, TurnID: t.ID.String()}}
+	if err := c.append(e); err != nil {
+		return "", err
+	}
+	t.Said = append(t.Said, Said{id, decision})
+
+	d := &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleAgent, State: Pending}
+	d.RouteSeq, d.Answers, d.Turn = t.Messages.Last, t.Messages, t.ID
+	var err error
+	switch decision {
+	case handoff.Suppress:
+		d.State, d.Fenced, d.Reason = Withdrawn, true, "suppressed: the handoff changed while the agent was working"
+	case handoff.Draft:
+		d.State = Draft
+		err = firstError(t.answered(), func() error {
+			return c.alert(Alert{Kind: AlertDraftWaiting, Severity: Warning, Subject: "A draft waits for approval", Fold: c.ID.String()})
+		})
+	case handoff.Deliver:
+		err = t.answered()
+	}
+	return decision, firstError(err, func() error { return c.enqueue(d) }, t.save)
+}
+
+func (t *Turn) author() channels.Author {
+	return channels.Author{Role: channels.RoleAgent, ID: t.Agent, Name: t.Agent}
+}
+
+// RequestPerson is the agent's own request for a person.
+func (t *Turn) RequestPerson(reason string) error {
+	return t.Conversation.Change(Change{Action: handoff.Request, By: t.author(), Reason: reason})
+}
+
+// Retry gives the agent what a dead turn left unanswered, and returns the
+// conversation's live turn: a new one, unless another was under way.
+func (t *Turn) Retry(by channels.Author) (TurnID, error) {
+	c := t.Conversation
+	switch {
+	case t.State != Dead:
+		return 0, fmt.Errorf("%w: the turn is %s, and only a dead one can be", ErrNotRetryable, t.State)
+	case c.agentPaused() != "":
+		return 0, fmt.Errorf("%w: %s; hand it back or dismiss the request instead", ErrNotRetryable, c.agentPaused())
+	case len(c.work.Parked) == 0 && (c.work.Turn != 0 || len(c.work.Open) == 0):
+		return 0, fmt.Errorf("%w: its messages are answered or in another turn", ErrNotRetryable)
+	}
+	c.work.LoopGuard, c.work.Turns = false, Window{}
+	err := firstError(c.record(by, "", Facts{Action: "retry", TurnID: t.ID.String()}), c.resume)
+	if err == nil && c.work.Turn == 0 {
+		err = fmt.Errorf("%w: the channel has no agent, or has used up agent_turns_per_day", ErrNotRetryable)
+	}
+	return c.work.Turn, err
+}

@@ -1,0 +1,130 @@
+package ledger
+
+import (
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/payload"
+)
+
+// alertAfterFailures is when a delivery that is still being retried is reported.
+const alertAfterFailures = 5
+
+// DueDeliveries locks up to limit deliveries to a target that are due for an
+// attempt, or whose last attempt's lease has run out.
+func (tx *Tx) DueDeliveries(target string, limit int) (due []*Delivery, err error) {
+	now := tx.Now()
+	found, err := tx.lockFree(`SELECT `+ConversationColumns+`, d.id FROM deliveries d JOIN conversations c ON c.id = d.conversation_id
+		WHERE d.target = $1 AND d.due_at > 0 AND d.due_at <= $2 ORDER BY d.due_at LIMIT $3 FOR UPDATE OF c SKIP LOCKED`,
+		target, int64(now), limit)
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range found {
+		d, err := w.conversation.delivery(DeliveryID(w.id))
+		switch {
+		case err != nil || d.DueAt == 0 || d.DueAt > now:
+		case d.damaged:
+			err = d.Abandon(Uncertain, damagedRow)
+		default:
+			due = append(due, d)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return due, nil
+}
+
+// ExpireSending ends the lease of every attempt, when no sender can be alive.
+func (tx *Tx) ExpireSending() error {
+	_, err := tx.Exec(`UPDATE deliveries SET due_at = $1 WHERE state = 'sending' AND state NOT IN ('sent', 'recorded')`, tx.Now())
+	return err
+}
+
+// Content returns what a delivery to the party carries, as one part.
+func (d *Delivery) Content() (channels.Part, error) {
+	c := d.Conversation
+	p := channels.Part{Queued: d.CreatedAt.Std(), ConversationID: c.ID.String(), ConversationKey: c.Key, Seq: d.Seq}
+	if d.Kind == KindEvent {
+		p.Text = string(d.Event)
+		return p, nil
+	}
+	err := c.tx.QueryRow(`SELECT role, author_id, author_name, text,
+			(SELECT route FROM entries WHERE conversation_id = $1 AND seq = $3)
+		FROM entries WHERE conversation_id = $1 AND seq = $2`, int64(c.ID), d.Seq, max(d.RouteSeq, c.work.MovedSeq)).
+		Scan(&p.Author.Role, &p.Author.ID, &p.Author.Name, &p.Text, &p.Route)
+	if d.Kind == KindSettlement {
+		p.Text, p.Author = "", System()
+	}
+	return p, Found(err)
+}
+
+// Begin starts an attempt under a lease. Once that commits, it cannot be recalled.
+func (d *Delivery) Begin(lease time.Duration) error {
+	d.State, d.DueAt = Sending, d.Conversation.tx.Now().Add(lease)
+	d.Epoch++
+	return d.save()
+}
+
+// Arrived records that the platform has the next part.
+func (d *Delivery) Arrived(sent channels.Sent, last bool) error {
+	d.PartsSent++
+	d.Failures, d.FailingSince, d.InDoubt, d.Reason = 0, 0, false, ""
+	if sent.ID != "" {
+		d.PlatformIDs = append(d.PlatformIDs, payload.Clean(sent.ID))
+	}
+	if err := d.Conversation.Name(sent.Names); err != nil {
+		return err
+	}
+	if last {
+		return d.end(Sent, "")
+	}
+	return d.Continue(0)
+}
+
+// Stumbled notes a failed attempt. Continue or Abandon must follow.
+func (d *Delivery) Stumbled(reason string) error {
+	tx := d.Conversation.tx
+	d.Reason = payload.Clip(reason, maxReason)
+	if d.Failures++; d.Failures == 1 {
+		d.FailingSince = tx.Now()
+	}
+	if d.Failures != alertAfterFailures {
+		return nil
+	}
+	return tx.Alert(d.Channel, Alert{
+		Kind: AlertChannelDown, Severity: Warning, Subject: "Sending to " + d.Target + " keeps failing", Body: d.Reason, Fold: d.Target,
+	})
+}
+
+// Continue has the delivery tried again after a wait, unless it is barred by now.
+func (d *Delivery) Continue(wait time.Duration) error {
+	if d.Barred() && !d.InDoubt {
+		// The conversation may be back with the agent, which then owes an answer.
+		return firstError(d.withdrawBarred("withdrawn by a change of handoff"), d.Conversation.schedule)
+	}
+	d.State = Pending
+	d.dueAt(d.Conversation.tx.Now().Add(wait))
+	return d.save()
+}
+
+// Abandon ends the delivery as [Failed] or [Uncertain], and tells people.
+func (d *Delivery) Abandon(state DeliveryState, reason string) error {
+	c := d.Conversation
+	if err := d.end(state, payload.Clip(reason, maxReason)); err != nil || d.Kind == KindSettlement {
+		return err
+	}
+	subject := "Sending to " + d.Target + " failed"
+	if state == Uncertain {
+		subject = "A send to " + d.Target + " may not have arrived"
+	}
+	err := c.tx.Alert(c.Channel, Alert{Kind: AlertDeliveryFailed, Severity: Urgent, Subject: subject, Body: d.Reason, Fold: d.Target + "/" + string(state)})
+	if err != nil || d.Kind != KindReply {
+		return err
+	}
+	if err := c.publishFailure(d); err != nil || d.Role != channels.RoleAgent || d.Barred() {
+		return err
+	}
+	return c.seekPerson("the agent's reply is " + string(state) + ": " + d.Reason)
+}

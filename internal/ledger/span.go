@@ -1,0 +1,71 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Span is a run of party messages that ask for an answer: the Count of them
+// with After < seq <= Last. After is always the seq of the previous such
+// message, so two runs are neighbours exactly when they touch.
+type Span struct {
+	After int64 `json:"after"`
+	Last  int64 `json:"last"`
+	Count int64 `json:"count"`
+}
+
+// spans is a set of messages as sorted runs that do not touch. It lets a
+// conversation know what is unanswered without a row for each message.
+type spans []Span
+
+func (set spans) count() (n int64) {
+	for _, s := range set {
+		n += s.Count
+	}
+	return n
+}
+
+func (set spans) holds(seq int64) bool {
+	return slices.ContainsFunc(set, func(s Span) bool { return s.After < seq && seq <= s.Last })
+}
+
+func (set spans) overlaps(other Span) bool {
+	return slices.ContainsFunc(set, func(s Span) bool { return s.After < other.Last && other.After < s.Last })
+}
+
+// with adds runs that share no message with the set.
+func (set spans) with(more ...Span) (merged spans) {
+	all := slices.Concat(set, more)
+	slices.SortFunc(all, func(a, b Span) int { return cmp.Compare(a.After, b.After) })
+	for _, s := range all {
+		if n := len(merged) - 1; n >= 0 && merged[n].Last == s.After {
+			merged[n].Last, merged[n].Count = s.Last, merged[n].Count+s.Count
+		} else if s.Count > 0 {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// without removes a run that lies inside one of the set's. before says how many
+// of that one's messages precede it, and is asked only if that is not plain.
+func (set spans) without(gone Span, before func(Span) (int64, error)) (spans, error) {
+	i := slices.IndexFunc(set, func(s Span) bool { return s.After <= gone.After && gone.Last <= s.Last })
+	if i < 0 || gone.Count == 0 {
+		return set, nil
+	}
+	whole := set[i]
+	left := Span{After: whole.After, Last: gone.After}
+	switch {
+	case whole.After == gone.After:
+	case whole.Last == gone.Last:
+		left.Count = whole.Count - gone.Count
+	default:
+		var err error
+		if left.Count, err = before(left); err != nil {
+			return set, err
+		}
+	}
+	right := Span{After: gone.Last, Last: whole.Last, Count: whole.Count - gone.Count - left.Count}
+	return slices.Concat(set[:i], set[i+1:]).with(left, right), nil
+}

@@ -1,0 +1,22 @@
+package ledger
+
+// SaveValue sets one of a channel's durable values. An empty one is removed.
+func (tx *Tx) SaveValue(channel, name, value string) (err error) {
+	if value == "" {
+		_, err = tx.Exec(`DELETE FROM channel_values WHERE channel = $1 AND name = $2`, channel, name)
+		return err
+	}
+	_, err = tx.Exec(`INSERT INTO channel_values (channel, name, value) VALUES ($1, $2, $3)
+		ON CONFLICT (channel, name) DO UPDATE SET value = excluded.value WHERE channel_values.value <> excluded.value`, channel, name, value)
+	return err
+}
+
+// ValueConnection names the value in which the gateway keeps a listener's state, as JSON.
+const ValueConnection = "gateway/connection"
+
+// Connection is the last thing that a channel's listener reported.
+type Connection struct {
+	Up     bool   `json:"up"`
+	Detail string `json:"detail"`
+	Since  Time   `json:"since"`
+}

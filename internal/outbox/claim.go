@@ -1,0 +1,123 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/worker"
+)
+
+// attempt is one leased call: a send, a settlement, or a look-up after an unknown outcome.
+type attempt struct {
+	delivery ledger.DeliveryID
+	epoch    int64
+	part     channels.Part
+	last     bool
+	lookUp   bool
+	settles  bool
+}
+
+// claim begins up to most attempts, and says how long it is until more may be due.
+func (o *Outbox) claim(ctx context.Context, t *target, most int) (attempts []attempt, wait time.Duration, err error) {
+	err = o.ledger.Write(ctx, func(tx *ledger.Tx) error {
+		attempts = nil
+		resumeAt, err := t.pausedUntil(tx)
+		if wait = resumeAt.Sub(tx.Now()); err != nil || wait > 0 {
+			return err
+		}
+		limit := most
+		if t.traits.Gap > 0 {
+			limit = 1
+		}
+		due, err := tx.DueDeliveries(t.name, limit)
+		if err != nil {
+			return err
+		}
+		for _, d := range due {
+			a, err := t.begin(d)
+			if err != nil {
+				return err
+			}
+			if a != nil {
+				attempts = append(attempts, *a)
+			}
+		}
+		if len(attempts) > 0 {
+			if err := t.pause(tx, t.traits.Gap); err != nil {
+				return err
+			}
+		}
+		var next ledger.Time
+		err = tx.QueryRow(`SELECT COALESCE(MIN(due_at), 0) FROM deliveries WHERE target = $1 AND due_at > 0`, t.name).Scan(&next)
+		if wait = next.Until(tx.Now()); wait <= 0 && len(due) == 0 {
+			wait = worker.LockedPause
+		}
+		return err
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	return attempts, wait, nil
+}
+
+// begin starts the next attempt at a locked delivery, or ends one that must have none.
+// This is where every part of agent text meets the fence again.
+func (t *target) begin(d *ledger.Delivery) (*attempt, error) {
+	if d.State == ledger.Sending {
+		d.InDoubt = true
+		if err := d.Stumbled("the gateway stopped or stalled during the send"); err != nil {
+			return nil, err
+		}
+	}
+	_, canFind := t.sender.(channels.Finder)
+	settles := d.Kind == ledger.KindSettlement
+	lookUp := d.InDoubt && canFind && !settles
+	switch {
+	case d.InDoubt && !lookUp && !settles && (!t.traits.Idempotent || d.Barred()):
+		return nil, d.Abandon(ledger.Uncertain, d.Reason)
+	case d.Barred() && !lookUp:
+		return nil, d.Continue(0) // which withdraws it
+	}
+	whole, err := d.Content()
+	if errors.Is(err, ledger.ErrNotFound) {
+		return nil, d.Abandon(ledger.Failed, "its entry is missing from the log")
+	} else if err != nil {
+		return nil, err
+	}
+	texts := channels.Split(whole.Text, t.traits.MaxText, t.traits.Weigh)
+	if d.PartsSent >= len(texts) {
+		return nil, d.Abandon(ledger.Uncertain, "the channel's size of a part changed while it was being sent")
+	}
+	part := whole
+	part.Text, part.Index, part.Key = texts[d.PartsSent], d.PartsSent, d.Key+strconv.Itoa(d.PartsSent)
+	if err := d.Begin(lease); err != nil {
+		return nil, err
+	}
+	return &attempt{delivery: d.ID, epoch: d.Epoch, part: part, last: d.PartsSent == len(texts)-1, lookUp: lookUp, settles: settles}, nil
+}
+
+func (t *target) pausedUntil(tx *ledger.Tx) (resumeAt ledger.Time, err error) {
+	if t.traits.Gap > 0 {
+		// Nodes take turns, so that the gap holds between them too.
+		if err := tx.Tx.Lock("outbox/" + t.name); err != nil {
+			return 0, err
+		}
+	}
+	err = tx.QueryRow(`SELECT resume_at FROM pauses WHERE target = $1`, t.name).Scan(&resumeAt)
+	return resumeAt, ledger.Optional(err)
+}
+
+// pause holds every send to the target back for d. It is stored, so a restart does not end it.
+func (t *target) pause(tx *ledger.Tx, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	_, err := tx.Exec(`INSERT INTO pauses (target, resume_at) VALUES ($1, $2)
+		ON CONFLICT (target) DO UPDATE SET resume_at = excluded.resume_at WHERE pauses.resume_at < excluded.resume_at`,
+		t.name, tx.Now().Add(d))
+	return err
+}

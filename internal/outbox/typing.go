@@ -1,0 +1,60 @@
+package outbox
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/worker"
+	"chatgateway/sqlstore"
+)
+
+const (
+	// typingEvery is under the shortest time for which a platform shows it.
+	typingEvery = 4 * time.Second
+	// maxTyping keeps a courtesy from using up a platform's rate limit.
+	maxTyping = 20
+)
+
+// ShowTyping tells a channel's platform of its running turns until ctx ends.
+// It is a courtesy: nothing is stored, and a failure changes nothing.
+func ShowTyping(ctx context.Context, db *sqlstore.DB, channel string, typer channels.Typer, log *slog.Logger) {
+	shown := map[ledger.TurnID]time.Time{}
+	worker.Loop(ctx, db, log, []string{ledger.TopicStarted(channel)}, func(ctx context.Context) (time.Duration, error) {
+		routes, err := runningRoutes(ctx, db, channel)
+		if err != nil || len(routes) == 0 {
+			return sqlstore.Forever, err
+		}
+		ctx, cancel := context.WithTimeout(ctx, typingEvery)
+		defer cancel()
+		var calls sync.WaitGroup
+		defer calls.Wait()
+		still := map[ledger.TurnID]time.Time{}
+		for id, route := range routes {
+			if still[id] = shown[id]; time.Since(shown[id]) >= typingEvery {
+				still[id] = time.Now()
+				calls.Go(func() { _ = typer.Typing(ctx, route) })
+			}
+		}
+		shown = still
+		return typingEvery / 4, nil
+	})
+}
+
+func runningRoutes(ctx context.Context, db *sqlstore.DB, channel string) (map[ledger.TurnID][]byte, error) {
+	routes := map[ledger.TurnID][]byte{}
+	return routes, db.Read(ctx, func(tx *sqlstore.Tx) error {
+		running, err := sqlstore.Query(tx, ledger.ScanTurn,
+			`SELECT `+ledger.TurnColumns+` FROM turns t WHERE t.state = 'running' AND t.channel = $1 LIMIT $2`, channel, maxTyping)
+		for i := 0; err == nil && i < len(running); i++ {
+			var route []byte
+			t := running[i]
+			err = ledger.Optional(tx.QueryRow(`SELECT route FROM entries WHERE conversation_id = $1 AND seq = $2`, t.ConversationID, t.Messages.Last).Scan(&route))
+			routes[t.ID] = route
+		}
+		return err
+	})
+}

@@ -1,0 +1,211 @@
+package turns
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"chatgateway/internal/agents"
+	"chatgateway/internal/backoff"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/payload"
+)
+
+// The refusals of a holder's calls.
+var (
+	ErrBadToken  = errors.New("the token is not one of this turn's")
+	ErrLeaseLost = errors.New("this attempt is over")
+	ErrCancelled = errors.New("the turn was cancelled")
+	ErrTooMany   = fmt.Errorf("a turn may have %d messages; join some", agents.MaxMessages)
+)
+
+const tokenPurpose = "turn"
+
+// holder is one attempt at one turn. Its token needs no row: it is this, signed.
+type holder struct {
+	turn  ledger.TurnID
+	epoch int64
+}
+
+func (s *Service) token(h holder) string {
+	return s.signer.Seal(tokenPurpose, h.turn.String()+"."+strconv.FormatInt(h.epoch, 10))
+}
+
+// Lease is the right to act on a turn, proven by a token.
+type Lease struct {
+	service *Service
+	holder
+}
+
+// Lease checks that token was issued for the turn with this id.
+func (s *Service) Lease(id, token string) (Lease, error) {
+	claim, _ := s.signer.Open(tokenPurpose, token)
+	named, digits, _ := strings.Cut(claim, ".")
+	epoch, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || named != id {
+		return Lease{}, ErrBadToken
+	}
+	return Lease{s, holder{ledger.ParseID[ledger.TurnID](id), epoch}}, nil
+}
+
+// standing is what a holder may still do.
+type standing int
+
+const (
+	stale  standing = iota // nothing but repeat itself
+	holds                  // anything
+	fenced                 // have its text kept as suppressed
+)
+
+func (h holder) standing(t *ledger.Turn, now ledger.Time) standing {
+	switch {
+	case t.Epoch != h.epoch:
+		return stale
+	case t.State == ledger.Running && now < t.DueAt:
+		return holds
+	case t.EndingOf(h.epoch) == ledger.Fenced:
+		return fenced
+	default:
+		return stale
+	}
+}
+
+// act runs fn on the holder's turn, under its conversation's lock.
+func (s *Service) act(ctx context.Context, h holder, fn func(*ledger.Turn, standing) error) error {
+	return s.ledger.Write(ctx, func(tx *ledger.Tx) error {
+		t, err := tx.LockTurn(h.turn)
+		if errors.Is(err, ledger.ErrNotFound) {
+			return ErrCancelled // its conversation was forgotten
+		} else if err != nil {
+			return err
+		}
+		return fn(t, h.standing(t, tx.Now()))
+	})
+}
+
+// Reply puts the reply's messages through the fence and returns each decision.
+func (l Lease) Reply(ctx context.Context, reply agents.Reply) (said []ledger.Said, err error) {
+	ids := messageIDs(reply.Messages)
+	err = l.service.act(ctx, l.holder, func(t *ledger.Turn, standing standing) error {
+		fresh := len(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, known := t.Decided(id); return known }))
+		repeats := t.Epoch == l.epoch && fresh == 0 && (t.State == ledger.Done || (len(ids) > 0 && !reply.Finishes()))
+		if standing == stale && !repeats {
+			return ErrLeaseLost
+		}
+		if len(t.Said)+fresh > agents.MaxMessages {
+			return ErrTooMany
+		}
+		said = make([]ledger.Said, len(ids))
+		for i, id := range ids {
+			decision, err := t.Say(id, reply.Messages[i].Text)
+			if err != nil {
+				return err
+			}
+			said[i] = ledger.Said{ID: id, Decision: decision}
+		}
+		if standing != holds {
+			return nil
+		}
+		return conclude(t, reply)
+	})
+	return said, err
+}
+
+// conclude does what a reply asks beside its messages.
+func conclude(t *ledger.Turn, reply agents.Reply) error {
+	if reply.State != nil {
+		if err := t.Conversation.SetAgentState(payload.Clean(*reply.State)); err != nil {
+			return err
+		}
+	}
+	if reply.Handoff != nil {
+		if err := t.RequestPerson(cmp.Or(reply.Handoff.Reason, "the agent asked for a person")); err != nil {
+			return err
+		}
+	}
+	if !reply.Finishes() {
+		return nil
+	}
+	return t.Finish()
+}
+
+// messageIDs names messages that came without an id by their place and text, so that a repeated call is still a repeat.
+func messageIDs(messages []agents.ReplyMessage) []string {
+	ids := make([]string, len(messages))
+	for i, m := range messages {
+		if ids[i] = payload.Clean(string(m.ID)); ids[i] == "" {
+			ids[i] = "auto_" + hex.EncodeToString(ledger.Key(strconv.Itoa(i), m.Text)[:8])
+		}
+	}
+	return ids
+}
+
+// Renew lengthens the lease and returns its end. A lease of 0 is the agent's timeout.
+func (l Lease) Renew(ctx context.Context, lease time.Duration) (expires time.Time, err error) {
+	err = l.service.act(ctx, l.holder, func(t *ledger.Turn, standing standing) error {
+		switch standing {
+		case stale:
+			return ErrLeaseLost
+		case fenced:
+			return ErrCancelled
+		}
+		err := t.Extend(cmp.Or(lease, l.service.settings(t).Timeout))
+		expires = t.DueAt.Std()
+		return err
+	})
+	return expires, err
+}
+
+// Release gives the turn back without spending an attempt.
+func (l Lease) Release(ctx context.Context) error { return l.service.release(ctx, l.holder) }
+
+// Fail ends the attempt. The turn is retried if it has attempts left.
+func (l Lease) Fail(ctx context.Context, reason string) error {
+	return l.service.fail(ctx, l.holder, &agents.Failure{Reason: cmp.Or(reason, "the agent gave up without a reason")})
+}
+
+func (s *Service) release(ctx context.Context, h holder) error {
+	return s.giveUp(ctx, h, ledger.Released, &agents.Failure{})
+}
+
+func (s *Service) fail(ctx context.Context, h holder, failure *agents.Failure) error {
+	return s.giveUp(ctx, h, ledger.GaveUp, failure)
+}
+
+func (s *Service) giveUp(ctx context.Context, h holder, ending ledger.Ending, failure *agents.Failure) error {
+	return s.act(ctx, h, func(t *ledger.Turn, standing standing) error {
+		switch {
+		case standing == holds:
+			return s.retry(t, ending, failure)
+		case standing == fenced, t.EndingOf(h.epoch) == ending:
+			return nil
+		default:
+			return ErrLeaseLost
+		}
+	})
+}
+
+// retry ends the running attempt, and queues the turn again or kills it.
+func (s *Service) retry(t *ledger.Turn, ending ledger.Ending, failure *agents.Failure) error {
+	t.EndAttempt(ending, failure.Reason)
+	settings := s.settings(t)
+	switch {
+	case len(t.Said) > 0:
+		// Another attempt would not know what was said, and might say it again.
+		return t.Kill("it had begun to reply and did not finish: " + cmp.Or(failure.Reason, "it released the turn"))
+	case ending == ledger.Released:
+		return t.Requeue(0)
+	case failure.Permanent:
+		return t.Kill(failure.Reason)
+	case t.Spent >= settings.MaxAttempts:
+		return t.Kill(fmt.Sprintf("attempt %d of %d failed: %s", t.Spent, settings.MaxAttempts, failure.Reason))
+	default:
+		return t.Requeue(max(failure.RetryAfter, backoff.Delay(settings.RetryBase, t.Spent, int64(t.ID))))
+	}
+}

@@ -1,0 +1,77 @@
+// Package turns hands work to agents under leases, retries what fails, and
+// gives up in a way that people hear of.
+package turns
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"chatgateway/internal/agents"
+	"chatgateway/internal/auth"
+	"chatgateway/internal/files"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/worker"
+)
+
+// Service runs the turns of every configured agent.
+type Service struct {
+	ledger *ledger.Ledger
+	files  *files.Store
+	signer auth.Signer
+	// kinds maps a channel to its kind.
+	kinds  map[string]string
+	queues map[string]*queue
+	log    *slog.Logger
+}
+
+// queue is one agent's view of the turns.
+type queue struct {
+	*agents.Agent
+	// channels are those it answers that are not suspended.
+	channels []string
+	topics   []string
+	// rotation moves the channel that a claim starts with.
+	rotation atomic.Uint32
+	// lookout is held by the one waiting claim that watches, so that new work does not wake them all.
+	lookout chan struct{}
+}
+
+// New returns the service for a set of agents. kinds maps each channel to its kind.
+func New(l *ledger.Ledger, configured map[string]*agents.Agent, kinds map[string]string, store *files.Store, log *slog.Logger) *Service {
+	s := &Service{ledger: l, files: store, signer: auth.NewSigner(l.DB.Secret()), kinds: kinds, queues: map[string]*queue{}, log: log}
+	for id, agent := range configured {
+		q := &queue{Agent: agent, lookout: make(chan struct{}, 1)}
+		for channel, policy := range l.Policies {
+			if policy.Agent == id && !policy.Suspended {
+				q.channels, q.topics = append(q.channels, channel), append(q.topics, ledger.TopicTurns(channel))
+			}
+		}
+		slices.Sort(q.channels)
+		s.queues[id] = q
+	}
+	return s
+}
+
+// Run calls pushed agents and ends what is overdue, until ctx ends. Calls in
+// flight then get a moment to finish, and the rest are released.
+func (s *Service) Run(ctx context.Context) {
+	var loops sync.WaitGroup
+	loops.Go(func() { worker.Loop(ctx, s.ledger.DB, s.log, []string{ledger.TopicDeadlines}, s.reapSparingly) })
+	for _, q := range s.queues {
+		if q.Caller != nil && len(q.channels) > 0 {
+			loops.Go(func() { s.push(ctx, q) })
+		}
+	}
+	loops.Wait()
+}
+
+// settings returns the retry rules for a turn, also if its agent is gone.
+func (s *Service) settings(t *ledger.Turn) agents.Settings {
+	if q := s.queues[t.Agent]; q != nil {
+		return q.Settings
+	}
+	return agents.DefaultSettings()
+}

@@ -1,0 +1,36 @@
+// Package views reads the store for people and agents. It writes nothing.
+package views
+
+import (
+	"encoding/json"
+	"errors"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+// ErrDamaged says that a stored row cannot be decoded.
+var ErrDamaged = errors.New("a stored row of its conversation cannot be read")
+
+// Details are the parts of a conversation that seldom change.
+type Details struct {
+	Title      string
+	URL        string
+	Metadata   json.RawMessage
+	Party      channels.Party
+	AgentState string
+	Opening    string
+}
+
+// ReadDetails returns a conversation's details. Metadata that cannot be read is left out.
+func ReadDetails(tx *sqlstore.Tx, c *ledger.Conversation) (Details, error) {
+	d := Details{Party: channels.Party{ID: c.PartyID}}
+	err := tx.QueryRow(`SELECT title, url, metadata, party_name, party_kind, party_verified, agent_state, opening
+		FROM conversation_details WHERE conversation_id = $1`, int64(c.ID)).
+		Scan(&d.Title, &d.URL, (*[]byte)(&d.Metadata), &d.Party.Name, &d.Party.Kind, &d.Party.Verified, &d.AgentState, &d.Opening)
+	if !json.Valid(d.Metadata) {
+		d.Metadata = json.RawMessage("{}")
+	}
+	return d, ledger.Found(err)
+}

@@ -1,0 +1,76 @@
+package views
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+// Entry is a line of the log, with what became of it if it is a reply.
+type Entry struct {
+	Seq    int64           `json:"seq"`
+	Kind   string          `json:"kind"`
+	Author channels.Author `json:"author"`
+	Text   string          `json:"text"`
+	At     time.Time       `json:"at"`
+	Hash   string          `json:"hash"`
+	ledger.Facts
+	Delivery *EntryDelivery `json:"delivery,omitempty"`
+	// Damaged says that the facts could not be read.
+	Damaged bool `json:"damaged,omitempty"`
+	// Asks says that it is a party message that asks for an answer.
+	Asks bool `json:"-"`
+}
+
+// EntryDelivery is how far a reply has come.
+type EntryDelivery struct {
+	ID    string               `json:"id"`
+	State ledger.DeliveryState `json:"state"`
+}
+
+// SeenByParty reports whether the party has seen the entry, or is about to.
+func (e *Entry) SeenByParty() bool {
+	if e.Kind != ledger.EntryMessage && e.Kind != ledger.EntryNotice {
+		return false
+	}
+	if e.Delivery == nil { // it was written on the platform
+		return e.Decision == ""
+	}
+	state := e.Delivery.State
+	return state != ledger.Draft && state != ledger.Withdrawn && state != ledger.Failed
+}
+
+const selectEntries = `SELECT e.seq, e.kind, e.role, e.author_id, e.author_name, e.text, e.at, e.hash, e.facts, e.asks,
+		COALESCE(d.id, 0), COALESCE(d.state, '')
+	FROM entries e LEFT JOIN deliveries d
+		ON d.conversation_id = e.conversation_id AND d.seq = e.seq AND d.kind IN ('reply', 'notice')
+	WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3`
+
+// EntriesBetween returns the entries with after < seq <= last.
+func EntriesBetween(tx *sqlstore.Tx, id ledger.ConversationID, after, last int64) ([]Entry, error) {
+	return sqlstore.Query(tx, scanEntry, selectEntries+` ORDER BY e.seq`, int64(id), after, last)
+}
+
+// Asks returns the messages of a span.
+func Asks(tx *sqlstore.Tx, id ledger.ConversationID, s ledger.Span) ([]Entry, error) {
+	return sqlstore.Query(tx, scanEntry, selectEntries+` AND e.asks ORDER BY e.seq`, int64(id), s.After, s.Last)
+}
+
+func scanEntry(row sqlstore.Row) (e Entry, err error) {
+	var at, deliveryID int64
+	var hash, facts []byte
+	var state string
+	err = row.Scan(&e.Seq, &e.Kind, (*string)(&e.Author.Role), &e.Author.ID, &e.Author.Name, &e.Text, &at, &hash, &facts, &e.Asks, &deliveryID, &state)
+	e.At, e.Hash = ledger.Time(at).Std(), hex.EncodeToString(hash)
+	if string(facts) != "{}" && json.Unmarshal(facts, &e.Facts) != nil {
+		e.Facts, e.Damaged = ledger.Facts{}, true
+	}
+	if deliveryID != 0 {
+		e.Delivery = &EntryDelivery{ledger.DeliveryID(deliveryID).String(), ledger.DeliveryState(state)}
+	}
+	return e, err
+}

@@ -1,0 +1,93 @@
+// Package worker holds the loops that turn durable rows into work, without polling.
+package worker
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"chatgateway/internal/backoff"
+	"chatgateway/sqlstore"
+)
+
+const (
+	// errorPause spaces attempts while the database is away.
+	errorPause = time.Second
+	// LockedPause is the wait for work that is due but locked by another transaction.
+	LockedPause = 5 * time.Millisecond
+	// Drain is how long work under way may go on once the gateway is stopping.
+	Drain = 5 * time.Second
+)
+
+// Loop calls step until ctx ends: after each wake-up on topics, and after the wait that step returns.
+func Loop(ctx context.Context, db *sqlstore.DB, log *slog.Logger, topics []string, step func(context.Context) (time.Duration, error)) {
+	watcher := db.Watch(topics...)
+	defer watcher.Close()
+	for ctx.Err() == nil {
+		switch wait, err := step(ctx); {
+		case ctx.Err() != nil:
+		case err != nil:
+			log.Error("background work failed and will be tried again", "error", err)
+			backoff.Sleep(ctx, errorPause)
+		case wait > 0:
+			watcher.Wait(ctx, wait)
+		}
+	}
+}
+
+// Persist calls save until it succeeds or ctx ends, so that the result of a
+// call outside is not lost to a moment's trouble with the database.
+func Persist(ctx context.Context, save func(context.Context) error) error {
+	for {
+		err := save(ctx)
+		if err == nil || !backoff.Sleep(ctx, errorPause/4) {
+			return err
+		}
+	}
+}
+
+// Linger returns a context that ends d after ctx does.
+func Linger(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		backoff.Sleep(later, d)
+		cancel()
+	})
+	return later, func() {
+		stop()
+		cancel()
+	}
+}
+
+// Pool bounds the jobs that run at once.
+type Pool struct {
+	slots chan struct{}
+	jobs  sync.WaitGroup
+}
+
+// NewPool returns a pool of size slots. One goroutine may start its jobs.
+func NewPool(size int) *Pool { return &Pool{slots: make(chan struct{}, size)} }
+
+// Free waits for a slot and returns how many there are, or 0 once ctx ends.
+func (p *Pool) Free(ctx context.Context) int {
+	select {
+	case p.slots <- struct{}{}:
+		<-p.slots
+		return cap(p.slots) - len(p.slots)
+	case <-ctx.Done():
+		return 0
+	}
+}
+
+// Go runs job in a slot.
+func (p *Pool) Go(job func()) {
+	p.slots <- struct{}{}
+	p.jobs.Go(func() {
+		defer func() { <-p.slots }()
+		job()
+	})
+}
+
+// Wait returns when every job has.
+func (p *Pool) Wait() { p.jobs.Wait() }

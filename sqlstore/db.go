@@ -1,0 +1,95 @@
+// Package sqlstore is the gateway's database: schema, migrations, batched
+// transactions, named leases and wake-ups, on SQLite or PostgreSQL.
+//
+// Callers write one body of SQL for both: $1 placeholders, integer times, and
+// a trailing FOR UPDATE clause, which SQLite's single writer has no need of.
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+)
+
+// ErrClosed is returned by a database that has been closed.
+var ErrClosed = errors.New("the database is closed")
+
+// Options adjust [Open]. The zero value suits a server.
+type Options struct {
+	// Now replaces the clock: this process's on SQLite, the server's on PostgreSQL.
+	Now func() time.Time
+	// Log hears of trouble in the background.
+	Log *slog.Logger
+}
+
+// DB is an open database. It is safe for concurrent use.
+type DB struct {
+	engine engine
+	hub    *hub
+	shared bool
+	secret []byte
+}
+
+type engine interface {
+	write(ctx context.Context, fn func(*Tx) error) error
+	read(ctx context.Context, fn func(*Tx) error) error
+	close() error
+}
+
+// Open opens a postgres:// URL or an SQLite file, which it creates if need be,
+// and brings the schema up to date.
+func Open(ctx context.Context, database string, opts Options) (*DB, error) {
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	db := &DB{hub: newHub(), shared: IsPostgres(database)}
+	var err error
+	if db.shared {
+		db.engine, err = openPostgres(ctx, database, opts, db.hub)
+	} else {
+		db.engine, err = openSQLite(ctx, database, opts, db.hub)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = db.Read(ctx, func(tx *Tx) error {
+		return tx.QueryRow(`SELECT secret FROM store`).Scan(&db.secret)
+	})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("read the store's secret: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+// IsPostgres reports whether database names a PostgreSQL server rather than a file.
+func IsPostgres(database string) bool {
+	return strings.HasPrefix(database, "postgres://") || strings.HasPrefix(database, "postgresql://")
+}
+
+// Write runs fn in a transaction, and returns nil only once that is synced to
+// disk. If fn fails, none of its writes remain.
+//
+// fn may run more than once, so it must start from scratch each time. It must
+// not use the network or start another transaction. Refusing before the first
+// write is cheap; failing after it makes a whole batch run again.
+func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	return db.engine.write(ctx, fn)
+}
+
+// Read runs fn on one consistent snapshot. It never waits for a writer.
+func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	return db.engine.read(ctx, fn)
+}
+
+// Shared reports whether other gateways may be using the same database.
+func (db *DB) Shared() bool { return db.shared }
+
+// Secret returns the random key that was made with the database. Tokens signed
+// with it hold on every node and across restarts.
+func (db *DB) Secret() []byte { return db.secret }
+
+// Close finishes the transactions under way and closes the database.
+func (db *DB) Close() error { return db.engine.close() }

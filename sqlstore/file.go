@@ -1,0 +1,55 @@
+package sqlstore
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/gofrs/flock"
+)
+
+// claimFile makes sure that a private database file exists and that this
+// process alone serves it.
+func claimFile(path string) (*flock.Flock, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fmt.Errorf("make the database's folder: %w", err)
+	}
+	// The file is opened only if new: closing it would drop this process's SQLite locks.
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		if err := createPrivate(path); err != nil {
+			return nil, fmt.Errorf("create the database: %w", err)
+		}
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; set database to a file, such as %s", path, filepath.Join(path, "gateway.db"))
+	case info.Mode().Perm()&0o022 != 0 && runtime.GOOS != "windows":
+		return nil, fmt.Errorf("other users can write %s; mend that with: chmod 600 '%s'", path, path)
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(target + ".lock")
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock the database: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("another gateway is using %s; stop it, or use PostgreSQL to run several", path)
+	}
+	return lock, nil
+}
+
+// createPrivate sets the mode that SQLite then copies to its other files.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}

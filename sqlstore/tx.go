@@ -1,0 +1,132 @@
+package sqlstore
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+)
+
+// session is a connection inside a transaction.
+type session interface {
+	exec(query string, args []any) (sql.Result, error)
+	query(query string, args []any) (*sql.Rows, error)
+}
+
+// Tx is a transaction. It is valid only inside the function that was given it.
+type Tx struct {
+	session session
+	now     time.Time
+	topics  []string
+	wrote   bool
+	// failed is the first SQL error. It dooms the transaction even if the caller drops it.
+	failed error
+}
+
+// Row is one row of a result.
+type Row interface {
+	Scan(dest ...any) error
+}
+
+// Now returns the database's clock at the start of the transaction, in whole microseconds.
+func (tx *Tx) Now() time.Time { return tx.now }
+
+// Wake tells the watchers of topic once the transaction has committed.
+func (tx *Tx) Wake(topic string) { tx.topics = append(tx.topics, topic) }
+
+// Exec runs a statement and returns how many rows it changed.
+func (tx *Tx) Exec(query string, args ...any) (int64, error) {
+	tx.wrote = true
+	result, err := tx.session.exec(query, args)
+	if err != nil {
+		return 0, tx.fail(err)
+	}
+	n, err := result.RowsAffected()
+	return n, tx.fail(err)
+}
+
+// Insert runs a statement that ends in RETURNING id.
+func (tx *Tx) Insert(query string, args ...any) (id int64, err error) {
+	tx.wrote = true
+	err = tx.QueryRow(query, args...).Scan(&id)
+	return id, err
+}
+
+// QueryRow returns the first row of a query that writes nothing.
+// Its Scan returns [sql.ErrNoRows] if there is none.
+func (tx *Tx) QueryRow(query string, args ...any) Row {
+	return firstRow{tx, query, args}
+}
+
+type firstRow struct {
+	tx    *Tx
+	query string
+	args  []any
+}
+
+func (r firstRow) Scan(dest ...any) error {
+	found := false
+	err := r.tx.each(r.query, r.args, func(row Row) (bool, error) {
+		found = true
+		return false, row.Scan(dest...)
+	})
+	if err == nil && !found {
+		return sql.ErrNoRows
+	}
+	return err
+}
+
+// Query returns every row of a query that writes nothing. scan must not use tx.
+func Query[T any](tx *Tx, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	var items []T
+	err := tx.each(query, args, func(row Row) (bool, error) {
+		item, err := scan(row)
+		items = append(items, item)
+		return true, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+// Column scans a row of one column, for use with [Query].
+func Column[T any](row Row) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}
+
+func (tx *Tx) each(query string, args []any, visit func(Row) (more bool, err error)) error {
+	rows, err := tx.session.query(query, args)
+	if err != nil {
+		return tx.fail(err)
+	}
+	defer rows.Close()
+	for more := true; more && rows.Next(); {
+		if more, err = visit(rows); err != nil {
+			return err
+		}
+	}
+	return tx.fail(errors.Join(rows.Err(), rows.Close()))
+}
+
+func (tx *Tx) fail(err error) error {
+	if tx.failed == nil {
+		tx.failed = err
+	}
+	return err
+}
+
+// run calls fn. A panic becomes an error, since fn may share a goroutine with others.
+func (tx *Tx) run(fn func(*Tx) error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = tx.fail(fmt.Errorf("panic in a transaction: %v\n%s", p, debug.Stack()))
+		}
+	}()
+	if err := fn(tx); err != nil {
+		return err
+	}
+	return tx.failed
+}
