@@ -1,0 +1,117 @@
+package n8n
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/internal/agents"
+	"chatgateway/internal/payload"
+)
+
+// maxRuns bounds the node runs of one stream.
+const maxRuns = 1000
+
+// read returns the text of an answer: one document, or a stream of chunks.
+func read(body *agents.Body) (string, error) {
+	var s stream
+	for document, err := range body.Documents() {
+		if err != nil {
+			return "", err
+		}
+		if text, found := output(document); found && len(s.runs) == 0 {
+			return text, nil
+		}
+		if !document.Get("type").Exists() && len(s.runs) == 0 {
+			return "", noOutput(document)
+		}
+		if err := s.add(document); err != nil {
+			return "", err
+		}
+	}
+	var texts []string
+	for _, run := range s.runs {
+		if run.open {
+			return "", body.BrokeOff()
+		}
+		texts = append(texts, run.output())
+	}
+	return paragraphs(texts), nil
+}
+
+// output finds the text of an item, or of each item of an array.
+func output(document gjson.Result) (text string, found bool) {
+	var texts []string
+	for _, item := range document.Array() {
+		for _, field := range []string{"output", "text"} {
+			if value := item.Get(field); value.Type == gjson.String {
+				if found = true; value.Str != "" {
+					texts = append(texts, value.Str)
+					break
+				}
+			}
+		}
+	}
+	return paragraphs(texts), found
+}
+
+func paragraphs(texts []string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" }), "\n\n")
+}
+
+func noOutput(document gjson.Result) *agents.Failure {
+	if document.Get("executionStarted").Bool() || document.Get("message").Str == "Workflow was started" {
+		// Another attempt would only run the workflow again.
+		return &agents.Failure{Permanent: true, Reason: `n8n started the workflow without waiting for its answer; set the trigger's response mode to "When Last Node Finishes" or to streaming`}
+	}
+	return agents.Fail(`the answer of n8n has no text under "output" or "text"; have the workflow's last node set one of them`)
+}
+
+// stream gathers chunks by the node run that sent them, since runs may interleave.
+type stream struct {
+	runs []*run
+	size int
+}
+
+type run struct {
+	id   string
+	open bool
+	text strings.Builder
+}
+
+func (s *stream) add(chunk gjson.Result) error {
+	switch kind := chunk.Get("type").Str; kind {
+	case "error":
+		return agents.Fail("the n8n workflow failed while it answered; its list of executions says why")
+	case "begin", "item", "end":
+		r, content := s.run(chunk.Get("metadata")), chunk.Get("content").Str
+		r.open = kind != "end"
+		r.text.WriteString(content)
+		if s.size += len(content); s.size > agents.MaxReplyBytes || len(s.runs) > maxRuns {
+			return agents.TooLong(name)
+		}
+	}
+	return nil
+}
+
+// run returns the open run that a chunk belongs to, or else a new one.
+func (s *stream) run(metadata gjson.Result) *run {
+	id := metadata.Get("nodeId").String() + "/" + metadata.Get("runIndex").String()
+	for _, r := range slices.Backward(s.runs) {
+		if r.id == id && r.open {
+			return r
+		}
+	}
+	s.runs = append(s.runs, &run{id: id})
+	return s.runs[len(s.runs)-1]
+}
+
+// output unwraps the whole item that a Respond to Webhook node streams as JSON.
+func (r *run) output() string {
+	document, _ := payload.JSON(r.text.String())
+	if text, found := output(document); found {
+		return text
+	}
+	return r.text.String()
+}

@@ -1,0 +1,114 @@
+package agents
+
+import (
+	"errors"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
+	"chatgateway/internal/payload"
+)
+
+const maxRefusalBytes = 64 << 10
+
+// errorCode is the shape of a code such as "insufficient_quota".
+var errorCode = regexp.MustCompile(`^[a-z]{1,20}(_[a-z]{1,20}){1,5}$`)
+
+// Refusal is a service's own report of an error. Its words may repeat a key or
+// the party's message, so they can be searched but are never shown.
+type Refusal struct {
+	Failure
+	// Status is 0 for an error that came after a status of success.
+	Status int
+	words  string
+}
+
+// Unwrap returns the failure that the status alone makes it.
+func (r *Refusal) Unwrap() error { return &r.Failure }
+
+func (s *Service) refusal(resp httpcall.Response, now time.Time) *Refusal {
+	byStatus := resp.Failure(s.Name, now)
+	r := &Refusal{Status: resp.Status, Failure: Failure{
+		Reason: byStatus.Reason, Permanent: byStatus.Outcome == channels.Permanent, RetryAfter: byStatus.RetryAfter,
+	}}
+	s.read(r, payload.Text(resp.Body))
+	return r
+}
+
+// Reported returns the refusal in an error object that came after a status of success.
+func (s *Service) Reported(report gjson.Result) *Refusal {
+	r := &Refusal{Failure: Failure{Reason: s.Name + " reported an error"}}
+	s.read(r, report.Raw)
+	return r
+}
+
+func (s *Service) read(r *Refusal, body string) {
+	r.words = strings.ToLower(body)
+	report, _ := payload.JSON(body)
+	for _, path := range []string{"error.code", "code", "error.type", "type"} {
+		if code := report.Get(path).Str; errorCode.MatchString(code) && !s.sends(code) {
+			r.Reason += " (" + code + ")"
+			return
+		}
+	}
+}
+
+// sends reports whether text is part of a header, and so may be a secret.
+func (s *Service) sends(text string) bool {
+	for _, values := range s.header {
+		if strings.Contains(strings.Join(values, " "), text) {
+			return true
+		}
+	}
+	return false
+}
+
+// Mentions reports whether the service's words hold any of these lower-case phrases.
+func (r *Refusal) Mentions(phrases ...string) bool {
+	for _, phrase := range phrases {
+		if strings.Contains(r.words, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
+// Unauthorized reports a status that blames the credentials.
+func (r *Refusal) Unauthorized() bool {
+	return r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden
+}
+
+// Final returns a failure that is not retried, with advice for the operator.
+func (r *Refusal) Final(advice string) *Failure {
+	return &Failure{Reason: r.Reason + "; " + advice, Permanent: true}
+}
+
+// Passing returns a failure that is retried, with advice for the operator.
+func (r *Refusal) Passing(advice string) *Failure {
+	return &Failure{Reason: r.Reason + "; " + advice, RetryAfter: r.RetryAfter}
+}
+
+// Unexplained returns the failure that the status alone makes it.
+func (r *Refusal) Unexplained() *Failure {
+	failure := r.Failure
+	switch {
+	case r.Status == http.StatusTooManyRequests:
+		failure.Reason += "; lower concurrency, or raise its rate limit"
+	case r.Status/100 != 3:
+		failure.Reason += "; its own log says why"
+	}
+	return &failure
+}
+
+// Explain has a kind put a refusal in its own words. Other errors pass through.
+func Explain(err error, explain func(*Refusal) *Failure) error {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return explain(refusal)
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
+)
+
+// Service is someone else's HTTP API that an agent kind speaks to.
+type Service struct {
+	// Name is what errors call it.
+	Name   string
+	client *http.Client
+	header http.Header
+}
+
+// NewService returns a service that is called with key, if there is one, as bearer token.
+// A configured header wins over the key.
+func NewService(name string, key channels.Secret, env Env) (*Service, error) {
+	header := http.Header{}
+	if token := strings.TrimSpace(string(key)); strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, &channels.SettingError{Key: "api_key", Problem: "holds a line break or a character outside ASCII; copy the key again"}
+	} else if token != "" {
+		header.Set("Authorization", "Bearer "+token)
+	}
+	for name, values := range env.Header {
+		header[http.CanonicalHeaderKey(name)] = values
+	}
+	return &Service{Name: name, client: env.HTTP, header: header}, nil
+}
+
+// ParseURL reads the setting `url`, without a final slash.
+func ParseURL(setting channels.Secret) (*url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(string(setting)))
+	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+		return nil, &channels.SettingError{Key: "url", Problem: "is not an address; write one that starts with http:// or https://"}
+	}
+	address.Path, address.RawPath = strings.TrimRight(address.Path, "/"), ""
+	return address, nil
+}
+
+// Endpoint returns the address of a route under /v1, from a setting that names
+// the server, the API's base or the route itself.
+func Endpoint(setting channels.Secret, route string) (*url.URL, error) {
+	address, err := ParseURL(setting)
+	if err != nil {
+		return nil, err
+	}
+	if address.Path == "" {
+		address.Path = "/v1"
+	}
+	address.Path = strings.TrimSuffix(address.Path, route) + route
+	return address, nil
+}
+
+// Post sends request as JSON and returns the body of a success, which the
+// caller closes. Any other status is a [*Refusal].
+func (s *Service) Post(ctx context.Context, address *url.URL, request any) (*Body, error) {
+	encoded, err := json.Marshal(request)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := httpcall.Open(ctx, s.client, httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: s.header, Body: encoded})
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode/100 != 2 {
+		return nil, s.refusal(httpcall.Read(resp, maxRefusalBytes), time.Now())
+	}
+	return newBody(s.Name, resp.Body), nil
+}
