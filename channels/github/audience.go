@@ -1,0 +1,78 @@
+package github
+
+import (
+	"slices"
+
+	"chatgateway/channels"
+)
+
+// The values of the respond setting.
+const (
+	respondAuthor  = "author"
+	respondMention = "mention"
+	respondAll     = "all"
+)
+
+// mention says whether a post addresses the bot.
+type mention int
+
+const (
+	notMentioned mention = iota
+	mentioned
+	// perhapsMentioned is a post that mentions someone while the bot's login cannot be learnt.
+	perhapsMentioned
+)
+
+// audience holds the rules for who is answered and who takes over.
+type audience struct {
+	threads   []string
+	respond   string
+	staff     []string
+	operators map[string]channels.Operator
+}
+
+// verdict holds the fields of a [channels.Event] that the rules decide.
+type verdict struct {
+	operator  *channels.Operator
+	aside     string
+	knownOnly bool
+}
+
+func (a audience) judge(t thread, p post, m mention) verdict {
+	if m == mentioned {
+		return verdict{}
+	}
+	v := verdict{operator: a.operator(p)}
+	byOpener := p.author.id == t.opening.author.id
+	switch {
+	case !slices.Contains(a.threads, string(t.kind)):
+		v.aside, v.knownOnly = "threads leaves out "+string(t.kind)+", and it does not mention the bot", true
+	case v.operator != nil && !byOpener:
+		// A takeover opens the conversation if need be, since deliveries come in any order.
+	case a.respond == respondMention:
+		v.aside, v.knownOnly = "it does not mention the bot", true
+	case a.respond == respondAuthor && !byOpener:
+		v.aside = "its author did not open the thread, and it does not mention the bot"
+	}
+	if m == perhapsMentioned && v.aside != "" {
+		v.aside, v.knownOnly = "it may mention the bot, whose login GitHub did not give in time; set login", false
+	}
+	return v
+}
+
+// configured returns the operator whose account the party is, if any.
+func (a audience) configured(party channels.Party) *channels.Operator {
+	if operator, known := a.operators[party.ID]; known {
+		return &operator
+	}
+	return nil
+}
+
+func (a audience) operator(p post) *channels.Operator {
+	party := p.author.party()
+	operator := a.configured(party)
+	if operator == nil && party.Verified && slices.Contains(a.staff, p.association) {
+		return &channels.Operator{ID: "github:" + party.ID, Name: party.Name}
+	}
+	return operator
+}

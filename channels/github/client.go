@@ -1,0 +1,185 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
+	"chatgateway/internal/payload"
+)
+
+const (
+	// maxAnswer holds a page of the longest comments.
+	maxAnswer = 64 << 20
+	pageSize  = "100"
+)
+
+var nextLink = regexp.MustCompile(`<([^>]*)>;\s*rel="next"`)
+
+// client makes single calls to GitHub's API. Its errors are [*channels.SendError]s.
+type client struct {
+	http            *http.Client
+	restURL, gqlURL string
+	// One of token and app is set.
+	token channels.Secret
+	app   *appAuth
+}
+
+// scope says which of an App's installations makes a call. The zero value is
+// the App itself. A token is the same in every scope.
+type scope struct {
+	// owner is the path of a repository or an organisation.
+	owner string
+	// installation is looked up by owner if it is zero.
+	installation int64
+}
+
+// call is one request, and the only status that means it worked.
+type call struct {
+	scope  scope
+	method string
+	url    string
+	body   []byte
+	want   int
+	// needs is the permission that it takes, for a refusal's cure.
+	needs string
+}
+
+// answer is a response from GitHub. json is empty if the body is not JSON.
+type answer struct {
+	httpcall.Response
+	json gjson.Result
+	// token is what the request carried, to be kept out of errors.
+	token string
+}
+
+func newAnswer(resp httpcall.Response, token string) answer {
+	parsed, _ := payload.JSON(payload.Text(resp.Body))
+	return answer{Response: resp, json: parsed, token: token}
+}
+
+// newClient returns nil if the settings hold no credentials.
+func newClient(s Settings, base *http.Client) (c *client, err error) {
+	if !s.canCall() {
+		return nil, nil
+	}
+	c = &client{http: withAPIHeaders(base), restURL: s.APIURL, gqlURL: graphQLURL(s.APIURL), token: s.Token}
+	if s.App != nil {
+		c.app, err = newAppAuth(*s.App, c)
+	}
+	return c, err
+}
+
+// apiHeaders is a transport, so that it reaches the calls for App tokens too.
+type apiHeaders struct{ next http.RoundTripper }
+
+func (t apiHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Accept", "application/vnd.github+json")
+	r.Header.Set("X-GitHub-Api-Version", "2022-11-28")
+	r.Header.Set("User-Agent", httpcall.UserAgent)
+	return t.next.RoundTrip(r)
+}
+
+func withAPIHeaders(base *http.Client) *http.Client {
+	wrapped := *base
+	wrapped.Transport = apiHeaders{cmp.Or(base.Transport, http.DefaultTransport)}
+	return &wrapped
+}
+
+func (c *client) do(ctx context.Context, call call) (answer, error) {
+	via, token := c.http, string(c.token)
+	asInstallation := c.app != nil && call.scope != scope{}
+	if asInstallation {
+		var err error
+		if token, err = c.app.token(ctx, call.scope); err != nil {
+			return answer{}, harmless(err)
+		}
+	} else if c.app != nil {
+		via = c.app.asApp
+	}
+	request := httpcall.Request{Method: call.method, URL: call.url, Body: call.body}
+	if token != "" {
+		request.Header = http.Header{"Authorization": {"Bearer " + token}}
+	}
+	resp, err := httpcall.Do(ctx, via, request, maxAnswer)
+	if err != nil {
+		return answer{}, err
+	}
+	a := newAnswer(resp, token)
+	switch {
+	case a.Status == call.want:
+		return a, nil
+	case a.Status == http.StatusUnauthorized && asInstallation:
+		c.app.forget()
+		return a, channels.Fail(channels.Temporary, "GitHub no longer takes the App's installation token; the next attempt gets a new one")
+	}
+	return a, a.failure(call.needs, time.Now())
+}
+
+// get reads a path under the REST address.
+func (c *client) get(ctx context.Context, in scope, path, needs string) (answer, error) {
+	a, err := c.do(ctx, call{scope: in, method: http.MethodGet, url: c.restURL + path, want: http.StatusOK, needs: needs})
+	if err == nil && !a.json.Exists() {
+		err = unreadable()
+	}
+	return a, harmless(err)
+}
+
+// each visits the items of a paged list until visit returns false.
+func (c *client) each(ctx context.Context, in scope, path string, query url.Values, needs string, visit func(gjson.Result) bool) error {
+	query.Set("per_page", pageSize)
+	seen := map[string]bool{}
+	for page := query.Encode(); !seen[page]; {
+		seen[page] = true
+		a, err := c.get(ctx, in, path+"?"+page, needs)
+		if err != nil {
+			return err
+		} else if !a.json.IsArray() {
+			return harmless(unreadable())
+		}
+		for _, item := range a.json.Array() {
+			if !visit(item) {
+				return nil
+			}
+		}
+		link := nextLink.FindStringSubmatch(a.Header.Get("Link"))
+		if link == nil {
+			return nil
+		}
+		// Only the link's query is taken, so that credentials go nowhere but to api_url.
+		next, err := url.Parse(link[1])
+		if err != nil {
+			break
+		}
+		page = next.RawQuery
+	}
+	return channels.Fail(channels.Temporary, "GitHub's links between the pages of a list lead nowhere")
+}
+
+// account is who the credentials belong to.
+type account struct {
+	login string
+	// permissions are an App's, by name.
+	permissions gjson.Result
+}
+
+func (c *client) self(ctx context.Context) (account, error) {
+	path, field := "/user", "login"
+	if c.app != nil {
+		path, field = "/app", "slug"
+	}
+	a, err := c.get(ctx, scope{}, path, "")
+	self := account{login: bareLogin(a.json.Get(field).Str), permissions: a.json.Get("permissions")}
+	if err == nil && self.login == "" {
+		err = harmless(unreadable())
+	}
+	return self, err
+}

@@ -1,0 +1,61 @@
+// Package github is the channel for GitHub's issues, pull requests and
+// discussions: webhook deliveries come in, and comments go out.
+package github
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
+	"chatgateway/webhooks"
+)
+
+// maxBody is the largest delivery that GitHub sends.
+const maxBody = 25 << 20
+
+type adapter struct {
+	scheme   *webhooks.Scheme
+	marker   marker
+	audience audience
+	identity *identity
+	// api is nil if the channel has no credentials.
+	api *client
+	gap time.Duration
+}
+
+// New returns the adapter for one channel. Its errors are [*channels.SettingError]s, joined.
+func New(s Settings, env channels.Env) (channels.Adapter, error) {
+	s = s.withDefaults()
+	env.HTTP, env.Log = cmp.Or(env.HTTP, httpcall.NewClient()), cmp.Or(env.Log, slog.New(slog.DiscardHandler))
+	faults := s.faults()
+	scheme, err := webhooks.GitHub(channels.Reveal(s.Secrets)...)
+	if err != nil {
+		faults = append(faults, fault("secrets", "%v", err))
+	}
+	api, err := newClient(s, env.HTTP)
+	if err := errors.Join(append(faults, err)...); err != nil {
+		return nil, err
+	}
+	a := &adapter{
+		scheme:   scheme,
+		marker:   marker{secrets: s.Secrets},
+		audience: audience{threads: s.Threads, respond: s.Respond, staff: s.Staff, operators: env.Operators},
+		identity: &identity{login: s.Login, api: api, log: env.Log},
+		api:      api,
+		gap:      *s.WriteInterval,
+	}
+	if len(s.CatchUp) == 0 {
+		return a, nil
+	}
+	return &catchingUp{adapter: a, hooks: s.CatchUp, window: redeliveryWindow(s.APIURL), log: env.Log, asked: map[string]bool{}}, nil
+}
+
+func (a *adapter) Traits() channels.Traits {
+	if a.api == nil {
+		return channels.Traits{Outlet: channels.Recorded, MaxBody: maxBody}
+	}
+	return channels.Traits{Outlet: channels.Pushed, MaxBody: maxBody, MaxText: maxText, Weigh: weigh, Gap: a.gap}
+}

@@ -1,0 +1,105 @@
+package github
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+	"chatgateway/internal/payload"
+	"chatgateway/webhooks"
+)
+
+const eventHeader = "X-GitHub-Event"
+
+func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inbound, error) {
+	proof, err := a.scheme.Verify(webhooks.Request{Header: r.Header, Body: r.Body}, r.At)
+	if err != nil {
+		return channels.Inbound{}, channels.Refuse(channels.BadSignature, "%v", err)
+	}
+	ev, err := a.read(ctx, r)
+	if err != nil {
+		return channels.Inbound{Event: channels.Event{ID: proof.ID}}, err
+	}
+	digest := sha256.Sum256(r.Body)
+	ev.ID, ev.BodyDigest = proof.ID, digest[:]
+	return channels.Inbound{Event: ev}, nil
+}
+
+func ignore(format string, args ...any) (channels.Event, error) {
+	return channels.Event{Ignore: fmt.Sprintf(format, args...)}, nil
+}
+
+func (a *adapter) read(ctx context.Context, r channels.Request) (channels.Event, error) {
+	event := r.Header.Get(eventHeader)
+	shape, known := shapeOf(event)
+	switch {
+	case event == "":
+		return channels.Event{}, channels.Refuse(channels.Malformed, "the %s header is missing; check that no proxy removes it", eventHeader)
+	case event == "ping":
+		return ignore("a ping: the address and the secret are right")
+	case !known:
+		return ignore("%s events hold no message; a webhook channel with verifier github can take them", payload.Clip(event, 60))
+	}
+	parsed, err := parseBody(r.Header.Get("Content-Type"), r.Body)
+	if err != nil {
+		return channels.Event{}, err
+	}
+	d := delivery{event: event, shape: shape, payload: parsed}
+	switch action := parsed.Get("action").Str; {
+	case action == "":
+		return channels.Event{}, incomplete("an action")
+	case action == "transferred" && shape.aboutThread(), action == shape.writes && d.arrivesByTransfer():
+		return d.transfer()
+	case action == shape.writes:
+		return a.readMessage(ctx, d)
+	case action == "closed" && shape.aboutThread():
+		ev, err := d.closing()
+		ev.Operator = a.audience.configured(ev.Party)
+		return ev, err
+	default:
+		return ignore("%s.%s brings no new message", event, payload.Clip(action, 60))
+	}
+}
+
+// parseBody reads a payload in either of a hook's content types.
+func parseBody(contentType string, body []byte) (gjson.Result, error) {
+	text := payload.Text(body)
+	if form, isForm := payload.Form(contentType, text); isForm {
+		text = payload.Text([]byte(form.Get("payload")))
+	}
+	parsed, err := payload.JSON(text)
+	if err != nil {
+		return parsed, channels.Refuse(channels.Malformed, "%v", err)
+	}
+	return parsed, nil
+}
+
+func (a *adapter) readMessage(ctx context.Context, d delivery) (channels.Event, error) {
+	t, err := d.thread()
+	if err != nil {
+		return channels.Event{}, err
+	}
+	p := readPost(d.payload.Get(d.shape.post))
+	_, ours := a.marker.keyOf(p.body)
+	switch {
+	case p.id == 0:
+		return channels.Event{}, incomplete("the " + d.shape.post + "'s id")
+	case ours:
+		return ignore("the gateway's own comment")
+	case p.author.bot:
+		return ignore("%s is a bot", p.author.login)
+	case strings.TrimSpace(p.text()) == "":
+		return ignore("the %s has no text", d.shape.post)
+	}
+	ev, err := d.message(t, p)
+	if err != nil {
+		return ev, err
+	}
+	v := a.audience.judge(t, p, a.identity.mentionedIn(ctx, p))
+	ev.Operator, ev.Aside, ev.KnownOnly = v.operator, v.aside, v.knownOnly
+	return ev, nil
+}

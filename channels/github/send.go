@@ -1,0 +1,72 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+)
+
+const (
+	// clockSlack is how far our clock may be ahead of GitHub's when a comment is looked for.
+	clockSlack    = 15 * time.Minute
+	needsComments = `"Issues: write" or "Pull requests: write"`
+)
+
+func (a *adapter) destination(p channels.Part) (route, error) {
+	if a.api == nil {
+		return route{}, channels.Fail(channels.Permanent, "the channel has neither token nor app; set one to post replies")
+	}
+	return decodeRoute(p.Route)
+}
+
+func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, error) {
+	to, err := a.destination(p)
+	if err != nil {
+		return channels.Sent{}, err
+	}
+	if to.Discussion != "" {
+		return a.api.postInDiscussion(ctx, to, a.compose(p))
+	}
+	return a.api.postComment(ctx, to, a.compose(p))
+}
+
+func (c *client) postComment(ctx context.Context, to route, text string) (channels.Sent, error) {
+	body, _ := json.Marshal(struct {
+		Body string `json:"body"`
+	}{text})
+	a, err := c.do(ctx, call{
+		scope: to.scope(), method: http.MethodPost, url: c.restURL + to.postPath(), body: body,
+		want: http.StatusCreated, needs: needsComments,
+	})
+	if err != nil {
+		return channels.Sent{}, err
+	}
+	return channels.Sent{ID: a.json.Get("id").String(), Pause: a.pause(time.Now())}, nil
+}
+
+// Find looks for the part's marker, since GitHub has no idempotency key.
+func (a *adapter) Find(ctx context.Context, p channels.Part) (sent channels.Sent, found bool, err error) {
+	to, err := a.destination(p)
+	if err != nil {
+		return sent, false, err
+	}
+	look := func(comment gjson.Result) bool {
+		if key, ours := a.marker.keyOf(comment.Get("body").Str); ours && key == p.Key {
+			sent.ID, found = comment.Get("id").String(), true
+		}
+		return !found
+	}
+	since := p.Queued.Add(-clockSlack).UTC()
+	if to.Discussion != "" {
+		err = a.api.eachInDiscussion(ctx, to, since, look)
+	} else {
+		err = a.api.each(ctx, to.scope(), to.listPath(), url.Values{"since": {since.Format(time.RFC3339)}}, needsComments, look)
+	}
+	return sent, found, err
+}
