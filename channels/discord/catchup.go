@@ -1,0 +1,204 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"chatgateway/channels"
+)
+
+const (
+	// maxGapPages bounds the catch-up of one room.
+	maxGapPages = 50
+	// maxHeld bounds the live messages that wait behind a gap. History has the rest.
+	maxHeld = 100
+)
+
+// chore is a piece of catching up that is retried until it is done.
+type chore struct {
+	failures int
+	due      time.Time
+}
+
+// urgency orders gaps, least first.
+type urgency int
+
+const (
+	// changedChannel comes first: a mention there may be what makes a thread ours.
+	changedChannel urgency = iota
+	awaited
+	changedThread
+	unchecked
+)
+
+// gap is a stretch of a room that may hold messages which were not stored.
+type gap struct {
+	chore
+	urgency urgency
+	after   snowflake
+	pages   int
+	// held are live messages that wait for the earlier ones. They are kept,
+	// since the bot may lack the permission to read them again.
+	held []message
+	// closing is stored after the messages.
+	closing *channels.Event
+}
+
+func (g *gap) hold(m message) {
+	if len(g.held) < maxHeld {
+		g.held = append(g.held, m)
+	}
+}
+
+// begin starts the catch-up that every new session needs.
+func (r *reader) begin(session ready) {
+	r.connected, r.me.user = true, cmp.Or(session.User.ID, r.me.user)
+	r.members = newMemo[[2]snowflake, *member]()
+	for _, g := range session.Guilds {
+		if r.rules.serves(g.ID) {
+			r.surveys[g.ID] = &chore{}
+		}
+	}
+	for id := range r.cursors.at {
+		r.openGap(id, unchecked)
+	}
+}
+
+func (r *reader) openGap(room snowflake, u urgency) *gap {
+	g := r.gaps[room]
+	if g == nil {
+		g = &gap{urgency: u, after: r.cursors.start(room, time.Now())}
+		r.gaps[room] = g
+	}
+	g.urgency = min(g.urgency, u)
+	return g
+}
+
+func (r *reader) caughtUp() bool { return len(r.surveys) == 0 && len(r.gaps) == 0 }
+
+// catchUp takes one step, so that live messages never wait long.
+func (r *reader) catchUp(ctx context.Context) {
+	now := time.Now()
+	defer func() {
+		if r.caughtUp() {
+			r.status.say(aboutReading, "")
+		}
+	}()
+	for id, c := range r.surveys {
+		if c.due.After(now) {
+			continue
+		}
+		if err := r.survey(ctx, id); err != nil {
+			r.stumble(ctx, c, err)
+		} else {
+			delete(r.surveys, id)
+		}
+		return
+	}
+	if id, g := r.nextGap(now); g != nil {
+		if err := r.fill(ctx, id, g); err != nil {
+			r.stumble(ctx, &g.chore, err)
+		}
+	}
+}
+
+func (r *reader) stumble(ctx context.Context, c *chore, err error) {
+	c.failures++
+	c.due = time.Now().Add(r.pace.retry(c.failures, err))
+	if ctx.Err() == nil {
+		r.status.remark(aboutReading, "catching up", err)
+	}
+}
+
+// nextGap returns the most urgent gap that is due, and of equals the most recently active.
+func (r *reader) nextGap(now time.Time) (room snowflake, next *gap) {
+	for id, g := range r.gaps {
+		if !g.due.After(now) && (next == nil || cmp.Or(cmp.Compare(g.urgency, next.urgency), next.after.compare(g.after)) < 0) {
+			room, next = id, g
+		}
+	}
+	return room, next
+}
+
+// survey finds out, in two calls, which of a guild's rooms have news. That
+// includes rooms and posts that the gateway has never seen.
+func (r *reader) survey(ctx context.Context, id snowflake) error {
+	rooms, err := asBot[[]room](ctx, r.rest, func(s *discordgo.Session) error { return errorOf(s.GuildChannels(string(id))) })
+	if err != nil && !isOutOfReach(err) {
+		return err
+	}
+	active, err := asBot[guild](ctx, r.rest, func(s *discordgo.Session) error { return errorOf(s.GuildThreadsActive(string(id))) })
+	if err != nil && !isOutOfReach(err) {
+		return err
+	}
+	rooms = append(rooms, active.Threads...)
+	r.learnRooms(id, rooms)
+	for _, in := range rooms {
+		g, start := r.gaps[in.ID], r.cursors.start(in.ID, time.Now())
+		switch news := in.LastMessageID.after(start); {
+		case !in.holdsMessages():
+		case news && in.isThread():
+			r.openGap(in.ID, changedThread)
+		case news:
+			r.openGap(in.ID, changedChannel)
+		case g != nil && g.urgency == unchecked && in.LastMessageID != "":
+			delete(r.gaps, in.ID)
+		}
+	}
+	return nil
+}
+
+// fill stores one page of a gap, and closes the gap if that was the last.
+func (r *reader) fill(ctx context.Context, id snowflake, g *gap) error {
+	page, err := r.rest.messages(ctx, id, "", g.after)
+	gone := isOutOfReach(err)
+	if err != nil && !gone {
+		return err
+	}
+	last := len(page) < pageSize
+	if !last && g.pages+1 >= maxGapPages {
+		last = true
+		words := fmt.Sprintf("more than %d messages were missed in the Discord channel %s, and the later ones were not read", maxGapPages*pageSize, id)
+		r.env.Log.Warn(words, "channel", r.env.Channel)
+		r.status.say(aboutSkipped, words)
+	}
+	for _, m := range merge(g.held, page, last) {
+		m.ChannelID = id
+		if err := r.store(ctx, &m); err != nil {
+			return err
+		}
+		g.after = later(g.after, m.ID)
+		g.held = slices.DeleteFunc(g.held, func(h message) bool { return h.ID == m.ID })
+	}
+	r.cursors.pass(ctx, id, g.after, 0)
+	if g.pages, g.failures = g.pages+1, 0; !last {
+		return nil
+	}
+	if g.closing != nil {
+		if _, err := r.admit(ctx, *g.closing); err != nil {
+			return err
+		}
+	}
+	if gone {
+		r.cursors.drop(ctx, id)
+	}
+	delete(r.gaps, id)
+	return nil
+}
+
+// merge returns a page, oldest first, with the held messages that belong in it.
+// The live copy of a message wins, since it has its author's roles.
+func merge(held, page []message, last bool) []message {
+	var end snowflake
+	for _, m := range page {
+		end = later(end, m.ID)
+	}
+	all := slices.DeleteFunc(slices.Concat(held, page), func(m message) bool { return !last && m.ID.after(end) })
+	slices.SortStableFunc(all, func(a, b message) int { return a.ID.compare(b.ID) })
+	return slices.CompactFunc(all, func(a, b message) bool { return a.ID == b.ID })
+}

@@ -1,0 +1,73 @@
+package discord
+
+import (
+	"context"
+	"slices"
+
+	"github.com/bwmarrin/discordgo"
+)
+
+// The slash commands and their options.
+const (
+	commandAsk      = "ask"
+	commandHuman    = "human"
+	commandTakeover = "takeover"
+	commandHandback = "handback"
+
+	optionQuestion = "question"
+	optionReason   = "reason"
+	optionUser     = "user"
+)
+
+func commands() []*discordgo.ApplicationCommand {
+	type options = []*discordgo.ApplicationCommandOption
+	const text = discordgo.ApplicationCommandOptionString
+	whose := options{{Type: discordgo.ApplicationCommandOptionUser, Name: optionUser, Description: "Outside a thread: whose conversation in this channel"}}
+	return []*discordgo.ApplicationCommand{
+		{Name: commandAsk, Description: "Ask a question", Options: options{{Type: text, Name: optionQuestion, Description: "Your question", Required: true}}},
+		{Name: commandHuman, Description: "Ask for a person", Options: options{{Type: text, Name: optionReason, Description: "What you need help with"}}},
+		{Name: commandTakeover, Description: "Operators: silence the bot here and answer yourself", Options: whose, DMPermission: new(false)},
+		{Name: commandHandback, Description: "Operators: let the bot answer here again", Options: whose, DMPermission: new(false)},
+	}
+}
+
+// registerCommands creates what is missing or out of date, one by one: the bulk
+// call would delete the application's other commands.
+func (a *adapter) registerCommands(ctx context.Context) error {
+	app := a.settings.ApplicationID
+	present, err := asBot[[]registered](ctx, a.rest, func(s *discordgo.Session) error { return errorOf(s.ApplicationCommands(app, "")) })
+	if err != nil && !isOutOfReach(err) {
+		return err
+	}
+	for _, command := range commands() {
+		if slices.ContainsFunc(present, func(r registered) bool { return r.matches(command) }) {
+			continue
+		}
+		command.Type = discordgo.ChatApplicationCommand
+		_, err := asBot[nothing](ctx, a.rest, func(s *discordgo.Session) error { return errorOf(s.ApplicationCommandCreate(app, "", command)) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// registered is a command as Discord lists it.
+type registered struct {
+	Name        string             `json:"name"`
+	Description string             `json:"description"`
+	Options     []registeredOption `json:"options"`
+}
+
+type registeredOption struct {
+	Type     discordgo.ApplicationCommandOptionType `json:"type"`
+	Name     string                                 `json:"name"`
+	Required bool                                   `json:"required"`
+}
+
+func (r registered) matches(c *discordgo.ApplicationCommand) bool {
+	return r.Name == c.Name && r.Description == c.Description &&
+		slices.EqualFunc(r.Options, c.Options, func(have registeredOption, want *discordgo.ApplicationCommandOption) bool {
+			return have == registeredOption{want.Type, want.Name, want.Required}
+		})
+}

@@ -1,0 +1,108 @@
+package discord
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"chatgateway/channels"
+)
+
+const (
+	// nonceLife is well inside the "few minutes" for which Discord honours a nonce.
+	nonceLife = time.Minute
+	// clockSkew is how far our clock may be ahead of Discord's.
+	clockSkew    = 30 * time.Second
+	maxFindPages = 5
+)
+
+// Find looks for the part in the interaction's response, then in the room's history.
+func (a *adapter) Find(ctx context.Context, p channels.Part) (channels.Sent, bool, error) {
+	r, err := routeOf(p)
+	if err != nil {
+		return channels.Sent{}, false, err
+	}
+	id, err := a.find(ctx, r, p)
+	if isPermanent(err) && r.Token == "" && time.Since(p.Queued) < nonceLife {
+		err = nil // the nonce makes another attempt safe
+	}
+	if id != "" {
+		a.sent.put(id, p.Key)
+	}
+	return channels.Sent{ID: string(id)}, id != "", err
+}
+
+// find returns no id and no error if the part did not arrive.
+func (a *adapter) find(ctx context.Context, r route, p channels.Part) (snowflake, error) {
+	switch original, err := a.original(ctx, r); {
+	case errors.Is(err, errNoInteraction), isPermanent(err):
+	case err != nil, original.isPlaceholder():
+		return "", err
+	case p.Index == 0 && a.couldBe(original, p):
+		return original.ID, nil
+	}
+	if !a.hasToken() {
+		return "", channels.Fail(channels.Permanent, "Discord did not confirm the message, and without token the gateway cannot read the channel to look for it")
+	}
+	self, err := asBot[user](ctx, a.rest, func(s *discordgo.Session) error { return errorOf(s.User("@me")) })
+	if err != nil && !isPermanent(err) {
+		return "", err
+	}
+	history, err := a.historySince(ctx, r, p.Queued.Add(-clockSkew))
+	if err != nil {
+		return "", err
+	}
+	ours := slices.DeleteFunc(history, func(m message) bool {
+		return m.Type == discordgo.MessageTypeThreadStarterMessage || (m.Author.ID != self.ID && m.Author.ID != a.rules.application)
+	})
+	return a.pick(ours, p), nil
+}
+
+// pick finds the part among the bot's recent messages. History seldom shows a
+// nonce, so the text must do, which an earlier part may share.
+func (a *adapter) pick(ours []message, p channels.Part) snowflake {
+	if i := slices.IndexFunc(ours, func(m message) bool { return string(m.Nonce) == `"`+p.Key+`"` }); i >= 0 {
+		return ours[i].ID
+	}
+	if i := slices.IndexFunc(ours, func(m message) bool { return a.couldBe(m, p) }); i >= 0 && len(ours)-i > p.Index {
+		return ours[i].ID
+	}
+	return ""
+}
+
+func (a *adapter) couldBe(m message, p channels.Part) bool {
+	key, known := a.sent.get(m.ID)
+	another := (known && key != p.Key) || strings.HasPrefix(string(m.Nonce), `"`)
+	return !another && strings.TrimSpace(m.Content) == strings.TrimSpace(p.Text)
+}
+
+// historySince returns the messages of the room that the route leads to, newest first.
+func (a *adapter) historySince(ctx context.Context, r route, since time.Time) ([]message, error) {
+	if r.Starter != "" {
+		history, err := a.historySince(ctx, route{Room: r.Starter}, since)
+		if !hasCode(err, discordgo.ErrCodeUnknownChannel) {
+			return history, err
+		}
+	}
+	var history []message
+	var before snowflake
+	for range maxFindPages {
+		page, err := a.rest.messages(ctx, r.Room, before, "")
+		if err != nil {
+			return nil, err
+		}
+		if history = append(history, page...); len(history) == 0 {
+			// Not even the party's message shows.
+			return nil, channels.Fail(channels.Permanent, "Discord did not confirm the message, and the bot needs Read Message History to look for it")
+		}
+		before = history[len(history)-1].ID
+		if len(page) < pageSize || before.time().Before(since) {
+			return slices.DeleteFunc(history, func(m message) bool { return m.ID.time().Before(since) }), nil
+		}
+	}
+	return nil, channels.Fail(channels.Permanent, "Discord did not confirm the message, and too much was written since to look for it")
+}

@@ -1,0 +1,262 @@
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"chatgateway/channels"
+)
+
+// markEvery is how often the mark moves, and how far it stays behind: longer
+// than a dead connection can pass for a quiet one.
+const markEvery = 3 * time.Minute
+
+// reader stores messages, each room's in order, whether they come live or from
+// a catch-up. Only its own goroutine touches it.
+type reader struct {
+	*listener
+	cursors *cursors
+	me      identity
+	rooms   *memo[snowflake, room]
+	// members is filled for a catch-up, whose messages come without roles.
+	members *memo[[2]snowflake, *member]
+
+	connected bool
+	surveys   map[snowflake]*chore // by guild
+	gaps      map[snowflake]*gap   // by room
+}
+
+func newReader(l *listener, c *cursors) *reader {
+	return &reader{
+		listener: l, cursors: c, me: identity{l.rules.application, map[snowflake]bool{}},
+		rooms: newMemo[snowflake, room](), members: newMemo[[2]snowflake, *member](),
+		surveys: map[snowflake]*chore{}, gaps: map[snowflake]*gap{},
+	}
+}
+
+func (r *reader) run(ctx context.Context) {
+	marks := time.NewTicker(markEvery)
+	defer marks.Stop()
+	var step <-chan time.Time
+	for {
+		if step == nil && !r.caughtUp() {
+			step = time.After(r.pace.step)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case d := <-r.queue:
+			if err := r.handle(ctx, d); err != nil {
+				r.env.Log.Warn("Discord sent an event that could not be read", "channel", r.env.Channel, "type", d.kind, "error", err)
+			}
+		case <-step:
+			step = nil
+			r.catchUp(ctx)
+		case now := <-marks.C:
+			if r.connected && r.caughtUp() && len(r.queue) == 0 {
+				_ = r.cursors.advanceMark(ctx, now.Add(-markEvery)) // or else at the next tick
+			}
+		}
+	}
+}
+
+// handle fails only if the event cannot be decoded.
+func (r *reader) handle(ctx context.Context, d dispatch) error {
+	switch d.kind {
+	case disconnected, "RESUMED":
+		r.connected = d.kind != disconnected
+	case "READY":
+		return decoded(d, r.begin)
+	case "GUILD_CREATE":
+		return decoded(d, r.learnGuild)
+	case "CHANNEL_CREATE", "CHANNEL_UPDATE", "THREAD_CREATE":
+		return decoded(d, func(in room) { r.rooms.put(in.ID, in) })
+	case "THREAD_UPDATE":
+		return decoded(d, func(thread room) {
+			if r.rooms.put(thread.ID, thread); closedByHand(thread) {
+				r.closeThread(ctx, thread, strconv.FormatInt(thread.Thread.ArchivedAt.UnixMilli(), 10))
+			}
+		})
+	case "THREAD_DELETE":
+		return decoded(d, func(thread room) { r.closeThread(ctx, thread, "deleted") })
+	case "MESSAGE_CREATE":
+		return decoded(d, func(m message) { r.live(ctx, m) })
+	}
+	return nil
+}
+
+func decoded[T any](d dispatch, use func(T)) error {
+	var value T
+	err := json.Unmarshal(d.data, &value)
+	if err == nil {
+		use(value)
+	}
+	return err
+}
+
+func (r *reader) learnGuild(g guild) {
+	if !r.rules.serves(g.ID) {
+		return
+	}
+	r.learnRooms(g.ID, slices.Concat(g.Channels, g.Threads))
+	for _, role := range g.Roles {
+		if role.Tags.BotID == r.me.user {
+			r.me.roles[role.ID] = true
+		}
+	}
+}
+
+func (r *reader) learnRooms(guild snowflake, rooms []room) {
+	for _, in := range rooms {
+		in.GuildID = guild
+		r.rooms.put(in.ID, in)
+	}
+}
+
+// live stores a message from the websocket, unless earlier ones may be missing.
+func (r *reader) live(ctx context.Context, m message) {
+	if !r.rules.serves(m.GuildID) {
+		return
+	}
+	if m.GuildID == "" {
+		r.rooms.put(m.ChannelID, room{ID: m.ChannelID, Type: discordgo.ChannelTypeDM})
+	}
+	if r.gaps[m.ChannelID] != nil || r.surveys[m.GuildID] != nil {
+		r.openGap(m.ChannelID, awaited).hold(m)
+	} else if err := r.store(ctx, &m); err != nil {
+		g := r.openGap(m.ChannelID, awaited)
+		g.after = m.ID.previous()
+		g.hold(m)
+		r.stumble(ctx, &g.chore, err)
+	}
+}
+
+func (r *reader) closeThread(ctx context.Context, thread room, occasion string) {
+	if !r.rules.serves(thread.GuildID) {
+		return
+	}
+	ev := closing(thread.ID, occasion)
+	if r.gaps[thread.ID] != nil || errorOf(r.admit(ctx, *ev)) != nil {
+		r.openGap(thread.ID, awaited).closing = ev
+	}
+}
+
+// admit fails only if the event must be offered again.
+func (r *reader) admit(ctx context.Context, ev channels.Event) (channels.Receipt, error) {
+	receipt, err := r.host.Admit(ctx, ev)
+	if _, refused := errors.AsType[*channels.Refusal](err); err != nil && !refused {
+		return receipt, fmt.Errorf("a message could not be stored: %w", err)
+	}
+	return receipt, nil
+}
+
+// store deals with one message. After an error it must be offered again.
+func (r *reader) store(ctx context.Context, m *message) error {
+	ev, concerns, err := r.eventOf(ctx, m)
+	if err != nil {
+		return err
+	}
+	key := snowflake(ev.Thread.Key)
+	// Only the core knows whether such a thread is ours, and it gets no cursor until then.
+	doubtful := ev.KnownOnly && !r.cursors.has(key)
+	if !concerns || (doubtful && r.strangers.has(key)) {
+		r.cursors.pass(ctx, m.ChannelID, m.ID, cursorLag)
+		return nil
+	}
+	if key == m.ID && !r.cursors.has(key) {
+		// The thread to come has been read up to its start.
+		if err := r.cursors.save(ctx, key, m.ID.previous()); err != nil {
+			return fmt.Errorf("a cursor could not be stored: %w", err)
+		}
+	}
+	if !doubtful {
+		ev.Cursor = r.cursors.next(m.ChannelID, m.ID)
+	}
+	switch receipt, err := r.admit(ctx, ev); {
+	case err != nil:
+		return err
+	case !doubtful:
+		r.cursors.moved(ctx, m.ChannelID, m.ID)
+	case receipt.ConversationID == "":
+		if receipt.Status == channels.Ignored {
+			r.strangers.add(key)
+		}
+	default:
+		_ = r.cursors.save(ctx, m.ChannelID, m.ID) // or else the mark covers it
+	}
+	return nil
+}
+
+// eventOf looks up what translating a message takes.
+func (r *reader) eventOf(ctx context.Context, m *message) (ev channels.Event, concerns bool, err error) {
+	if !m.fromPerson() {
+		return ev, false, nil
+	}
+	in, err := r.roomOf(ctx, m)
+	if err != nil || !r.rules.serves(in.GuildID) {
+		return ev, false, err
+	}
+	if m.Member == nil && len(r.rules.roles) > 0 && (in.isThread() || (!in.isDM() && m.RepliesTo != nil)) {
+		if m.Member, err = r.memberOf(ctx, in.GuildID, m.Author.ID); err != nil {
+			return ev, false, err
+		}
+	}
+	ev, concerns = r.rules.translate(m, in, r.me)
+	if in.isThread() && !ev.KnownOnly && m.ID != in.ID && !r.cursors.has(in.ID) {
+		err = r.addOpening(ctx, &ev, in)
+	}
+	return ev, concerns, err
+}
+
+func (r *reader) roomOf(ctx context.Context, m *message) (room, error) {
+	if in, known := r.rooms.get(m.ChannelID); known {
+		return in, nil
+	}
+	in, err := r.rest.room(ctx, m.ChannelID)
+	if isOutOfReach(err) { // deleted since
+		return room{ID: m.ChannelID, GuildID: m.GuildID}, nil
+	}
+	if err == nil {
+		r.rooms.put(in.ID, in)
+	}
+	return in, err
+}
+
+// memberOf returns nil for someone who has left the guild.
+func (r *reader) memberOf(ctx context.Context, guild, id snowflake) (*member, error) {
+	key := [2]snowflake{guild, id}
+	if m, known := r.members.get(key); known {
+		return m, nil
+	}
+	m, err := asBot[*member](ctx, r.rest, func(s *discordgo.Session) error { return errorOf(s.GuildMember(string(guild), string(id))) })
+	if err != nil && !isOutOfReach(err) {
+		return nil, err
+	}
+	r.members.put(key, m)
+	return m, nil
+}
+
+// addOpening brings the first message of a thread that is joined midway. A forum
+// post holds it itself; another thread's is in the parent channel.
+func (r *reader) addOpening(ctx context.Context, ev *channels.Event, thread room) error {
+	for _, in := range []snowflake{thread.ID, thread.ParentID} {
+		switch first, err := r.rest.message(ctx, in, thread.ID); {
+		case isOutOfReach(err):
+		case err != nil:
+			return err
+		case first.Type != discordgo.MessageTypeThreadStarterMessage:
+			if ev.Thread.Opening = textOf(&first, r.me); first.fromPerson() {
+				ev.Thread.Opener = new(partyOf(first.Author, nil))
+			}
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package discord
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+)
+
+// What Discord sends is decoded into these types rather than discordgo's, which
+// lack nonces and forwards, and lose a whole message over one unknown component.
+
+type user struct {
+	ID         snowflake `json:"id"`
+	Username   string    `json:"username"`
+	GlobalName string    `json:"global_name"`
+	Bot        bool      `json:"bot"`
+	System     bool      `json:"system"`
+	// Member is set on a mentioned user.
+	Member *member `json:"member"`
+}
+
+func (u user) name() string { return cmp.Or(u.GlobalName, u.Username) }
+
+type member struct {
+	User  user        `json:"user"`
+	Nick  string      `json:"nick"`
+	Roles []snowflake `json:"roles"`
+}
+
+type attachment struct {
+	ID          snowflake `json:"id"`
+	Filename    string    `json:"filename"`
+	ContentType string    `json:"content_type"`
+	Size        int64     `json:"size"`
+	URL         string    `json:"url"`
+}
+
+type message struct {
+	ID           snowflake              `json:"id"`
+	ChannelID    snowflake              `json:"channel_id"`
+	GuildID      snowflake              `json:"guild_id"`
+	Type         discordgo.MessageType  `json:"type"`
+	Flags        discordgo.MessageFlags `json:"flags"`
+	Author       user                   `json:"author"`
+	Member       *member                `json:"member"`
+	WebhookID    snowflake              `json:"webhook_id"`
+	Content      string                 `json:"content"`
+	Mentions     []user                 `json:"mentions"`
+	MentionRoles []snowflake            `json:"mention_roles"`
+	Attachments  []attachment           `json:"attachments"`
+	// Nonce is a string or a number.
+	Nonce    json.RawMessage `json:"nonce"`
+	Stickers []struct {
+		Name string `json:"name"`
+	} `json:"sticker_items"`
+	RepliesTo *message `json:"referenced_message"`
+	Forwards  []struct {
+		Message message `json:"message"`
+	} `json:"message_snapshots"`
+}
+
+// fromPerson is false for bots, webhooks and Discord's notices.
+func (m *message) fromPerson() bool {
+	written := m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply
+	return written && m.Author.ID != "" && !m.Author.Bot && !m.Author.System && m.WebhookID == ""
+}
+
+// files returns the message's attachments, with those of what it forwards.
+func (m *message) files() []attachment {
+	files := append([]attachment(nil), m.Attachments...)
+	for _, f := range m.Forwards {
+		files = append(files, f.Message.Attachments...)
+	}
+	return files
+}
+
+// room is what Discord calls a channel: a DM, an ordinary channel, a forum or a thread.
+type room struct {
+	ID            snowflake             `json:"id"`
+	Type          discordgo.ChannelType `json:"type"`
+	GuildID       snowflake             `json:"guild_id"`
+	ParentID      snowflake             `json:"parent_id"`
+	OwnerID       snowflake             `json:"owner_id"`
+	Name          string                `json:"name"`
+	LastMessageID snowflake             `json:"last_message_id"`
+	Thread        struct {
+		Archived       bool      `json:"archived"`
+		Locked         bool      `json:"locked"`
+		ArchivedAt     time.Time `json:"archive_timestamp"`
+		ArchiveMinutes int       `json:"auto_archive_duration"`
+	} `json:"thread_metadata"`
+}
+
+func (r room) isDM() bool { return r.GuildID == "" }
+
+func (r room) isThread() bool { return (&discordgo.Channel{Type: r.Type}).IsThread() }
+
+// holdsMessages is false for categories, and for forums, whose posts are threads.
+func (r room) holdsMessages() bool {
+	return r.Type != discordgo.ChannelTypeGuildCategory && r.Type != discordgo.ChannelTypeGuildForum && r.Type != discordgo.ChannelTypeGuildMedia
+}
+
+type guild struct {
+	ID       snowflake `json:"id"`
+	Name     string    `json:"name"`
+	Channels []room    `json:"channels"`
+	Threads  []room    `json:"threads"`
+	Roles    []struct {
+		ID   snowflake `json:"id"`
+		Tags struct {
+			BotID snowflake `json:"bot_id"`
+		} `json:"tags"`
+	} `json:"roles"`
+}
+
+type ready struct {
+	SessionID string  `json:"session_id"`
+	ResumeURL string  `json:"resume_gateway_url"`
+	User      user    `json:"user"`
+	Guilds    []guild `json:"guilds"`
+}
+
+type application struct {
+	ID              snowflake `json:"id"`
+	Name            string    `json:"name"`
+	Flags           int64     `json:"flags"`
+	VerifyKey       string    `json:"verify_key"`
+	Public          bool      `json:"bot_public"`
+	InteractionsURL string    `json:"interactions_endpoint_url"`
+}
+
+func (a application) mayReadContent() bool {
+	const approved, selfServed = 1 << 18, 1 << 19
+	return a.Flags&(approved|selfServed) != 0
+}
+
+type interaction struct {
+	ID            snowflake                 `json:"id"`
+	ApplicationID snowflake                 `json:"application_id"`
+	Type          discordgo.InteractionType `json:"type"`
+	Token         string                    `json:"token"`
+	GuildID       snowflake                 `json:"guild_id"`
+	ChannelID     snowflake                 `json:"channel_id"`
+	Channel       room                      `json:"channel"`
+	Member        *member                   `json:"member"`
+	User          user                      `json:"user"`
+	Locale        string                    `json:"locale"`
+	Data          struct {
+		Name    string `json:"name"`
+		Options []struct {
+			Name  string          `json:"name"`
+			Value json.RawMessage `json:"value"`
+		} `json:"options"`
+	} `json:"data"`
+}
+
+// outgoing is the body of a message, a follow-up or an interaction's response.
+type outgoing struct {
+	Content         string                           `json:"content"`
+	AllowedMentions discordgo.MessageAllowedMentions `json:"allowed_mentions"`
+	Flags           discordgo.MessageFlags           `json:"flags,omitempty"`
+	Nonce           string                           `json:"nonce,omitempty"`
+	EnforceNonce    bool                             `json:"enforce_nonce,omitempty"`
+	Reference       *reference                       `json:"message_reference,omitempty"`
+}
+
+type reference struct {
+	MessageID       snowflake `json:"message_id"`
+	FailIfNotExists bool      `json:"fail_if_not_exists"`
+}
+
+// quiet returns a body that pings nobody, whatever its text.
+func quiet(text string) outgoing {
+	return outgoing{Content: text, AllowedMentions: discordgo.MessageAllowedMentions{Parse: []discordgo.AllowedMentionType{}}}
+}
