@@ -1,0 +1,68 @@
+package github
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"testing"
+
+	gogithub "github.com/google/go-github/v93/github"
+	"github.com/tidwall/gjson"
+
+	gh "chatgateway/internal/standin/githubtest"
+)
+
+func TestRecordedPayloads(t *testing.T) {
+	corpus := gh.Corpus(t)
+	// Every other file must be ignored.
+	want := map[string]string{
+		"issues/opened.payload.json":                       "answer",
+		"issues/opened.with-empty-body.payload.json":       "answer",
+		"issues/transferred.payload.json":                  "move",
+		"issue_comment/created.payload.json":               "answer",
+		"pull_request/opened.payload.json":                 "answer",
+		"pull_request/opened.with-null-body.json":          "answer",
+		"pull_request/closed.payload.json":                 "close",
+		"pull_request_review_comment/created.payload.json": "answer",
+		"discussion/created.payload.json":                  "answer",
+		"discussion/transferred.payload.json":              "move",
+		"discussion_comment/created.payload.json":          "answer",
+	}
+	for name := range want {
+		if _, present := corpus[name]; !present {
+			t.Errorf("the corpus lacks %s", name)
+		}
+	}
+	r := newRig(t, set(func(s *Settings) { s.Threads = []string{"issues", "pull_requests", "discussions"} }))
+	for name, d := range corpus {
+		ev := r.receive(d)
+		equal(t, name, outcome(ev), cmp.Or(want[name], "ignore"))
+		equal(t, name+" as a form", outcome(r.receive(d.AsForm())), outcome(ev))
+		equal(t, name+" by its fields", inferEvent(gjson.ParseBytes(d.Body)), d.Event)
+		if want[name] == "answer" {
+			author, text := independentReading(t, d)
+			equal(t, name+" author", ev.Party.ID, strconv.FormatInt(author.GetID(), 10))
+			equal(t, name+" text", ev.Text, strings.TrimSuffix(text, "\n\n"))
+		}
+	}
+}
+
+func independentReading(t *testing.T, d gh.Delivery) (author *gogithub.User, text string) {
+	parsed, err := gogithub.ParseWebHook(d.Event, d.Body)
+	switch e := parsed.(type) {
+	case *gogithub.IssuesEvent:
+		return e.Issue.User, e.Issue.GetTitle() + "\n\n" + e.Issue.GetBody()
+	case *gogithub.PullRequestEvent:
+		return e.PullRequest.User, e.PullRequest.GetTitle() + "\n\n" + e.PullRequest.GetBody()
+	case *gogithub.DiscussionEvent:
+		return e.Discussion.User, e.Discussion.GetTitle() + "\n\n" + e.Discussion.GetBody()
+	case *gogithub.IssueCommentEvent:
+		return e.Comment.User, e.Comment.GetBody()
+	case *gogithub.PullRequestReviewCommentEvent:
+		return e.Comment.User, e.Comment.GetBody()
+	case *gogithub.DiscussionCommentEvent:
+		return e.Comment.User, e.Comment.GetBody()
+	}
+	t.Fatalf("go-github read %T, %v", parsed, err)
+	return nil, ""
+}

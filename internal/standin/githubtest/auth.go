@@ -1,0 +1,112 @@
+package githubtest
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+)
+
+// credential is a set of ways to authenticate.
+type credential int
+
+const (
+	person credential = 1 << iota
+	app
+	installation
+)
+
+// AppKey returns the App's private key in PEM form.
+func (s *Server) AppKey() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.appKey == nil {
+		key, err := rsa.GenerateKey(rand.Reader, 2048)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		s.appKey = key
+	}
+	return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(s.appKey)}))
+}
+
+// Reinstall gives the App's installation a new id, and ends its tokens.
+func (s *Server) Reinstall() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.installation++
+	clear(s.tokens)
+}
+
+// as admits the allowed credentials to a handler, which runs under the lock.
+func (s *Server) as(allowed credential, handle func(http.ResponseWriter, *http.Request, User)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		defer s.signal()
+		who, user := s.authenticate(r.Header.Get("Authorization"))
+		switch {
+		case r.UserAgent() == "" || strings.HasPrefix(r.UserAgent(), "Go-http-client"):
+			refuse(w, http.StatusForbidden, "Please make sure your request has a User-Agent header")
+		case r.Header.Get("X-GitHub-Api-Version") != "2022-11-28" || !strings.HasPrefix(r.Header.Get("Accept"), "application/vnd.github"):
+			refuse(w, http.StatusBadRequest, "Unsupported Accept or X-GitHub-Api-Version")
+		case who == 0:
+			refuse(w, http.StatusUnauthorized, "Bad credentials")
+		case who&allowed == 0:
+			refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+		case s.quota.spend(w):
+			handle(w, r, user)
+		}
+	}
+}
+
+func (s *Server) authenticate(header string) (credential, User) {
+	token, _ := strings.CutPrefix(header, "Bearer ")
+	switch {
+	case token == Token:
+		return person, TokenOwner()
+	case s.tokens[token]:
+		return installation, AppBot()
+	case s.appKey == nil:
+		return 0, User{}
+	}
+	var claims jwt.RegisteredClaims
+	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return &s.appKey.PublicKey, nil },
+		jwt.WithValidMethods([]string{"RS256"}), jwt.WithIssuer(strconv.Itoa(AppID)), jwt.WithIssuedAt(), jwt.WithExpirationRequired())
+	if err != nil || claims.IssuedAt == nil || time.Until(claims.ExpiresAt.Time) > 10*time.Minute {
+		return 0, User{}
+	}
+	return app, AppBot()
+}
+
+func (s *Server) getUser(w http.ResponseWriter, _ *http.Request, user User) {
+	respond(w, http.StatusOK, user.payload())
+}
+
+func (s *Server) getApp(w http.ResponseWriter, _ *http.Request, _ User) {
+	respond(w, http.StatusOK, object{"id": AppID, "slug": AppSlug, "permissions": object{"issues": "write", "discussions": "write", "pull_requests": "read"}})
+}
+
+func (s *Server) getInstallation(w http.ResponseWriter, r *http.Request, _ User) {
+	if r.PathValue("owner") != Organization {
+		refuse(w, http.StatusNotFound, "Not Found")
+		return
+	}
+	respond(w, http.StatusOK, object{"id": s.installation})
+}
+
+func (s *Server) createToken(w http.ResponseWriter, r *http.Request, _ User) {
+	if r.PathValue("id") != strconv.FormatInt(s.installation, 10) {
+		refuse(w, http.StatusNotFound, "Not Found")
+		return
+	}
+	token := "ghs_" + rand.Text()
+	s.tokens[token] = true
+	respond(w, http.StatusCreated, object{"token": token, "expires_at": time.Now().Add(time.Hour)})
+}
