@@ -159,7 +159,7 @@ func (l *lookup) consider(f *findings, m agents.Message) {
 	if f.add(l.index.exact(said)) {
 		return
 	}
-	switch talk := smallTalkOf(said); {
+	switch talk := smallTalkOf(said, isQuestion(text)); {
 	case asksForPerson(said, l.phrases):
 		f.wantsPerson = true
 	case talk == none, len(m.Attachments) > 0 && talk != thanks:

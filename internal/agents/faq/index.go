@@ -89,7 +89,7 @@ func (x *index) find(text string) *section {
 	from := 0
 	for _, end := range sentenceEnd.FindAllStringIndex(text+"\n", -1) {
 		sentence := text[from:min(end[1], len(text))]
-		if from += len(sentence); strings.ContainsAny(sentence, "?？") {
+		if from += len(sentence); isQuestion(sentence) {
 			if s := x.best(sentence); s != nil {
 				return s
 			}
@@ -97,6 +97,8 @@ func (x *index) find(text string) *section {
 	}
 	return nil
 }
+
+func isQuestion(text string) bool { return strings.ContainsAny(text, "?？؟") }
 
 func (x *index) best(text string) (found *section) {
 	question := distinct(terms(text))

@@ -12,11 +12,12 @@ var (
 		привет здравствуите 你好 您好 こんにちは 안녕하세요`)
 	thanksWord = anyOf(`thanks? thankyou thx ty cheers danke vielen dank gracias merci grazie obrigad[oa]
 		спасибо 谢谢 謝謝 ありがとう(?:ございます)? 감사합니다`)
-	// timeOfDay greets only in a message of small talk.
-	timeOfDay = anyOf(`morning afternoon evening guten help test`)
+	// opener greets only in a message of small talk.
+	opener = anyOf(`morning afternoon evening guten help test start`)
 	// pleasantry is a word that small talk may hold.
 	pleasantry = anyOf(`ok okay k great good cool nice perfect awesome fine alright got it see bye goodbye very much many lot all
-		everyone team again helps helped helpful works worked thats doing today day tag morgen dias tardes muchas beaucoup большое`)
+		everyone team again helps helped helpful works worked thats doing day yes yeah yep no nope
+		solved fixed appreciate appreciated answer answers info quick clear makes sense tag morgen dias tardes muchas beaucoup большое`)
 
 	personNoun = `(?:human|person|someone|somebody|operator|representative|staff|manager|maintainer|people)`
 	// personRequest finds a wish for a person in a sentence. A mere mention, as in "how does a person take over", is none.
@@ -57,13 +58,18 @@ const (
 	thanks
 )
 
-func smallTalkOf(said []string) smallTalk {
+// longestNod is the most words of a message that may go unanswered, as in "ok, got it".
+const longestNod = 3
+
+func smallTalkOf(said []string, asks bool) smallTalk {
 	talk, onlyStopWords := nod, len(said) > 0
 	for _, word := range said {
 		switch {
+		case word == "not":
+			return none
 		case thanksWord.MatchString(word):
 			talk = thanks
-		case helloWord.MatchString(word), timeOfDay.MatchString(word):
+		case helloWord.MatchString(word), opener.MatchString(word):
 			talk = max(talk, hello)
 		case pleasantry.MatchString(word):
 		case stopWord.MatchString(word):
@@ -73,15 +79,12 @@ func smallTalkOf(said []string) smallTalk {
 		}
 		onlyStopWords = false
 	}
-	// "Who are you?" is best met by saying what this is; "it is not good" is no small talk.
 	switch {
-	case slices.Contains(said, "not"):
-		return none
-	case onlyStopWords, talk == nod && slices.ContainsFunc(said, questionWord.MatchString):
+	case onlyStopWords: // "What can you do?" is best met by saying what this is
 		return hello
+	case talk != hello && asks, talk == nod && len(said) > longestNod:
+		return none
 	default:
 		return talk
 	}
 }
-
-var questionWord = anyOf(`how what whats who why where when which`)

@@ -76,7 +76,7 @@ func explain(r *agents.Refusal) *agents.Failure {
 	switch {
 	case r.Unauthorized(), r.Mentions(`buildchatflow - unauthorized"`):
 		return r.Final("api_key is missing or is not the key that the flow is set to")
-	case r.Status == http.StatusNotFound, r.Mentions("chatflow ") && r.Mentions(" not found"):
+	case r.Status == http.StatusNotFound, r.Mentions("- chatflow ") && r.Mentions(" not found"):
 		return r.Final("it has no such flow; url must end with /api/v1/prediction/ and the flow's id")
 	default:
 		return r.Unexplained()

@@ -1,0 +1,80 @@
+package n8n_test
+
+import (
+	"strings"
+	"testing"
+
+	"chatgateway/channels"
+	"chatgateway/internal/agents"
+	. "chatgateway/internal/agents/agentstest"
+	"chatgateway/internal/agents/n8n"
+)
+
+func connectAs(t *testing.T, url string, password channels.Secret) agents.Caller {
+	t.Helper()
+	caller, err := n8n.New(n8n.Settings{URL: channels.Secret(url), Username: N8NUser, Password: password}, Env(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return caller
+}
+
+func connect(t *testing.T, server string) agents.Caller { return connectAs(t, server+N8NPath, Key) }
+
+func chunk(kind, node, content string) string {
+	return `{"type": "` + kind + `", "content": ` + Quote(content) + `, "metadata": {"nodeId": "` + node + `", "runIndex": 0}}` + "\n"
+}
+
+func TestAnswers(t *testing.T) {
+	begin, end := chunk("begin", "a", ""), chunk("end", "a", "")
+	for name, c := range map[string]struct {
+		body string
+		want Outcome
+	}{
+		"output":            {`{"output": "Hi"}`, Says("Hi")},
+		"text":              {"\ufeff" + `{"output": "", "text": "Hi"}`, Says("Hi")},
+		"array":             {`[{"output": "One"}, {"text": "Two"}]`, Says("One\n\nTwo")},
+		"empty array":       {`[]`, Outcome{Fails: `"output" or "text"`}},
+		"structured output": {`{"output": {"a": 1}}`, Outcome{Fails: `"output" or "text"`}},
+		"empty":             {`{"output": " "}`, Outcome{Fails: "empty answer"}},
+		"marker":            {`{"output": "[[handoff]]"}`, Outcome{Handoff: true}},
+		"did not wait":      {`{"message": "Workflow was started"}`, Outcome{Fails: "response mode", Permanent: true}},
+		"stream":            {begin + chunk("item", "a", "H") + `{"type": "keepalive"}` + "\n" + chunk("item", "a", "i") + end, Says("Hi")},
+		"two nodes":         {begin + chunk("begin", "b", "") + chunk("item", "a", "O") + chunk("item", "b", "Two") + chunk("item", "a", "ne") + end + chunk("end", "b", ""), Says("One\n\nTwo")},
+		"a streamed item":   {begin + chunk("item", "a", `{"output": "Hi"}`) + end, Says("Hi")},
+		"stream broke off":  {begin + chunk("item", "a", "Your parcel"), Outcome{Fails: "broke off"}},
+		"stream failed":     {begin + chunk("item", "a", "Your") + chunk("error", "a", Question) + end, Outcome{Fails: "workflow failed"}},
+		"stream too long":   {begin + strings.Repeat(chunk("item", "a", strings.Repeat("a", 600_000)), 2) + end, Outcome{Fails: "over 1048576 bytes"}},
+	} {
+		t.Run(name, func(t *testing.T) { Expect(t, connect(t, N8N(t, Respond(200, c.body)).URL), Turn(Question), c.want) })
+	}
+}
+
+func TestBadAnswers(t *testing.T) { BadAnswers(t, connect) }
+
+func TestRequest(t *testing.T) {
+	server, turn := N8N(t, Respond(200, `{"output": "Hi"}`)), Turn(Question)
+	turn.Messages[0].Attachments = []agents.Attachment{{Name: "a.png", URL: "https://files.example/a"}}
+	Expect(t, connect(t, server.URL), turn, Says("Hi"))
+	for path, want := range map[string]string{
+		"sessionId": "conv_1", "chatInput": Question + "\n" + `[Attachment "a.png": https://files.example/a]`,
+		"metadata.channel": "site", "metadata.title": "Late parcel", "metadata.party.name": "Ada", "metadata.attachments.0.url": "https://files.example/a",
+	} {
+		if got := server.Calls()[0].JSON.Get(path).Str; got != want {
+			t.Errorf("%s is %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	url := N8N(t, Respond(500, `{"message": "Error in workflow"}`)).URL
+	Expect(t, connectAs(t, url+N8NPath, "wrong"), Turn(Question), Outcome{Fails: "Basic Auth", Permanent: true})
+	Expect(t, connectAs(t, url+"/webhook/"+Key, Key), Turn(Question), Outcome{Fails: "publish the workflow"})
+	Expect(t, connect(t, url), Turn(Question), Outcome{Fails: "executions"})
+}
+
+func TestHalfOfBasicAuthIsRefused(t *testing.T) {
+	if _, err := n8n.New(n8n.Settings{URL: "http://n8n.example/chat", Username: "a"}, Env(t)); err == nil || !strings.HasPrefix(err.Error(), "password:") {
+		t.Errorf("got %v", err)
+	}
+}
