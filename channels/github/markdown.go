@@ -15,8 +15,6 @@ import (
 const zeroWidthSpace = "\u200b"
 
 var (
-	// mentionPattern takes in a team's slash, so that @org/team is not read as @org.
-	mentionPattern = regexp.MustCompile(`(?:^|[^\w/@])@([A-Za-z0-9][\w/-]*)`)
 	// atSign matches every spelling of @. In raw HTML
 	// a numeric entity needs no semicolon.
 	atSign = regexp.MustCompile(`(?i)@|&commat;|&#0*64;?|&#x0*40;?`)
@@ -33,33 +31,6 @@ func walk(source []byte, visit func(ast.Node) bool) {
 		}
 		return ast.WalkContinue, nil
 	})
-}
-
-// mentionsIn returns, in lower case, the names that markdown mentions outside code, quotes and links.
-func mentionsIn(markdown string) (names []string) {
-	if !strings.Contains(markdown, "@") {
-		return nil
-	}
-	source := []byte(markdown)
-	var prose strings.Builder
-	end := 0
-	walk(source, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Blockquote, *ast.CodeSpan, *ast.Link, *ast.Image:
-			return false
-		case *ast.Text:
-			if n.Segment.Start != end {
-				prose.WriteByte(' ')
-			}
-			prose.Write(n.Segment.Value(source))
-			end = n.Segment.Stop
-		}
-		return true
-	})
-	for _, match := range mentionPattern.FindAllStringSubmatch(prose.String(), -1) {
-		names = append(names, strings.ToLower(match[1]))
-	}
-	return names
 }
 
 // literalBytes flags the bytes of markdown that are code or a link's address.

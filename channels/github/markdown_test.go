@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -29,6 +30,17 @@ func TestMentions(t *testing.T) {
 		"me@bot.com me@bot https://x.com/@bot":  "",
 	} {
 		equal(t, markdown, strings.Join(mentionsIn(markdown), " "), want)
+	}
+}
+
+func TestMentionsInLongText(t *testing.T) {
+	const tail = "\n\n@a `@no`\n> @no\n\n````\n```\n@no\n````\n    @no\n<!-- @no\n-->https://x.com/@no\n```x``` @b"
+	began := time.Now()
+	for _, slowToParse := range []string{"- ", ">", "*a_", "[a]("} {
+		equal(t, slowToParse, strings.Join(mentionsIn(strings.Repeat(slowToParse, 30_000)+tail), " "), "a b")
+	}
+	if took := time.Since(began); took > 5*time.Second {
+		t.Errorf("it took %v", took)
 	}
 }
 

@@ -1,0 +1,78 @@
+package github
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+)
+
+// maxParsed bounds what a stranger can have parsed as Markdown, which takes
+// quadratic time at worst: seconds for a comment of full length.
+const maxParsed = 8 << 10
+
+var (
+	// mentionPattern takes in a team's slash, so that @org/team is not read as @org.
+	mentionPattern = regexp.MustCompile(`(?:^|[^\w/@])@([A-Za-z0-9][\w/-]*)`)
+	fenceLine      = regexp.MustCompile("^\\s*(?:(```+)[^`]*$|(~~~+))")
+	quoteOrIndent  = regexp.MustCompile(`^(\s*>|    |\t)`)
+	spanOrComment  = regexp.MustCompile("`+[^`\n]*`+|(?s:<!--.*?(?:-->|$))")
+)
+
+// mentionsIn returns, in lower case, the names that markdown mentions outside code and quotes.
+func mentionsIn(markdown string) (names []string) {
+	if !strings.Contains(markdown, "@") {
+		return nil
+	}
+	prose := parsedProse
+	if len(markdown) > maxParsed {
+		prose = skimmedProse
+	}
+	for _, match := range mentionPattern.FindAllStringSubmatch(prose(markdown), -1) {
+		names = append(names, strings.ToLower(match[1]))
+	}
+	return names
+}
+
+func parsedProse(markdown string) string {
+	source := []byte(markdown)
+	var prose strings.Builder
+	end := 0
+	walk(source, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Blockquote, *ast.CodeSpan, *ast.Link, *ast.Image:
+			return false
+		case *ast.Text:
+			if n.Segment.Start != end {
+				prose.WriteByte(' ')
+			}
+			prose.Write(n.Segment.Value(source))
+			end = n.Segment.Stop
+		}
+		return true
+	})
+	return prose.String()
+}
+
+// skimmedProse comes close to [parsedProse] in linear time, by judging whole lines.
+func skimmedProse(markdown string) string {
+	var prose strings.Builder
+	open := ""
+	for line := range strings.Lines(markdown) {
+		fence := ""
+		if match := fenceLine.FindStringSubmatch(line); match != nil {
+			fence = match[1] + match[2]
+		}
+		switch {
+		case open != "":
+			if strings.HasPrefix(fence, open) {
+				open = ""
+			}
+		case fence != "":
+			open = fence
+		case !quoteOrIndent.MatchString(line):
+			prose.WriteString(line)
+		}
+	}
+	return spanOrComment.ReplaceAllString(prose.String(), " ")
+}
