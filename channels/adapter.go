@@ -15,7 +15,7 @@ import (
 
 // Adapter connects one configured channel to its platform. It must be safe for
 // concurrent use. Further abilities are the optional interfaces [Listener],
-// [Finder], [Settler], [Typer], [Fetcher], [Checker] and [Simulator].
+// [Finder], [Settler], [Typer], [Fetcher], [Checker], [Adviser] and [Simulator].
 type Adapter interface {
 	// Traits describes the channel. The answer never changes.
 	Traits() Traits
@@ -153,6 +153,12 @@ type Fetcher interface {
 type Checker interface {
 	// Check returns findings for a person to read, or says what is wrong.
 	Check(ctx context.Context) ([]string, error)
+}
+
+// Adviser is an adapter with something to say about its set-up, for `gateway check`.
+type Adviser interface {
+	// Hints must not use the network.
+	Hints() []string
 }
 
 // Simulator is an adapter that can play its own platform, for `gateway send`.

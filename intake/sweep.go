@@ -2,8 +2,10 @@ package intake
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"chatgateway/handoff"
 	"chatgateway/internal/ledger"
 	"chatgateway/sqlstore"
 )
@@ -12,9 +14,13 @@ import (
 const sweepBatch = 200
 
 // Sweep removes what has outlived its use: receipts that no conversation keeps,
-// counts of past days, and quarantined events past their age. Call it now and then.
+// counts of past days, quarantined events past their age, and conversations
+// past their channel's retention. Call it now and then.
 func (g *Gate) Sweep(ctx context.Context) error {
 	for channel := range g.lanes {
+		if err := g.expire(ctx, channel); err != nil {
+			return err
+		}
 		for _, step := range []func(*session) (int, error){(*session).sweepReceipts, (*session).sweepParties, (*session).sweepQuarantine} {
 			for removed := sweepBatch; removed == sweepBatch; {
 				err := g.underLock(ctx, channel, func(s *session) (err error) {
@@ -88,13 +94,55 @@ func (g *Gate) Forget(ctx context.Context, channel, conversationID string) error
 		if err != nil {
 			return err
 		}
-		refused, err := s.held(`channel = $1 AND conversation_key = $2`, channel, c.Key)
-		if err == nil {
-			err = s.dropHeld(refused)
-		}
-		if err != nil {
-			return err
-		}
-		return c.Forget()
+		return s.forget(c)
 	})
+}
+
+func (s *session) forget(c *ledger.Conversation) error {
+	refused, err := s.held(`channel = $1 AND conversation_key = $2`, s.channel, c.Key)
+	if err == nil {
+		err = s.dropHeld(refused)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Forget()
+}
+
+// expire forgets conversations that have been quiet for the channel's
+// retention, unless a person holds them or they have open work.
+func (g *Gate) expire(ctx context.Context, channel string) error {
+	retention := g.ledger.Policy(channel).Retention
+	if retention == 0 {
+		return nil
+	}
+	for _, queue := range []string{string(handoff.Agent), ledger.QueueClosed} {
+		var at ledger.Time
+		var id ledger.ConversationID
+		for {
+			after, afterID := at, id
+			err := g.underLock(ctx, channel, func(s *session) error {
+				err := s.QueryRow(`SELECT activity_at, id FROM conversations WHERE channel = $1 AND queue = $2
+					AND (activity_at, id) > ($3, $4) AND activity_at <= $5 ORDER BY activity_at, id LIMIT 1`,
+					channel, queue, after, afterID, s.Now().Add(-retention)).Scan(&at, &id)
+				if err != nil {
+					return ledger.Found(err)
+				}
+				c, err := s.Lock(id)
+				if err != nil || c.ActivityAt != at {
+					return err
+				}
+				if open, err := c.HasOpenWork(); err != nil || open {
+					return err
+				}
+				return s.forget(c)
+			})
+			if errors.Is(err, ledger.ErrNotFound) {
+				break
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

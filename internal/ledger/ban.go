@@ -84,3 +84,13 @@ func (c *Conversation) Forget() error {
 	}
 	return err
 }
+
+// HasOpenWork reports a request for a person, an unanswered message, a live
+// turn, a draft or an unsent reply.
+func (c *Conversation) HasOpenWork() (bool, error) {
+	if c.Handoff.State == handoff.Requested || c.Unanswered() > 0 || c.work.Turn != 0 {
+		return true, nil
+	}
+	open, err := c.deliveries(isOpen + ` LIMIT 1`)
+	return len(open) > 0, err
+}

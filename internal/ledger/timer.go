@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -48,7 +49,15 @@ func (c *Conversation) costRoomAt() Time {
 
 // RingTimer acts on the conversation whose timer is most overdue, and returns
 // how long it is until the next should be looked at.
-func (tx *Tx) RingTimer() (time.Duration, error) {
+func (l *Ledger) RingTimer(ctx context.Context) (wait time.Duration, err error) {
+	err = l.Write(ctx, func(tx *Tx) (err error) {
+		wait, err = tx.ringTimer()
+		return err
+	})
+	return wait, err
+}
+
+func (tx *Tx) ringTimer() (time.Duration, error) {
 	found, err := tx.lockFree(`SELECT ` + ConversationColumns + `, c.id FROM conversations c
 		WHERE c.timer_at > 0 ORDER BY c.timer_at LIMIT 1 FOR UPDATE SKIP LOCKED`)
 	now := tx.Now()

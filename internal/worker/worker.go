@@ -36,6 +36,15 @@ func Loop(ctx context.Context, db *sqlstore.DB, log *slog.Logger, topics []strin
 	}
 }
 
+// Every calls step at once and then after each interval, until ctx ends.
+func Every(ctx context.Context, interval time.Duration, log *slog.Logger, step func(context.Context) error) {
+	for more := true; more; more = backoff.Sleep(ctx, interval) {
+		if err := step(ctx); err != nil && ctx.Err() == nil {
+			log.Error("periodic work failed and will be tried again", "error", err)
+		}
+	}
+}
+
 // Persist calls save until it succeeds or ctx ends, so that the result of a
 // call outside is not lost to a moment's trouble with the database.
 func Persist(ctx context.Context, save func(context.Context) error) error {

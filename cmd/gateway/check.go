@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chatgateway/channels"
+	"chatgateway/internal/agents"
+	"chatgateway/internal/app"
+	"chatgateway/internal/config"
+)
+
+const checkTimeout = 30 * time.Second
+
+func checkCommand(source *configSource) *cobra.Command {
+	var agent, channel, text string
+	cmd := &cobra.Command{
+		Use: "check", Short: "Report every fault in the configuration, or try an agent or a channel", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := source.load(app.NewLoader(slog.New(slog.DiscardHandler)))
+			if err != nil {
+				return err
+			}
+			if agent == "" && channel == "" {
+				describe(cmd, cfg, source.isDemo())
+			}
+			if agent != "" {
+				err = tryAgent(cmd, cfg, agent, text)
+			}
+			if channel != "" {
+				err = errors.Join(err, tryChannel(cmd, cfg, channel))
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&agent, "agent", "", "send this agent a trial turn")
+	cmd.Flags().StringVar(&text, "text", "Hello! What can you help me with?", "the trial turn's message")
+	cmd.Flags().StringVar(&channel, "channel", "", "try this channel's credentials")
+	return cmd
+}
+
+func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
+	if demo {
+		say(cmd, "There is no %s here, so this is the built-in demo.", usualConfig)
+	}
+	say(cmd, "The configuration is valid.")
+	for _, id := range slices.Sorted(maps.Keys(cfg.Channels)) {
+		c := cfg.Channels[id]
+		say(cmd, "\n%s (%s) takes events at %s/hooks/%s", id, c.Kind, cfg.PublicURL, id)
+		var notes []string
+		if c.Policy.Agent == "" {
+			notes = append(notes, "It has no agent, so every message requests a person.")
+		}
+		if c.Policy.Outlet == channels.Recorded {
+			notes = append(notes, "It has nowhere to send, so replies are recorded only.")
+		}
+		if len(c.Policy.Operators) == 0 {
+			notes = append(notes, "No operator may see it, so nobody is told when a person is needed.")
+		}
+		if adviser, ok := c.Adapter.(channels.Adviser); ok {
+			notes = append(notes, adviser.Hints()...)
+		}
+		for _, note := range notes {
+			say(cmd, "  %s", note)
+		}
+	}
+}
+
+// lookUp returns the configured thing that the user named.
+func lookUp[T any](what, id string, configured map[string]*T) (*T, error) {
+	if found := configured[id]; found != nil {
+		return found, nil
+	}
+	return nil, fmt.Errorf("no %s is called %q; the configuration has: %s", what, id, strings.Join(slices.Sorted(maps.Keys(configured)), ", "))
+}
+
+func tryChannel(cmd *cobra.Command, cfg *config.Config, id string) error {
+	c, err := lookUp("channel", id, cfg.Channels)
+	if err != nil {
+		return err
+	}
+	checker, ok := c.Adapter.(channels.Checker)
+	if !ok {
+		say(cmd, "The channel %s has no credentials to try. `gateway send %[1]s` posts a test event.", id)
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), checkTimeout)
+	defer cancel()
+	findings, err := checker.Check(ctx)
+	for _, finding := range findings {
+		say(cmd, "%s", finding)
+	}
+	if err != nil {
+		return fmt.Errorf("the channel %s does not work: %w", id, err)
+	}
+	return nil
+}
+
+func tryAgent(cmd *cobra.Command, cfg *config.Config, id, text string) error {
+	agent, err := lookUp("agent", id, cfg.Agents)
+	if err != nil {
+		return err
+	}
+	if agent.Caller == nil {
+		say(cmd, "The agent %s pulls its turns from %s/v1/agent/claim, so there is nothing to call. `gateway send` queues one for it.", id, cfg.PublicURL)
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), agent.Timeout)
+	defer cancel()
+	began := time.Now()
+	answer, err := agent.Caller.Call(ctx, agents.TrialTurn(text, began, agent.Timeout))
+	if err != nil {
+		return fmt.Errorf("the agent %s does not work: %w", id, err)
+	}
+	say(cmd, "The agent %s answered in %v.", id, time.Since(began).Round(time.Millisecond))
+	for _, m := range answer.Reply.Messages {
+		say(cmd, "It said: %q", m.Text)
+	}
+	switch {
+	case answer.Later:
+		say(cmd, "It took the turn to reply later. A trial turn is not stored, so that call will be refused.")
+	case answer.Reply.Handoff != nil:
+		say(cmd, "It requested a person: %q", answer.Reply.Handoff.Reason)
+	case len(answer.Reply.Messages) == 0:
+		say(cmd, "It stayed silent.")
+	}
+	return nil
+}

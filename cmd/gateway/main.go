@@ -1,0 +1,58 @@
+// Gateway stands between the places where people write and an AI agent, and
+// lets a person take over at any moment.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set at link time: -ldflags "-X main.version=1.2.3".
+var version string
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	source := &configSource{}
+	root := serveCommand(source)
+	root.Use, root.Short = "gateway", "Chat Gateway: between the places where people write and your agent"
+	root.Long = root.Short + ".\n\nWithout a command it serves."
+	root.Version, root.Args = describeVersion(), nil
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentFlags().StringVarP(&source.path, "config", "c", "",
+		"configuration file (default: $GATEWAY_CONFIG, else ./"+usualConfig+", else a built-in demo)")
+	root.AddCommand(serveCommand(source), initCommand(source), checkCommand(source), sendCommand(source), healthCommand(source),
+		&cobra.Command{
+			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Run: func(cmd *cobra.Command, _ []string) { say(cmd, "gateway %s", describeVersion()) },
+		})
+	return root
+}
+
+func describeVersion() string {
+	built := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		built = cmp.Or(info.Main.Version, built)
+	}
+	return fmt.Sprintf("%s %s %s/%s", cmp.Or(version, built), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// say prints a line for the person at the terminal.
+func say(cmd *cobra.Command, format string, args ...any) {
+	_, _ = fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...)
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chatgateway/channels"
+	"chatgateway/internal/app"
+	"chatgateway/internal/config"
+	"chatgateway/internal/httpcall"
+)
+
+const maxAnswer = 1 << 20
+
+func sendCommand(source *configSource) *cobra.Command {
+	var sample channels.Sample
+	var channel, file, base string
+	cmd := &cobra.Command{
+		Use: "send CHANNEL [TEXT]", Short: "Sign and post a test event, or a saved payload, to a running gateway",
+		Example: `  gateway send app "Where is my order?" --conversation ticket-1` + "\n" +
+			`  gateway send repo --file delivery.json --event issue_comment`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if channel == "" && len(args) > 0 {
+				channel, args = args[0], args[1:]
+			}
+			sample.Text = cmp.Or(strings.Join(args, " "), sample.Text)
+			sample.ID, sample.At = cmp.Or(sample.ID, "test_"+rand.Text()), time.Now()
+			if sample.Body, err = readPayload(cmd, file); err != nil {
+				return err
+			}
+			return send(cmd, source, base, channel, sample)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&channel, "channel", "", "the channel, if not given as an argument")
+	flags.StringVar(&sample.Text, "text", "Hello from gateway send", "the text, if not given as an argument")
+	flags.StringVar(&sample.Conversation, "conversation", "1", "the conversation's key")
+	flags.StringVar(&sample.ID, "id", "", "the event's id (default: a new one)")
+	flags.StringVarP(&file, "file", "f", "", "post this payload as it is; - reads standard input")
+	flags.StringVar(&sample.Type, "event", "", "the type of the payload, as in X-GitHub-Event")
+	flags.StringVar(&base, "url", "", "the gateway's address (default: from listen)")
+	return cmd
+}
+
+func readPayload(cmd *cobra.Command, file string) ([]byte, error) {
+	switch file {
+	case "":
+		return nil, nil
+	case "-":
+		return io.ReadAll(cmd.InOrStdin())
+	default:
+		return os.ReadFile(file)
+	}
+}
+
+func send(cmd *cobra.Command, source *configSource, base, channel string, sample channels.Sample) error {
+	cfg, err := source.load(app.NewLoader(slog.New(slog.DiscardHandler)))
+	if err != nil {
+		return err
+	}
+	c, err := lookUp("channel", channel, cfg.Channels)
+	if err != nil {
+		return err
+	}
+	simulator, ok := c.Adapter.(channels.Simulator)
+	if !ok {
+		return fmt.Errorf("only its platform can sign events for a %s channel; write to it there", c.Kind)
+	}
+	signed, err := simulator.Simulate(sample)
+	if err != nil {
+		return err
+	}
+	address := strings.TrimRight(cmp.Or(base, config.LocalURL(cfg.Listen)), "/") + "/hooks/" + channel
+	if signed.PathSecret != "" {
+		address += "/" + url.PathEscape(signed.PathSecret)
+	}
+	return callGateway(cmd, httpcall.Request{Method: http.MethodPost, URL: address, Header: signed.Header, Body: signed.Body})
+}
+
+// callGateway prints a running gateway's answer, and fails unless that is a success.
+func callGateway(cmd *cobra.Command, r httpcall.Request) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), checkTimeout)
+	defer cancel()
+	resp, err := httpcall.Do(ctx, httpcall.NewClient(), r, maxAnswer)
+	if err != nil {
+		return fmt.Errorf("%w; is `gateway serve` running there?", err)
+	}
+	say(cmd, "%s", strings.TrimSpace(string(resp.Body)))
+	if !resp.OK() {
+		return errors.New("the gateway answered " + resp.StatusLine())
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"chatgateway/internal/app"
+	"chatgateway/internal/config"
+)
+
+func serveCommand(source *configSource) *cobra.Command {
+	var level, format string
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Run the gateway", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			log, err := newLogger(cmd.ErrOrStderr(), level, format)
+			if err != nil {
+				return err
+			}
+			return serve(cmd, source, log)
+		},
+	}
+	cmd.Flags().StringVar(&level, "log-level", "info", "debug, info, warn or error")
+	cmd.Flags().StringVar(&format, "log-format", "text", "text or json")
+	return cmd
+}
+
+func newLogger(out io.Writer, levelName, format string) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(levelName)) != nil {
+		return nil, fmt.Errorf("--log-level is %q; use debug, info, warn or error", levelName)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); format {
+	case "text":
+		return slog.New(slog.NewTextHandler(out, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(out, options)), nil
+	}
+	return nil, fmt.Errorf("--log-format is %q; use text or json", format)
+}
+
+func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
+	loader := app.NewLoader(log)
+	cfg, err := source.load(loader)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", cfg.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; stop what uses that address, or choose another with listen (for the demo: GATEWAY_LISTEN)", err)
+	}
+	defer listener.Close()
+	local := config.LocalURL(listener.Addr().String())
+	if cfg.PublicURL == config.LocalURL(cfg.Listen) {
+		cfg.PublicURL = local // the port may have been 0
+	}
+	gateway, err := app.Open(cmd.Context(), cfg, loader.HTTP, log)
+	if err != nil {
+		return err
+	}
+	log.Info("listening", "url", local, "version", describeVersion(), "channels", slices.Sorted(maps.Keys(cfg.Channels)))
+	if source.isDemo() {
+		say(cmd, demoWelcome, local, demoHookSecret, demoOwnerToken)
+	}
+	if err := gateway.Serve(cmd.Context(), listener); err != nil {
+		return err
+	}
+	log.Info("stopped")
+	return nil
+}
+
+const demoWelcome = `
+Chat Gateway runs its built-in demo at %[1]s, with its state under ./data.
+From this folder, write as a customer, then read the answer as the owner:
+
+  curl %[1]s/hooks/demo/$(cat %[2]s) -d '{"conversation": "first", "text": "What is Chat Gateway?"}'
+  curl %[1]s/v1/conversations/conv_1/entries -H "Authorization: Bearer $(cat %[3]s)"
+
+"gateway init" writes a configuration of your own.
+`

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"chatgateway/internal/config"
+)
+
+const usualConfig = "gateway.yaml"
+
+//go:embed demo.yaml
+var demoConfig []byte
+
+// The demo's secrets are made on first use, so that nothing ships with a password.
+const (
+	demoOwnerToken = "data/owner.token"
+	demoHookSecret = "data/demo.secret"
+)
+
+// configSource finds the configuration that every command uses.
+type configSource struct{ path string }
+
+// named returns the file that the user named, if they did.
+func (s *configSource) named() string { return cmp.Or(s.path, os.Getenv("GATEWAY_CONFIG")) }
+
+func (s *configSource) isDemo() bool {
+	_, err := os.Stat(usualConfig)
+	return s.named() == "" && errors.Is(err, os.ErrNotExist)
+}
+
+func (s *configSource) load(loader *config.Loader) (*config.Config, error) {
+	if !s.isDemo() {
+		return loader.Load(cmp.Or(s.named(), usualConfig))
+	}
+	for _, path := range []string{demoOwnerToken, demoHookSecret} {
+		if err := createPrivate(path, rand.Text()+"\n"); err != nil && !errors.Is(err, os.ErrExist) {
+			return nil, fmt.Errorf("the built-in demo keeps its state under ./data; run it from a folder that you can write, or pass --config: %w", err)
+		}
+	}
+	return loader.Parse("built-in demo", demoConfig)
+}
+
+// createPrivate writes a new file that only its owner can read.
+func createPrivate(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path) // half a secret must not pass for a whole one
+	}
+	return err
+}

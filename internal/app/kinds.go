@@ -1,0 +1,45 @@
+package app
+
+import (
+	"log/slog"
+	"os"
+	"time"
+
+	"chatgateway/channels/discord"
+	"chatgateway/channels/github"
+	"chatgateway/channels/webhook"
+	"chatgateway/internal/agents"
+	"chatgateway/internal/agents/dify"
+	"chatgateway/internal/agents/faq"
+	"chatgateway/internal/agents/flowise"
+	"chatgateway/internal/agents/n8n"
+	"chatgateway/internal/agents/openai"
+	"chatgateway/internal/config"
+	"chatgateway/internal/httpcall"
+)
+
+// webhookGrace lets an agent of the owner's finish an answer that a takeover
+// made late, so operators can still read it. A model, which bills, gets none.
+const webhookGrace = 5 * time.Second
+
+// NewLoader returns a loader that knows every kind of channel and agent.
+func NewLoader(log *slog.Logger) *config.Loader {
+	return &config.Loader{
+		Channels: map[string]config.ChannelKind{
+			"discord": config.ChannelOf(discord.New),
+			"github":  config.ChannelOf(github.New),
+			"webhook": config.ChannelOf(webhook.New),
+		},
+		Agents: map[string]config.AgentKind{
+			"dify":    config.AgentOf(dify.New, 0),
+			"faq":     config.AgentOf(faq.New, 0),
+			"flowise": config.AgentOf(flowise.New, 0),
+			"n8n":     config.AgentOf(n8n.New, 0),
+			"openai":  config.AgentOf(openai.New, 0),
+			"webhook": config.AgentOf(agents.NewWebhook, webhookGrace),
+		},
+		LookUp: os.LookupEnv,
+		HTTP:   httpcall.NewClient(),
+		Log:    log,
+	}
+}

@@ -1,0 +1,152 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+)
+
+type shape int
+
+const (
+	null shape = iota
+	scalar
+	list
+	mapping
+)
+
+// node is a YAML value with its line. Scalars stay text until their key says
+// what they are, so an id typed as a bare number keeps every digit.
+type node struct {
+	shape shape
+	line  int
+	text  string
+	// items of a list, or values of a mapping in the order of keys.
+	items []*node
+	keys  []string
+}
+
+func (n *node) get(key string) *node {
+	if n == nil {
+		return nil
+	}
+	if i := slices.Index(n.keys, key); i >= 0 {
+		return n.items[i]
+	}
+	return nil
+}
+
+// lineOf returns the line of a dotted key, or of as much of it as was written.
+func (n *node) lineOf(key string) int {
+	name, rest, _ := strings.Cut(key, ".")
+	if inner := n.get(name); inner != nil {
+		return inner.lineOf(rest)
+	}
+	return n.line
+}
+
+// parseTree fails with a [Fault] that quotes nothing of the file, which may hold secrets.
+func parseTree(text string) (*node, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	file, err := parser.ParseBytes([]byte(text), 0)
+	if err != nil {
+		fault := Fault{Line: 1, Problem: "this is not valid YAML"}
+		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+			fault.Line = syntax.GetToken().Position.Line
+			fault.Problem += ": " + syntax.GetMessage()
+		}
+		fault.Problem += `; indent with spaces, and put quotes around a value that holds ": " or, inside brackets, "${"`
+		return nil, fault
+	}
+	root := &node{shape: mapping, line: 1}
+	for _, doc := range file.Docs {
+		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
+			continue
+		}
+		body, err := (anchors{}).convert(doc.Body)
+		switch {
+		case err != nil:
+			return nil, err
+		case body.shape == null:
+		case len(root.keys) > 0:
+			return nil, Fault{Line: body.line, Problem: `a second document begins here; remove the "---" before it`}
+		default:
+			root = body
+		}
+	}
+	return root, nil
+}
+
+type anchors map[string]*node
+
+func (a anchors) convert(source ast.Node) (*node, error) {
+	n := &node{line: source.GetToken().Position.Line}
+	switch source := source.(type) {
+	case *ast.NullNode, *ast.CommentGroupNode:
+	case *ast.StringNode:
+		n.shape, n.text = scalar, source.Value
+	case *ast.LiteralNode:
+		n.shape, n.text = scalar, source.Value.Value
+	case *ast.TagNode:
+		return a.convert(source.Value)
+	case *ast.AnchorNode:
+		value, err := a.convert(source.Value)
+		a[source.Name.GetToken().Value] = value
+		return value, err
+	case *ast.AliasNode:
+		if value := a[source.Value.GetToken().Value]; value != nil {
+			return new(*value), nil
+		}
+		return nil, Fault{Line: n.line, Problem: `no anchor above has this name; put quotes around a value that starts with "*"`}
+	case *ast.SequenceNode:
+		n.shape = list
+		for _, value := range source.Values {
+			item, err := a.convert(value)
+			if err != nil {
+				return nil, err
+			}
+			n.items = append(n.items, item)
+		}
+	case *ast.MappingNode:
+		return n, a.fill(n, source.Values)
+	case *ast.MappingValueNode:
+		return n, a.fill(n, []*ast.MappingValueNode{source})
+	case ast.ScalarNode:
+		n.shape, n.text = scalar, source.GetToken().Value
+	default:
+		return nil, Fault{Line: n.line, Problem: fmt.Sprintf("a YAML %s is not understood here", source.Type())}
+	}
+	return n, nil
+}
+
+func (a anchors) fill(n *node, pairs []*ast.MappingValueNode) error {
+	n.shape = mapping
+	var merged []*node
+	for _, pair := range pairs {
+		value, err := a.convert(pair.Value)
+		switch {
+		case err != nil:
+			return err
+		case !pair.Key.IsMergeKey():
+			value.line = pair.Key.GetToken().Position.Line
+			n.keys, n.items = append(n.keys, pair.Key.GetToken().Value), append(n.items, value)
+		case value.shape == list:
+			merged = append(merged, value.items...)
+		default:
+			merged = append(merged, value)
+		}
+	}
+	for _, source := range merged {
+		for i, key := range source.keys {
+			if n.get(key) == nil {
+				n.keys, n.items = append(n.keys, key), append(n.items, source.items[i])
+			}
+		}
+	}
+	return nil
+}

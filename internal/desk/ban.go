@@ -1,0 +1,126 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"chatgateway/internal/auth"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/payload"
+	"chatgateway/internal/views"
+	"chatgateway/sqlstore"
+)
+
+const maxPartyID = 1000
+
+// BanRequest says whom a ban is for.
+type BanRequest struct {
+	Party PartyChoice `json:"party"`
+}
+
+// PartyChoice is JSON true for the conversation's own party, or any party's id.
+type PartyChoice struct {
+	Chosen bool
+	ID     string
+}
+
+// UnmarshalJSON takes a boolean, a string or a number.
+func (p *PartyChoice) UnmarshalJSON(raw []byte) error {
+	var number json.Number
+	switch {
+	case json.Unmarshal(raw, &p.Chosen) == nil:
+	case json.Unmarshal(raw, &p.ID) == nil:
+		p.Chosen, p.ID = p.ID != "", payload.Clean(p.ID)
+	case json.Unmarshal(raw, &number) == nil:
+		p.Chosen, p.ID = true, number.String()
+	default:
+		return errors.New("party must be true or a party's id")
+	}
+	if len(p.ID) > maxPartyID {
+		return fmt.Errorf("party may have %d bytes", maxPartyID)
+	}
+	return nil
+}
+
+// Ban refuses the conversation, or a party on its whole channel, and cancels their open work.
+func (d *Desk) Ban(ctx context.Context, o *auth.Operator, id string, r BanRequest) (views.Conversation, error) {
+	var party string
+	view, err := d.update(ctx, o, id, func(tx *ledger.Tx, c *ledger.Conversation) error {
+		scope, subject := ledger.BanConversation, c.Key
+		if r.Party.Chosen {
+			party = cmp.Or(r.Party.ID, c.PartyID)
+			scope, subject = ledger.BanParty, party
+		}
+		isNew, err := tx.Ban(c.Channel, scope, subject, o.Author())
+		if err != nil || !isNew {
+			return err
+		}
+		return c.RecordBan(o.Author(), scope+" "+subject)
+	})
+	if err != nil || party == "" {
+		return view, err
+	}
+	return view, d.cancelOthers(ctx, o, view.Channel, party)
+}
+
+// cancelOthers cancels the open work in each conversation of a banned party. A
+// repeat of the ban finishes the job if this is interrupted.
+func (d *Desk) cancelOthers(ctx context.Context, o *auth.Operator, channel, party string) error {
+	var ids []ledger.ConversationID
+	err := d.Ledger.DB.Read(ctx, func(tx *sqlstore.Tx) (err error) {
+		ids, err = sqlstore.Query(tx, sqlstore.Column[ledger.ConversationID],
+			`SELECT id FROM conversations WHERE channel = $1 AND party_id = $2 AND queue <> 'closed'`, channel, party)
+		return err
+	})
+	for i := 0; err == nil && i < len(ids); i++ {
+		err = d.inConversation(ctx, o, ids[i].String(), func(_ *ledger.Tx, c *ledger.Conversation) error {
+			if open, err := c.HasOpenWork(); err != nil || !open {
+				return err
+			}
+			return c.RecordBan(o.Author(), ledger.BanParty+" "+party)
+		})
+		if errors.Is(err, ledger.ErrNotFound) {
+			err = nil
+		}
+	}
+	return err
+}
+
+// Unban lifts the ban on a chosen party, or else every ban that refuses the conversation.
+func (d *Desk) Unban(ctx context.Context, o *auth.Operator, id string, r BanRequest) (views.Conversation, error) {
+	return d.update(ctx, o, id, func(tx *ledger.Tx, c *ledger.Conversation) error {
+		bans := [][2]string{{ledger.BanParty, cmp.Or(r.Party.ID, c.PartyID)}}
+		if !r.Party.Chosen {
+			bans = append(bans, [2]string{ledger.BanConversation, c.Key})
+		}
+		for _, ban := range bans {
+			lifted, err := tx.Unban(c.Channel, ban[0], ban[1])
+			if lifted {
+				err = c.RecordUnban(o.Author(), ban[0]+" "+ban[1])
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Lift removes a ban by its id, which works after its conversation is forgotten.
+func (d *Desk) Lift(ctx context.Context, o *auth.Operator, id string) error {
+	return d.Ledger.Write(ctx, func(tx *ledger.Tx) error {
+		var channel, scope, subject string
+		err := tx.QueryRow(`SELECT channel, scope, subject FROM bans WHERE id = $1`, ledger.ParseID[ledger.BanID](id)).Scan(&channel, &scope, &subject)
+		if err != nil {
+			return ledger.Found(err)
+		}
+		if !o.May(channel) {
+			return ledger.ErrNotFound
+		}
+		_, err = tx.Unban(channel, scope, subject)
+		return err
+	})
+}

@@ -1,0 +1,44 @@
+package httpapi
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"chatgateway/internal/backoff"
+)
+
+// An address gets guessBurst wrong tokens, and one more each guessEvery. Past
+// that its wrong tokens get 429, and all its checks wait guessDelay: right ones
+// too, so that hanging up early tells a guesser nothing, yet nobody is locked out.
+const (
+	guessBurst = 20
+	guessEvery = 3 * time.Second
+	guessDelay = 50 * time.Millisecond
+)
+
+// authenticate returns the holder of the request's bearer token.
+func authenticate[T any](s *server, c echo.Context, whose string, find func(token string) (T, bool)) (holder T, err error) {
+	scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
+	from := address(c)
+	if s.guesses.Spent(from, time.Now()) {
+		backoff.Sleep(c.Request().Context(), guessDelay)
+	}
+	if found, ok := find(strings.TrimSpace(token)); ok && strings.EqualFold(scheme, "Bearer") {
+		return found, nil
+	}
+	if token != "" && !s.guesses.Spend(from, time.Now()) {
+		return holder, tooManyGuesses()
+	}
+	c.Response().Header().Set("WWW-Authenticate", "Bearer")
+	return holder, &problem{Status: http.StatusUnauthorized, Code: "unauthorized", Detail: "send Authorization: Bearer with " + whose + " token"}
+}
+
+func tooManyGuesses() *problem {
+	return &problem{
+		Status: http.StatusTooManyRequests, Code: "rate_limited", Limit: "failed_authentications", retryAfter: guessEvery,
+		Detail: "too many wrong tokens came from this address, and this is one; a right one still works",
+	}
+}

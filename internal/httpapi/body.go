@@ -1,0 +1,108 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
+
+	"chatgateway/channels"
+	"chatgateway/internal/payload"
+)
+
+const (
+	defaultMaxBody = 1 << 20
+
+	// A body gets bodyTime, and a second more for each minBodyRate bytes that have arrived.
+	bodyTime    = 10 * time.Second
+	minBodyRate = 256 << 10
+
+	// Bodies being read or verified share two budgets, so that a flood of large
+	// ones cannot crowd out ordinary events.
+	smallBody   = 128 << 10
+	smallBudget = 48 << 20
+	largeBudget = 80 << 20
+	firstRead   = 16 << 10
+)
+
+// bodyBudget bounds the memory that unverified requests can take.
+type bodyBudget struct{ small, large *semaphore.Weighted }
+
+func newBodyBudget() *bodyBudget {
+	return &bodyBudget{semaphore.NewWeighted(smallBudget), semaphore.NewWeighted(largeBudget)}
+}
+
+// read returns the request's body, and a function to call when it is no longer needed.
+// Memory is taken as bytes arrive, so a promise of a large body costs nothing.
+func (b *bodyBudget) read(c echo.Context, limit int64) (body []byte, done func(), err error) {
+	r, began := c.Request(), time.Now()
+	pool, taken := b.small, int64(0)
+	done = func() { pool.Release(taken) }
+	tooLarge := func() error {
+		return channels.Refuse(channels.TooLarge, "the body may have %d bytes; send less", limit)
+	}
+	if r.ContentLength > limit {
+		return nil, done, tooLarge()
+	}
+	most := limit + 1 // one byte more shows the end, or the excess
+	if r.ContentLength >= 0 {
+		most = r.ContentLength + 1
+	}
+	control := http.NewResponseController(c.Response().Writer)
+	for {
+		if int64(len(body)) == taken {
+			size, from := min(most, max(firstRead, 4*taken)), b.small
+			if size > smallBody {
+				from = b.large
+			}
+			if !from.TryAcquire(size) {
+				return nil, done, unavailable("too many bodies are being read at once; send it again")
+			}
+			pool.Release(taken)
+			pool, taken, body = from, size, slices.Grow(body, int(size)-len(body))
+		}
+		_ = control.SetReadDeadline(began.Add(bodyTime + time.Duration(len(body)/minBodyRate)*time.Second)) // not every writer has one
+		n, err := r.Body.Read(body[len(body):taken])
+		switch body = body[:len(body)+n]; {
+		case int64(len(body)) > limit:
+			return nil, done, tooLarge()
+		case errors.Is(err, io.EOF):
+			_ = control.SetReadDeadline(time.Time{})
+			return body, done, nil
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return nil, done, &problem{Status: http.StatusRequestTimeout, Code: "too_slow", Detail: "the body did not arrive in time; send it again, faster"}
+		case err != nil:
+			return nil, done, channels.Refuse(channels.Malformed, "the body broke off; send it again")
+		}
+	}
+}
+
+// decode reads an optional JSON object into target. An unknown field is refused:
+// a misspelt "note" must not send the text to the party.
+func decode[T any](s *server, c echo.Context, target *T) error {
+	body, done, err := s.bodies.read(c, defaultMaxBody)
+	defer done()
+	text := payload.Text(body)
+	if err != nil || strings.TrimSpace(text) == "" {
+		return err
+	}
+	if _, err := payload.JSON(text); err != nil {
+		return channels.Refuse(channels.Malformed, "%v; send a JSON object", err)
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(target)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return channels.Refuse(channels.Malformed, "%s cannot be a JSON %s; /openapi.json gives its type", strings.TrimSpace("the body's "+wrong.Field), wrong.Value)
+	} else if err != nil {
+		return channels.Refuse(channels.Malformed, "%s; /openapi.json lists this route's fields", payload.Clip(strings.TrimPrefix(err.Error(), "json: "), 200))
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"chatgateway/channels"
+)
+
+// patience keeps an answer inside the 10 s that GitHub waits.
+const patience = 8 * time.Second
+
+func (s *server) hook(c echo.Context) error {
+	r, channel := c.Request(), c.Param("channel")
+	adapter := s.Adapters[channel]
+	if adapter == nil {
+		return channels.Refuse(channels.UnknownChannel, "no such channel is configured; check the address")
+	}
+	body, done, err := s.bodies.read(c, s.maxBody[channel])
+	defer done()
+	if err != nil {
+		return err
+	}
+	secret := strings.Trim(strings.TrimPrefix(r.URL.Path, "/hooks/"+channel), "/")
+	in, err := adapter.Receive(r.Context(), channels.Request{Header: r.Header, Body: body, PathSecret: secret, At: time.Now()})
+
+	ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(in.Patience, patience))
+	defer cancel()
+	var receipt channels.Receipt
+	switch refusal, _ := errors.AsType[*channels.Refusal](err); {
+	case err == nil:
+		receipt, err = s.Gate.Admit(ctx, channel, in.Event)
+	case refusal != nil && refusal.Code == channels.Malformed:
+		err = s.Gate.KeepMalformed(ctx, channel, body, refusal)
+	case refusal != nil && refusal.Code == channels.BadSignature:
+		return s.forged(c, channel, refusal, secret != "")
+	default:
+		return err
+	}
+	if in.Respond != nil {
+		if own := in.Respond(receipt, err); own != nil {
+			return send(c, own.Status, "application/json", own.JSON)
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case receipt.Status == channels.Ignored:
+		return answer(c, http.StatusOK, ignored{receipt.Status, receipt.Reason})
+	case receipt.Duplicate:
+		return answer(c, http.StatusOK, receipt)
+	default:
+		return answer(c, http.StatusAccepted, receipt)
+	}
+}
+
+type ignored struct {
+	Status channels.Status `json:"status"`
+	Reason string          `json:"reason"`
+}
+
+// forged refuses a bad signature. A few are logged, since the usual cause is a wrong secret.
+func (s *server) forged(c echo.Context, channel string, refusal *channels.Refusal, guessable bool) error {
+	now := time.Now()
+	if s.forgeLog.Spend(netip.Addr{}, now) {
+		s.Log.Warn("a request had a bad signature", "channel", channel, "from", c.RealIP(), "detail", refusal.Detail)
+	}
+	if guessable && !s.guesses.Spend(address(c), now) {
+		return tooManyGuesses()
+	}
+	return refusal
+}

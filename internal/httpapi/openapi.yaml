@@ -1,0 +1,872 @@
+openapi: 3.0.3
+info:
+  title: Chat Gateway
+  version: "1"
+  description: Events in, turns for agents, and everything that operators do. Later versions may add fields.
+  license: {name: MIT}
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: The process is alive
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /readyz:
+    get:
+      operationId: ready
+      summary: The store can write
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /openapi.json:
+    get:
+      operationId: openAPI
+      summary: This document
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /files/{token}:
+    get:
+      operationId: getFile
+      summary: An attachment, by an expiring link from an entry or a turn
+      parameters:
+        - {name: token, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {'*/*': {}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /hooks/{channel}:
+    post:
+      operationId: postEvent
+      summary: An event, signed as the channel requires. Some platforms get their own form of answer
+      parameters:
+        - {name: channel, in: path, required: true, schema: {type: string}}
+      requestBody: {required: true, content: {'*/*': {schema: {type: string, format: binary}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object}}}}
+        '202': {description: Accepted, content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /hooks/{channel}/{secret}:
+    post:
+      operationId: postEventBySecret
+      summary: An event for a secret-url channel
+      parameters:
+        - {name: channel, in: path, required: true, schema: {type: string}}
+        - {name: secret, in: path, required: true, schema: {type: string}}
+      requestBody: {required: true, content: {'*/*': {schema: {type: string, format: binary}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}}
+        '202': {description: Accepted, content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/agent/claim:
+    post:
+      operationId: claim
+      summary: Start up to max due turns (at most 100), waiting up to wait (at most 1m) for one
+      security: [{agent: []}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Claim'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Claimed'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/turns/{id}/reply:
+    post:
+      operationId: reply
+      summary: Put messages through the fence; finish the turn unless done is false
+      security: [{turn: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Reply'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Decisions'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/turns/{id}/renew:
+    post:
+      operationId: renew
+      summary: Lengthen the lease
+      security: [{turn: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Renewal'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Renewed'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/turns/{id}/release:
+    post:
+      operationId: release
+      summary: Give the turn back without spending an attempt
+      security: [{turn: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/turns/{id}/fail:
+    post:
+      operationId: fail
+      summary: End the attempt as failed
+      security: [{turn: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Failure'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations:
+    get:
+      operationId: listConversations
+      summary: Conversations, newest activity first
+      security: [{operator: []}]
+      parameters:
+        - {name: state, in: query, schema: {type: string, enum: [agent, requested, person]}}
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: closed, in: query, schema: {type: boolean}}
+        - {name: q, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ConversationList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}:
+    get:
+      operationId: getConversation
+      summary: One conversation
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: forget
+      summary: Forget a conversation and all it holds (owner)
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '204': {description: No Content}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/entries:
+    get:
+      operationId: listEntries
+      summary: The log, oldest first
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: after, in: query, schema: {type: integer, format: int64}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/EntryList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/turns:
+    get:
+      operationId: listConversationTurns
+      summary: Its turns, oldest first
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TurnList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/takeovers:
+    get:
+      operationId: listTakeovers
+      summary: Who took over from whom, oldest first
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TakeoverList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/takeover:
+    post:
+      operationId: takeover
+      summary: Take the conversation and silence the agent
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/HandoffRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/handback:
+    post:
+      operationId: handback
+      summary: Give it back to the agent
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/HandoffRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/dismiss:
+    post:
+      operationId: dismiss
+      summary: Drop the request for a person
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/HandoffRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/close:
+    post:
+      operationId: close
+      summary: Close it until the next message
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/HandoffRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/messages:
+    post:
+      operationId: writeMessage
+      summary: Reply, which takes over, or leave a note. A repeated id gives 200
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/MessageRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}}
+        '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/ban:
+    post:
+      operationId: ban
+      summary: Refuse the conversation, or a party on its whole channel
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/BanRequest'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: unban
+      summary: Lift the bans that refuse the conversation
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Conversation'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/bans:
+    get:
+      operationId: listBans
+      summary: Bans, newest first
+      security: [{operator: []}]
+      parameters:
+        - {name: channel, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/BanList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/bans/{id}:
+    delete:
+      operationId: liftBan
+      summary: Lift one ban
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '204': {description: No Content}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/deliveries:
+    get:
+      operationId: listDeliveries
+      summary: Deliveries, newest first
+      security: [{operator: []}]
+      parameters:
+        - {name: state, in: query, schema: {type: string, enum: [draft, pending, sending, sent, uncertain, failed, withdrawn, recorded]}}
+        - {name: channel, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/DeliveryList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/deliveries/{id}/approve:
+    post:
+      operationId: approve
+      summary: Send a draft or fenced text, once. Answers with the delivery of the new entry
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Approval'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Delivery'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/deliveries/{id}/withdraw:
+    post:
+      operationId: withdraw
+      summary: Drop a delivery that is not on its way
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Delivery'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/deliveries/{id}/retry:
+    post:
+      operationId: retryDelivery
+      summary: Send a failed or uncertain delivery again
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Confirmation'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Delivery'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/turns:
+    get:
+      operationId: listTurns
+      summary: Turns, newest first
+      security: [{operator: []}]
+      parameters:
+        - {name: state, in: query, schema: {type: string, enum: [queued, running, done, cancelled, dead]}}
+        - {name: channel, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/TurnList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/turns/{id}/retry:
+    post:
+      operationId: retryTurn
+      summary: Give the agent what a dead turn left. Answers with the live turn
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Turn'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/channels:
+    get:
+      operationId: listChannels
+      summary: The health of each channel
+      security: [{operator: []}]
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ChannelList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/channels/{id}/events:
+    get:
+      operationId: listEvents
+      summary: Receipts without payloads, newest first
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/EventList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/quarantine:
+    get:
+      operationId: listQuarantine
+      summary: Refused events, newest first; the open ones by default
+      security: [{operator: []}]
+      parameters:
+        - {name: state, in: query, schema: {type: string, enum: [open, released, discarded, resolved, all]}}
+        - {name: channel, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/QuarantinedList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/quarantine/{id}/release:
+    post:
+      operationId: releaseEvent
+      summary: Admit a refused event through dedupe and bans, past every limit
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/quarantine/{id}/discard:
+    post:
+      operationId: discardEvent
+      summary: Drop a refused event
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Quarantined'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/inbox:
+    get:
+      operationId: listAlerts
+      summary: Your alerts, newest first
+      security: [{operator: []}]
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AlertList'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+components:
+  securitySchemes:
+    operator: {type: http, scheme: bearer, description: An operator's token}
+    agent: {type: http, scheme: bearer, description: A pull agent's token}
+    turn: {type: http, scheme: bearer, description: The token of one attempt at a turn}
+  parameters:
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+    cursor: {name: cursor, in: query, schema: {type: string}}
+  responses:
+    Problem: {description: A refusal or failure, content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}}
+  schemas:
+    Problem:
+      type: object
+      required: [status, title, code, detail]
+      properties:
+        status: {type: integer, format: int64}
+        title: {type: string}
+        code: {type: string}
+        detail: {type: string}
+        limit: {type: string}
+        limit_value: {type: integer, format: int64}
+        actual: {type: integer, format: int64}
+    Status:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string}
+    Receipt:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string, enum: [accepted, held, ignored]}
+        duplicate: {type: boolean}
+        event_id: {type: string}
+        conversation_id: {type: string}
+        seq: {type: integer, format: int64}
+        reason: {type: string}
+    Party:
+      type: object
+      required: [id, name, kind, verified]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        kind: {type: string}
+        verified: {type: boolean}
+    Author:
+      type: object
+      required: [role, id, name]
+      properties:
+        role: {type: string, enum: [party, agent, operator, system]}
+        id: {type: string}
+        name: {type: string}
+    Attachment:
+      type: object
+      required: [name]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        content_type: {type: string}
+        size: {type: integer, format: int64}
+        url: {type: string}
+        error: {type: string}
+    Handoff:
+      type: object
+      required: [state, version, operator, reason, since]
+      properties:
+        state: {type: string, enum: [agent, requested, person]}
+        version: {type: integer, format: int64}
+        operator: {type: string, nullable: true}
+        reason: {type: string, nullable: true}
+        since: {type: string, format: date-time}
+    HandoffChange:
+      type: object
+      required: [state, version, from]
+      properties:
+        state: {type: string, enum: [agent, requested, person]}
+        version: {type: integer, format: int64}
+        operator: {type: string}
+        reason: {type: string}
+        from: {type: string, enum: [agent, requested, person]}
+        from_operator: {type: string}
+    Conversation:
+      type: object
+      required: [id, channel, key, title, url, metadata, party, handoff, closed, banned, unanswered, last_seq, created_at, activity_at]
+      properties:
+        id: {type: string}
+        channel: {type: string}
+        key: {type: string}
+        title: {type: string}
+        url: {type: string}
+        metadata: {type: object}
+        party: {$ref: '#/components/schemas/Party'}
+        handoff: {$ref: '#/components/schemas/Handoff'}
+        closed: {type: boolean}
+        banned: {type: boolean}
+        unanswered: {type: integer, format: int64}
+        last_seq: {type: integer, format: int64}
+        created_at: {type: string, format: date-time}
+        activity_at: {type: string, format: date-time}
+    EntryDelivery:
+      type: object
+      required: [id, state]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [draft, pending, sending, sent, uncertain, failed, withdrawn, recorded]}
+    Entry:
+      type: object
+      required: [seq, kind, author, text, at, hash]
+      properties:
+        seq: {type: integer, format: int64}
+        kind: {type: string, enum: [message, note, handoff, notice, record]}
+        author: {$ref: '#/components/schemas/Author'}
+        text: {type: string}
+        at: {type: string, format: date-time}
+        hash: {type: string}
+        held: {type: string}
+        metadata: {type: object}
+        attachments: {type: array, items: {$ref: '#/components/schemas/Attachment'}}
+        decision: {type: string, enum: [deliver, draft, suppress]}
+        turn_id: {type: string}
+        approves: {type: integer, format: int64}
+        approved_by: {type: string}
+        action: {type: string}
+        handoff: {$ref: '#/components/schemas/HandoffChange'}
+        passed_over: {type: integer, format: int64}
+        delivery_id: {type: string}
+        delivery: {$ref: '#/components/schemas/EntryDelivery'}
+        damaged: {type: boolean}
+    Takeover:
+      type: object
+      required: [seq, at, operator, name, from, from_operator, version]
+      properties:
+        seq: {type: integer, format: int64}
+        at: {type: string, format: date-time}
+        operator: {type: string}
+        name: {type: string}
+        from: {type: string, enum: [agent, requested, person]}
+        from_operator: {type: string, nullable: true}
+        version: {type: integer, format: int64}
+    Attempt:
+      type: object
+      required: [epoch, started_at]
+      properties:
+        epoch: {type: integer, format: int64}
+        started_at: {type: string, format: date-time}
+        ending: {type: string, enum: [finished, released, failed, expired, cancelled]}
+        error: {type: string}
+    Turn:
+      type: object
+      required: [id, conversation_id, channel, agent, state, messages, after_seq, last_seq, replies, attempts, reclaims, epoch, last_error, history, created_at, deadline]
+      properties:
+        id: {type: string}
+        conversation_id: {type: string}
+        channel: {type: string}
+        agent: {type: string, nullable: true}
+        state: {type: string, enum: [queued, running, done, cancelled, dead]}
+        messages: {type: integer, format: int64}
+        after_seq: {type: integer, format: int64}
+        last_seq: {type: integer, format: int64}
+        replies: {type: integer, format: int64}
+        attempts: {type: integer, format: int64}
+        reclaims: {type: integer, format: int64}
+        epoch: {type: integer, format: int64}
+        last_error: {type: string, nullable: true}
+        history: {type: array, items: {$ref: '#/components/schemas/Attempt'}}
+        created_at: {type: string, format: date-time}
+        deadline: {type: string, format: date-time}
+        due_at: {type: string, format: date-time}
+        lease_expires_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+    Delivery:
+      type: object
+      required: [id, conversation_id, channel, seq, target, kind, role, text, state, attempts, parts_sent, last_error, fenced, created_at]
+      properties:
+        id: {type: string}
+        conversation_id: {type: string}
+        channel: {type: string}
+        seq: {type: integer, format: int64}
+        target: {type: string}
+        kind: {type: string, enum: [reply, notice, event]}
+        role: {type: string, enum: [agent, operator, system]}
+        text: {type: string}
+        state: {type: string, enum: [draft, pending, sending, sent, uncertain, failed, withdrawn, recorded]}
+        attempts: {type: integer, format: int64}
+        parts_sent: {type: integer, format: int64}
+        platform_ids: {type: array, items: {type: string}}
+        last_error: {type: string, nullable: true}
+        reason: {type: string}
+        fenced: {type: boolean}
+        replaced_by: {type: string}
+        created_at: {type: string, format: date-time}
+        due_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+    Connection:
+      type: object
+      required: [up, detail, since]
+      properties:
+        up: {type: boolean}
+        detail: {type: string}
+        since: {type: string, format: date-time}
+    Channel:
+      type: object
+      required: [id, kind, agent, mode, health, suspended, waiting, quarantined, unsent, undelivered]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        agent: {type: string, nullable: true}
+        mode: {type: string, enum: [auto, approve]}
+        health: {type: string, enum: [ok, degraded, down, suspended, removed]}
+        suspended: {type: boolean}
+        connection: {$ref: '#/components/schemas/Connection'}
+        last_event_at: {type: string, format: date-time}
+        waiting: {type: integer, format: int64}
+        quarantined: {type: integer, format: int64}
+        unsent: {type: integer, format: int64}
+        undelivered: {type: integer, format: int64}
+        paused_until: {type: string, format: date-time}
+    Event:
+      type: object
+      required: [event_id, status, at]
+      properties:
+        event_id: {type: string}
+        status: {type: string, enum: [accepted, held, ignored]}
+        reason: {type: string}
+        conversation_id: {type: string}
+        seq: {type: integer, format: int64}
+        at: {type: string, format: date-time}
+    Quarantined:
+      type: object
+      required: [id, channel, state, code, detail, limit, limit_value, actual, event_id, conversation, party_id, excerpt, size, at]
+      properties:
+        id: {type: string}
+        channel: {type: string}
+        state: {type: string, enum: [open, released, discarded, resolved]}
+        code: {type: string}
+        detail: {type: string}
+        limit: {type: string}
+        limit_value: {type: integer, format: int64}
+        actual: {type: integer, format: int64}
+        event_id: {type: string}
+        conversation: {type: string}
+        party_id: {type: string}
+        excerpt: {type: string}
+        size: {type: integer, format: int64}
+        settled_by: {type: string}
+        at: {type: string, format: date-time}
+    Ban:
+      type: object
+      required: [id, channel, scope, subject, operator, created_at]
+      properties:
+        id: {type: string}
+        channel: {type: string}
+        scope: {type: string, enum: [conversation, party]}
+        subject: {type: string}
+        operator: {type: string}
+        created_at: {type: string, format: date-time}
+    AlertPayload:
+      type: object
+      required: [channel]
+      properties:
+        channel: {type: string}
+        conversation_id: {type: string}
+    Alert:
+      type: object
+      required: [id, kind, severity, subject, body, payload, count, created_at, updated_at]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        severity: {type: string, enum: [info, warning, urgent, critical]}
+        subject: {type: string}
+        body: {type: string}
+        payload: {$ref: '#/components/schemas/AlertPayload'}
+        count: {type: integer, format: int64}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+    AgentHandoff:
+      type: object
+      required: [state, version]
+      properties:
+        state: {type: string, enum: [agent, requested, person]}
+        version: {type: integer, format: int64}
+    AgentConversation:
+      type: object
+      required: [id, channel, kind, key, title, url, metadata, party, handoff]
+      properties:
+        id: {type: string}
+        channel: {type: string}
+        kind: {type: string}
+        key: {type: string}
+        title: {type: string}
+        url: {type: string}
+        metadata: {type: object}
+        party: {$ref: '#/components/schemas/Party'}
+        handoff: {$ref: '#/components/schemas/AgentHandoff'}
+    AgentMessage:
+      type: object
+      required: [seq, kind, author, text, at, attachments]
+      properties:
+        seq: {type: integer, format: int64}
+        kind: {type: string, enum: [message, notice, handoff]}
+        author: {$ref: '#/components/schemas/Author'}
+        text: {type: string}
+        at: {type: string, format: date-time}
+        attachments: {type: array, items: {$ref: '#/components/schemas/Attachment'}}
+        metadata: {type: object}
+        handoff: {$ref: '#/components/schemas/AgentHandoff'}
+    AgentTurn:
+      type: object
+      required: [id, token, attempt, epoch, expires_at, conversation, messages, history]
+      properties:
+        id: {type: string}
+        token: {type: string}
+        attempt: {type: integer, format: int64}
+        epoch: {type: integer, format: int64}
+        expires_at: {type: string, format: date-time}
+        conversation: {$ref: '#/components/schemas/AgentConversation'}
+        messages: {type: array, items: {$ref: '#/components/schemas/AgentMessage'}}
+        history: {type: array, items: {$ref: '#/components/schemas/AgentMessage'}}
+        state: {type: string}
+    Claim:
+      type: object
+      properties:
+        max: {type: integer, format: int64}
+        wait: {type: string, example: 2m}
+        lease: {type: string, example: 2m}
+    Claimed:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/AgentTurn'}}
+    ReplyMessage:
+      type: object
+      required: [text]
+      properties:
+        id: {oneOf: [{type: string}, {type: number}]}
+        text: {type: string}
+    PersonRequest:
+      type: object
+      properties:
+        reason: {type: string}
+    Reply:
+      type: object
+      properties:
+        messages: {type: array, items: {$ref: '#/components/schemas/ReplyMessage'}}
+        handoff: {$ref: '#/components/schemas/PersonRequest'}
+        done: {type: boolean}
+        state: {type: string}
+    Decision:
+      type: object
+      required: [id, decision]
+      properties:
+        id: {type: string}
+        decision: {type: string, enum: [deliver, draft, suppress]}
+    Decisions:
+      type: object
+      required: [messages]
+      properties:
+        messages: {type: array, items: {$ref: '#/components/schemas/Decision'}}
+    Renewal:
+      type: object
+      properties:
+        lease: {type: string, example: 2m}
+    Renewed:
+      type: object
+      required: [expires_at]
+      properties:
+        expires_at: {type: string, format: date-time}
+    Failure:
+      type: object
+      properties:
+        error: {type: string}
+    HandoffRequest:
+      type: object
+      properties:
+        expected_version: {type: integer, format: int64}
+        confirm: {type: boolean}
+        resume: {type: boolean}
+    MessageRequest:
+      type: object
+      required: [text]
+      properties:
+        id: {oneOf: [{type: string}, {type: number}]}
+        text: {type: string}
+        note: {type: boolean}
+        confirm: {type: boolean}
+        expected_version: {type: integer, format: int64}
+    Approval:
+      type: object
+      properties:
+        text: {type: string}
+        confirm: {type: boolean}
+    Confirmation:
+      type: object
+      properties:
+        confirm: {type: boolean}
+    ConversationList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Conversation'}}
+        next_cursor: {type: string, nullable: true}
+    EntryList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Entry'}}
+        next_cursor: {type: string, nullable: true}
+    TakeoverList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Takeover'}}
+        next_cursor: {type: string, nullable: true}
+    TurnList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Turn'}}
+        next_cursor: {type: string, nullable: true}
+    DeliveryList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Delivery'}}
+        next_cursor: {type: string, nullable: true}
+    ChannelList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Channel'}}
+        next_cursor: {type: string, nullable: true}
+    EventList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Event'}}
+        next_cursor: {type: string, nullable: true}
+    QuarantinedList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Quarantined'}}
+        next_cursor: {type: string, nullable: true}
+    BanList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Ban'}}
+        next_cursor: {type: string, nullable: true}
+    AlertList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: '#/components/schemas/Alert'}}
+        next_cursor: {type: string, nullable: true}
+    BanRequest:
+      type: object
+      properties:
+        party: {oneOf: [{type: boolean}, {type: string}], description: True for the conversation's own party or else any party's id}

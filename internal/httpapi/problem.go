@@ -1,0 +1,171 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/intake"
+	"chatgateway/internal/desk"
+	"chatgateway/internal/files"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/turns"
+	"chatgateway/internal/views"
+)
+
+const (
+	unavailableRetry = 2 * time.Second
+	// writeTimeout bounds how long a client may take to read an answer.
+	writeTimeout = time.Minute
+)
+
+// problem is an error as RFC 9457 has it, with a stable code.
+type problem struct {
+	Status     int    `json:"status"`
+	Title      string `json:"title"`
+	Code       string `json:"code"`
+	Detail     string `json:"detail"`
+	Limit      string `json:"limit,omitempty"`
+	LimitValue int64  `json:"limit_value,omitempty"`
+	Actual     int64  `json:"actual,omitempty"`
+
+	retryAfter time.Duration
+}
+
+func (p *problem) Error() string { return p.Detail }
+
+func unavailable(detail string) *problem {
+	return &problem{Status: http.StatusServiceUnavailable, Code: "unavailable", Detail: detail, retryAfter: unavailableRetry}
+}
+
+// explain turns an error that a caller can act on into a problem, and any other into nil.
+func explain(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	if r, ok := errors.AsType[*channels.Refusal](err); ok {
+		return &problem{
+			Status: refusalStatus(r.Code), Code: string(r.Code), Detail: r.Detail,
+			Limit: r.Limit, LimitValue: r.LimitValue, Actual: r.Actual, retryAfter: r.RetryAfter,
+		}
+	}
+	if errors.Is(err, intake.ErrQuarantineFull) {
+		return unavailable(err.Error() + "; send it again later")
+	}
+	for _, known := range []struct {
+		err    error
+		status int
+		code   string
+		cure   string
+	}{
+		{echo.ErrNotFound, http.StatusNotFound, "not_found", "there is no such route; /openapi.json lists them"},
+		{echo.ErrMethodNotAllowed, http.StatusMethodNotAllowed, "method_not_allowed", "the route takes another method; see the Allow header"},
+		{ledger.ErrNotFound, http.StatusNotFound, "not_found", "nothing that you may see has this id, or the link has expired"},
+		{intake.ErrNotFound, http.StatusNotFound, "not_found", ""},
+		{views.ErrBadQuery, http.StatusBadRequest, "malformed", ""},
+		{desk.ErrInvalid, http.StatusBadRequest, "malformed", ""},
+		{turns.ErrTooMany, http.StatusBadRequest, "malformed", ""},
+		{desk.ErrOwnerOnly, http.StatusForbidden, "forbidden", ""},
+		{handoff.ErrVersionConflict, http.StatusConflict, "version_conflict", "the handoff has changed since you read it; read the conversation again"},
+		{handoff.ErrConfirmationRequired, http.StatusConflict, "confirmation_required", `another operator holds the conversation; send "confirm": true to take it from them`},
+		{handoff.ErrNotHolder, http.StatusConflict, "not_holder", `only a request can be dismissed and only a held conversation handed back; for a colleague's, send "confirm": true`},
+		{ledger.ErrIDReused, http.StatusConflict, "event_conflict", "this id was already used for another text; give each message its own"},
+		{ledger.ErrWrongState, http.StatusConflict, "wrong_state", ""},
+		{ledger.ErrNotRetryable, http.StatusConflict, "not_retryable", ""},
+		{intake.ErrNotReleasable, http.StatusConflict, "not_releasable", ""},
+		{turns.ErrLeaseLost, http.StatusConflict, "lease_lost", "this attempt is over: its lease ran out or passed to another; drop the work"},
+		{turns.ErrCancelled, http.StatusConflict, "turn_cancelled", "the turn was cancelled, most likely by a takeover; drop the work"},
+		{files.ErrGone, http.StatusBadGateway, "file_unavailable", ""},
+	} {
+		if errors.Is(err, known.err) {
+			if known.cure == "" {
+				known.cure = err.Error()
+			}
+			return &problem{Status: known.status, Code: known.code, Detail: known.cure}
+		}
+	}
+	return nil
+}
+
+func refusalStatus(code channels.Code) int {
+	switch code {
+	case channels.BadSignature:
+		return http.StatusUnauthorized
+	case channels.UnknownChannel:
+		return http.StatusNotFound
+	case channels.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case channels.TooLong:
+		return http.StatusUnprocessableEntity
+	case channels.Banned, channels.Suspended:
+		return http.StatusForbidden
+	case channels.EventConflict:
+		return http.StatusConflict
+	case channels.RateLimited:
+		return http.StatusTooManyRequests
+	default:
+		return http.StatusBadRequest
+	}
+}
+
+// answerError is the one place where errors become answers. An unknown one is
+// the store's: it is logged, and the caller learns only to try again.
+func (s *server) answerError(err error, c echo.Context) {
+	p := explain(err)
+	if p == nil {
+		if c.Request().Context().Err() == nil {
+			// The route's pattern, since the path itself may hold a secret.
+			s.Log.Error("a request failed", "route", c.Path(), "error", err)
+		}
+		p = unavailable("the gateway cannot use its store just now; send the same request again")
+	}
+	if c.Response().Committed {
+		return
+	}
+	header := c.Response().Header()
+	if p.retryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int(math.Ceil(p.retryAfter.Seconds()))))
+	}
+	p.Title = http.StatusText(p.Status)
+	_ = write(c, p.Status, "application/problem+json", p) // the client has gone
+}
+
+// guard turns a panic into an error, and sets the headers of every answer.
+func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		defer func() {
+			if p := recover(); p != nil {
+				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+			}
+		}()
+		header := c.Response().Header()
+		header["X-Content-Type-Options"], header["Cache-Control"] = []string{"nosniff"}, []string{"no-store"}
+		return next(c)
+	}
+}
+
+func answer[T any](c echo.Context, status int, body T) error {
+	return write(c, status, "application/json", body)
+}
+
+func write[T any](c echo.Context, status int, contentType string, body T) error {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	return send(c, status, contentType, append(encoded, '\n'))
+}
+
+func send(c echo.Context, status int, contentType string, body []byte) error {
+	_ = http.NewResponseController(c.Response().Writer).SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has one
+	return c.Blob(status, contentType, body)
+}

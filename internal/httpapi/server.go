@@ -1,0 +1,141 @@
+// Package httpapi is the gateway's HTTP surface. It translates requests and
+// answers, and holds no SQL and no policy.
+package httpapi
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/intake"
+	"chatgateway/internal/auth"
+	"chatgateway/internal/desk"
+	"chatgateway/internal/files"
+	"chatgateway/internal/turns"
+	"chatgateway/internal/views"
+)
+
+// Services are what the routes call.
+type Services struct {
+	Adapters  map[string]channels.Adapter
+	Gate      *intake.Gate
+	Turns     *turns.Service
+	Desk      *desk.Desk
+	Views     *views.Reader
+	Files     *files.Store
+	Operators auth.Tokens[*auth.Operator]
+	// PullAgents maps tokens to agents' ids.
+	PullAgents auth.Tokens[string]
+	// Ready fails while the store cannot write.
+	Ready func(context.Context) error
+	// Stopping ends when the gateway begins to stop, which ends long polls.
+	Stopping       context.Context
+	TrustedProxies []netip.Prefix
+	Log            *slog.Logger
+}
+
+type server struct {
+	Services
+	bodies   *bodyBudget
+	guesses  *auth.Throttle
+	maxBody  map[string]int64
+	forgeLog *auth.Throttle
+}
+
+// New returns the handler of every route.
+func New(services Services) http.Handler {
+	s := &server{
+		Services: services, bodies: newBodyBudget(), maxBody: map[string]int64{},
+		guesses: auth.NewThrottle(guessBurst, guessEvery), forgeLog: auth.NewThrottle(3, time.Minute),
+	}
+	for id, adapter := range s.Adapters {
+		if s.maxBody[id] = adapter.Traits().MaxBody; s.maxBody[id] == 0 {
+			s.maxBody[id] = defaultMaxBody
+		}
+	}
+	e := echo.New()
+	e.HTTPErrorHandler = s.answerError
+	e.IPExtractor = clientAddress(services.TrustedProxies)
+	e.Use(s.guard)
+	s.route(e)
+	return e
+}
+
+func (s *server) route(e *echo.Echo) {
+	e.GET("/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, status{"ok"}) })
+	e.GET("/readyz", s.ready)
+	e.GET("/openapi.json", openAPI())
+	e.GET("/files/:token", s.file)
+
+	e.POST("/hooks/:channel", s.hook)
+	e.POST("/hooks/:channel/*", s.hook)
+
+	e.POST("/v1/agent/claim", s.claim)
+	e.POST("/v1/turns/:id/reply", s.asHolder(s.reply))
+	e.POST("/v1/turns/:id/renew", s.asHolder(s.renew))
+	e.POST("/v1/turns/:id/release", s.asHolder(s.release))
+	e.POST("/v1/turns/:id/fail", s.asHolder(s.fail))
+
+	operator := func(method, path string, handle func(*call) error) { e.Add(method, "/v1"+path, s.asOperator(handle)) }
+	const get, post, remove = http.MethodGet, http.MethodPost, http.MethodDelete
+	operator(get, "/conversations", s.conversations)
+	operator(get, "/conversations/:id", s.conversation)
+	operator(remove, "/conversations/:id", s.forget)
+	operator(get, "/conversations/:id/entries", s.entries)
+	operator(get, "/conversations/:id/turns", s.conversationTurns)
+	operator(get, "/conversations/:id/takeovers", s.takeovers)
+	for _, action := range []handoff.Action{handoff.Takeover, handoff.Handback, handoff.Dismiss, handoff.Close} {
+		operator(post, "/conversations/:id/"+string(action), s.change(action))
+	}
+	operator(post, "/conversations/:id/messages", s.message)
+	operator(post, "/conversations/:id/ban", s.ban(s.Desk.Ban))
+	operator(remove, "/conversations/:id/ban", s.ban(s.Desk.Unban))
+	operator(get, "/bans", s.bans)
+	operator(remove, "/bans/:id", s.lift)
+	operator(get, "/deliveries", listWork(s.Views.Deliveries))
+	operator(post, "/deliveries/:id/approve", s.approve)
+	operator(post, "/deliveries/:id/withdraw", byID(s.Desk.Withdraw))
+	operator(post, "/deliveries/:id/retry", s.retryDelivery)
+	operator(get, "/turns", listWork(s.Views.Turns))
+	operator(post, "/turns/:id/retry", byID(s.Desk.RetryTurn))
+	operator(get, "/channels", s.channels)
+	operator(get, "/channels/:id/events", s.events)
+	operator(get, "/quarantine", listWork(s.Views.Quarantine))
+	operator(post, "/quarantine/:id/release", byID(s.Desk.Release))
+	operator(post, "/quarantine/:id/discard", byID(s.Desk.Discard))
+	operator(get, "/inbox", s.inbox)
+}
+
+// clientAddress believes X-Forwarded-For from the listed proxies and from nobody else.
+func clientAddress(proxies []netip.Prefix) echo.IPExtractor {
+	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, p := range proxies {
+		trust = append(trust, echo.TrustIPRange(&net.IPNet{IP: p.Masked().Addr().AsSlice(), Mask: net.CIDRMask(p.Bits(), p.Addr().BitLen())}))
+	}
+	return echo.ExtractIPFromXFFHeader(trust...)
+}
+
+func address(c echo.Context) netip.Addr {
+	addr, _ := netip.ParseAddr(c.RealIP()) // clients without one share the zero address
+	return addr
+}
+
+type status struct {
+	Status string `json:"status"`
+}
+
+func (s *server) ready(c echo.Context) error {
+	ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
+	defer cancel()
+	if err := s.Ready(ctx); err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, status{"ready"})
+}
