@@ -40,14 +40,20 @@ const (
 type gap struct {
 	chore
 	urgency urgency
-	after   snowflake
-	pages   int
+	// start is where the gap began, and after how far it has been filled.
+	start, after snowflake
+	pages        int
 	// held are live messages that wait for the earlier ones. They are kept,
 	// since the bot may lack the permission to read them again.
 	held []message
 	// closing is stored after the messages.
 	closing *channels.Event
 }
+
+// span is a run of ids, without its lower bound.
+type span struct{ after, last snowflake }
+
+func (s span) holds(id snowflake) bool { return id.after(s.after) && !id.after(s.last) }
 
 func (g *gap) hold(m message) {
 	if len(g.held) < maxHeld {
@@ -72,7 +78,8 @@ func (r *reader) begin(session ready) {
 func (r *reader) openGap(room snowflake, u urgency) *gap {
 	g := r.gaps[room]
 	if g == nil {
-		g = &gap{urgency: u, after: r.cursors.start(room, time.Now())}
+		start := r.cursors.start(room, time.Now())
+		g = &gap{urgency: u, start: start, after: start}
 		r.gaps[room] = g
 	}
 	g.urgency = min(g.urgency, u)
@@ -174,6 +181,9 @@ func (r *reader) fill(ctx context.Context, id snowflake, g *gap) error {
 		}
 		g.after = later(g.after, m.ID)
 		g.held = slices.DeleteFunc(g.held, func(h message) bool { return h.ID == m.ID })
+		if len(page) > 0 {
+			r.fetched.put(id, span{g.start, g.after})
+		}
 	}
 	r.cursors.pass(ctx, id, g.after, 0)
 	if g.pages, g.failures = g.pages+1, 0; !last {

@@ -3,6 +3,7 @@ package discord
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func (a *adapter) Check(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	guilds, err := asBot[[]guild](ctx, a.rest, raw("GET", discordgo.EndpointUserGuilds("@me"), nil))
+	guilds, err := asBot[[]guild](ctx, a.rest, raw(http.MethodGet, discordgo.EndpointUserGuilds("@me"), nil))
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -179,18 +178,8 @@ func (c *connector) chooseIntents(ctx context.Context) error {
 // converse has discordgo speak through the relay. Each connection gets a new
 // discordgo.Session, because the late clean-up of a used one can close its successor.
 func (c *connector) converse(ctx context.Context, r *relay) error {
-	session := r.session()
+	session := r.session(func(e *discordgo.Event) { c.take(ctx, e) })
 	session.Identify.Token, session.Identify.Intents = "Bot "+c.rest.token, c.intents
-
-	var mu sync.Mutex
-	over := false
-	session.AddHandler(func(_ *discordgo.Session, e *discordgo.Event) {
-		mu.Lock()
-		defer mu.Unlock()
-		if !over {
-			c.take(ctx, e)
-		}
-	})
 	c.spawn(func() {
 		defer r.hangUp()
 		if session.Open() == nil {
@@ -198,11 +187,7 @@ func (c *connector) converse(ctx context.Context, r *relay) error {
 			_ = session.Close() // sleeps for a second, which the next connection need not wait for
 		}
 	})
-	err := r.run(ctx)
-	mu.Lock()
-	defer mu.Unlock()
-	over = true
-	return err
+	return r.run(ctx)
 }
 
 func (c *connector) take(ctx context.Context, e *discordgo.Event) {

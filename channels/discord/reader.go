@@ -28,6 +28,9 @@ type reader struct {
 	// members is filled for a catch-up, whose messages come without roles.
 	members *memo[[2]snowflake, *member]
 
+	// fetched is what the last catch-up of a room read, whose live events may still be on their way.
+	fetched *memo[snowflake, span]
+
 	connected bool
 	surveys   map[snowflake]*chore // by guild
 	gaps      map[snowflake]*gap   // by room
@@ -36,7 +39,7 @@ type reader struct {
 func newReader(l *listener, c *cursors) *reader {
 	return &reader{
 		listener: l, cursors: c, me: identity{l.rules.application, map[snowflake]bool{}},
-		rooms: newMemo[snowflake, room](), members: newMemo[[2]snowflake, *member](),
+		rooms: newMemo[snowflake, room](), members: newMemo[[2]snowflake, *member](), fetched: newMemo[snowflake, span](),
 		surveys: map[snowflake]*chore{}, gaps: map[snowflake]*gap{},
 	}
 }
@@ -122,7 +125,7 @@ func (r *reader) learnRooms(guild snowflake, rooms []room) {
 
 // live stores a message from the websocket, unless earlier ones may be missing.
 func (r *reader) live(ctx context.Context, m message) {
-	if !r.rules.serves(m.GuildID) {
+	if read, _ := r.fetched.get(m.ChannelID); read.holds(m.ID) || !r.rules.serves(m.GuildID) {
 		return
 	}
 	if m.GuildID == "" {
@@ -132,7 +135,7 @@ func (r *reader) live(ctx context.Context, m message) {
 		r.openGap(m.ChannelID, awaited).hold(m)
 	} else if err := r.store(ctx, &m); err != nil {
 		g := r.openGap(m.ChannelID, awaited)
-		g.after = m.ID.previous()
+		g.start, g.after = m.ID.previous(), m.ID.previous()
 		g.hold(m)
 		r.stumble(ctx, &g.chore, err)
 	}
@@ -170,7 +173,7 @@ func (r *reader) store(ctx context.Context, m *message) error {
 		r.cursors.pass(ctx, m.ChannelID, m.ID, cursorLag)
 		return nil
 	}
-	if key == m.ID && !r.cursors.has(key) {
+	if key == m.ID && key != m.ChannelID && !r.cursors.has(key) {
 		// The thread to come has been read up to its start.
 		if err := r.cursors.save(ctx, key, m.ID.previous()); err != nil {
 			return fmt.Errorf("a cursor could not be stored: %w", err)

@@ -55,6 +55,10 @@ type relay struct {
 
 	near, far net.Conn
 	done      chan struct{}
+	// handled has a token once discordgo is through with a dispatch.
+	handled chan struct{}
+	taking  sync.Mutex
+	over    bool
 
 	heartbeat   time.Duration
 	opened      bool // discordgo's Open has had its second frame
@@ -102,10 +106,19 @@ func resumeFrame(token string, r resumption) []byte {
 }
 
 // session returns a discordgo.Session that can reach nothing but the relay.
-func (r *relay) session() *discordgo.Session {
+// It gives each dispatch to take, in order, and never after run has returned.
+func (r *relay) session(take func(*discordgo.Event)) *discordgo.Session {
 	r.near, r.far = net.Pipe()
-	r.done = make(chan struct{})
+	r.done, r.handled = make(chan struct{}), make(chan struct{}, 1)
 	s := newSession(relayAddress{})
+	s.AddHandler(func(_ *discordgo.Session, e *discordgo.Event) {
+		r.taking.Lock()
+		defer r.taking.Unlock()
+		if !r.over {
+			take(e)
+			r.handled <- struct{}{}
+		}
+	})
 	s.Dialer = &websocket.Dialer{NetDial: func(string, string) (net.Conn, error) { return r.far, nil }}
 	s.SyncEvents, s.Compress = true, false
 	return s
@@ -131,7 +144,7 @@ func (r *relay) run(ctx context.Context) error {
 	}
 	passing, end := context.WithCancelCause(ctx)
 	var pumps sync.WaitGroup
-	pumps.Go(func() { end(r.inward(library)) })
+	pumps.Go(func() { end(r.inward(passing, library)) })
 	pumps.Go(func() { end(r.outward(library)) })
 	<-passing.Done()
 
@@ -143,10 +156,13 @@ func (r *relay) run(ctx context.Context) error {
 	r.discord.Close()
 	r.near.Close()
 	pumps.Wait()
+	r.taking.Lock()
+	defer r.taking.Unlock()
+	r.over = true
 	return context.Cause(passing)
 }
 
-func (r *relay) inward(library *websocket.Conn) error {
+func (r *relay) inward(ctx context.Context, library *websocket.Conn) error {
 	deadline := time.Now().Add(r.handshake)
 	for {
 		if r.established {
@@ -160,22 +176,34 @@ func (r *relay) inward(library *websocket.Conn) error {
 		} else if err != nil {
 			return fmt.Errorf("the connection to Discord ended: %w", err)
 		}
-		pass, err := r.screen(frame)
-		if pass {
-			err = library.WriteMessage(websocket.TextMessage, frame)
-		}
-		if err != nil {
+		if err := r.deliver(ctx, library, frame); err != nil {
 			return err
 		}
 	}
 }
 
-// screen says whether discordgo may see a frame, or why the connection must end.
-func (r *relay) screen(frame []byte) (pass bool, err error) {
+// deliver waits until a dispatch is taken, so that a close right behind it cannot overtake it.
+func (r *relay) deliver(ctx context.Context, library *websocket.Conn, frame []byte) error {
 	var f *discordgo.Event
 	if json.Unmarshal(frame, &f) != nil || f == nil {
-		return false, errors.New("Discord sent a frame that could not be read")
+		return errors.New("Discord sent a frame that could not be read")
 	}
+	if pass, err := r.screen(f); !pass {
+		return err
+	}
+	if err := library.WriteMessage(websocket.TextMessage, frame); err != nil || f.Operation != opDispatch {
+		return err
+	}
+	select {
+	case <-r.handled:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// screen says whether discordgo may see a frame, or why the connection must end.
+func (r *relay) screen(f *discordgo.Event) (pass bool, err error) {
 	switch {
 	case f.Operation == opReconnect, f.Operation == opInvalidSession && string(f.RawData) == "true":
 		return false, errAskedToResume
