@@ -29,6 +29,7 @@ const sweepEvery = time.Hour
 type wiring struct {
 	cfg      *config.Config
 	log      *slog.Logger
+	client   *http.Client
 	adapters map[string]channels.Adapter
 	ledger   *ledger.Ledger
 	gate     *intake.Gate
@@ -38,7 +39,7 @@ type wiring struct {
 }
 
 func wire(db *sqlstore.DB, cfg *config.Config, client *http.Client, log *slog.Logger) *wiring {
-	w := &wiring{cfg: cfg, log: log, adapters: map[string]channels.Adapter{}}
+	w := &wiring{cfg: cfg, log: log, client: client, adapters: map[string]channels.Adapter{}}
 	policies, kinds, senders := map[string]*channels.Policy{}, map[string]string{}, map[string]outbox.Sender{}
 	for id, c := range cfg.Channels {
 		w.adapters[id], policies[id], kinds[id] = c.Adapter, &c.Policy, c.Kind
@@ -70,6 +71,7 @@ func (w *wiring) handler(stopping context.Context) http.Handler {
 		Adapters: w.adapters, Gate: w.gate, Turns: w.turns, Views: w.views, Files: w.views.Files,
 		Desk:      &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views},
 		Operators: operators, PullAgents: pullAgents, TrustedProxies: w.cfg.TrustedProxies,
+		Inbox: w.inbox(), Visitors: w.visitors(), Console: w.console(),
 		// A transaction that changes nothing still needs the writer and its lock.
 		Ready: func(ctx context.Context) error {
 			return w.ledger.DB.Write(ctx, func(*sqlstore.Tx) error { return nil })
@@ -91,6 +93,7 @@ func (w *wiring) work(ctx context.Context) {
 		worker.Loop(ctx, db, w.log, []string{ledger.TopicTimers}, w.ledger.RingTimer)
 	})
 	alone("sweep", func(ctx context.Context) { worker.Every(ctx, sweepEvery, w.log, w.gate.Sweep) })
+	w.inboxWork(alone)
 	for id, c := range w.cfg.Channels {
 		if listener, ok := c.Adapter.(channels.Listener); ok && !c.Policy.Suspended {
 			runner := &listeners.Runner{Ledger: w.ledger, Gate: w.gate, Channel: id, Listener: listener, Log: w.log}

@@ -122,7 +122,6 @@ func (s *server) bans(c *call) error {
 }
 
 func (s *server) channels(c *call) error { return ok(s.Views.Channels(c.ctx, c.operator))(c) }
-func (s *server) inbox(c *call) error    { return ok(s.Views.Inbox(c.ctx, c.operator, c.page))(c) }
 func (s *server) forget(c *call) error   { return c.noContent(s.Desk.Forget(c.ctx, c.operator, c.id)) }
 func (s *server) lift(c *call) error     { return c.noContent(s.Desk.Lift(c.ctx, c.operator, c.id)) }
 

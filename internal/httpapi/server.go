@@ -33,6 +33,9 @@ type Services struct {
 	Operators auth.Tokens[*auth.Operator]
 	// PullAgents maps tokens to agents' ids.
 	PullAgents auth.Tokens[string]
+	Inbox      Inbox
+	Visitors   Visitors
+	Console    Console
 	// Ready fails while the store cannot write.
 	Ready func(context.Context) error
 	// Stopping ends when the gateway begins to stop, which ends long polls.
@@ -67,6 +70,9 @@ func New(services Services) http.Handler {
 	s.route(e)
 	return e
 }
+
+// operatorRoute adds a route under /v1 that needs an operator.
+type operatorRoute func(method, path string, handle func(*call) error)
 
 func (s *server) route(e *echo.Echo) {
 	e.GET("/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, status{"ok"}) })
@@ -110,7 +116,10 @@ func (s *server) route(e *echo.Echo) {
 	operator(get, "/quarantine", listWork(s.Views.Quarantine))
 	operator(post, "/quarantine/:id/release", byID(s.Desk.Release))
 	operator(post, "/quarantine/:id/discard", byID(s.Desk.Discard))
-	operator(get, "/inbox", s.inbox)
+
+	s.routeInbox(operator)
+	s.routeVisitors(e)
+	s.routeConsole(e, operator)
 }
 
 // clientAddress believes X-Forwarded-For from the listed proxies and from nobody else.

@@ -63,7 +63,7 @@ func (c *Conversation) Forget() error {
 		c.tx.Wake(TopicCancelled(c.work.Turn))
 	}
 	c.settle()
-	c.forgotten = true
+	c.forgotten, c.changed = true, true
 	_, err := c.tx.Exec(`UPDATE receipts SET expires_at = at + $3 WHERE channel = $1
 		AND number IN (SELECT receipt FROM entries WHERE conversation_id = $2 AND receipt > 0)`,
 		c.Channel, c.ID, ReceiptLife(c.Policy).Microseconds())

@@ -34,6 +34,8 @@ type Conversation struct {
 	tx        *Tx
 	stored    storedForm
 	forgotten bool
+	// changed says that those who watch the conversation have something new to see.
+	changed bool
 }
 
 // storedForm is enough of the row as it was read to tell whether it changed.
@@ -72,7 +74,10 @@ type work struct {
 	WaitingSince Time `json:"waiting_since,omitempty"`
 	Reminders    int  `json:"reminders,omitempty"`
 	RemindedAt   Time `json:"reminded_at,omitempty"`
-	HolderAt     Time `json:"holder_at,omitempty"`
+
+	// HolderAt is when the holder last acted.
+	HolderAt   Time   `json:"holder_at,omitempty"`
+	HolderName string `json:"holder_name,omitempty"`
 
 	// Details is a digest of the last description given, to spare a write.
 	Details uint32 `json:"details,omitempty"`
@@ -188,6 +193,12 @@ func (c *Conversation) settle() {
 
 // save writes the row if it changed, after deriving what follows from its state.
 func (c *Conversation) save() error {
+	defer func() {
+		if c.changed {
+			c.tx.Wake(TopicConversation(c.ID))
+			c.tx.Wake(TopicChannel(c.Channel))
+		}
+	}()
 	if c.forgotten {
 		return nil
 	}

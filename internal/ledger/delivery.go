@@ -189,6 +189,7 @@ func (d *Delivery) dueAt(t Time) {
 }
 
 func (d *Delivery) save() error {
+	d.Conversation.changed = true
 	progress, err := json.Marshal(&d.DeliveryProgress)
 	if err != nil {
 		return err

@@ -111,7 +111,7 @@ func (c *Conversation) append(e *Entry) error {
 	e.Text, e.Author.ID, e.Author.Name = payload.Clean(e.Text), payload.Clean(e.Author.ID), payload.Clean(e.Author.Name)
 	e.Seq, e.At = c.HeadSeq+1, max(c.tx.Now(), c.ActivityAt)
 	e.Hash = Hash(c.HeadHash, c.ID, e, facts)
-	c.HeadSeq, c.HeadHash, c.ActivityAt = e.Seq, e.Hash, e.At
+	c.HeadSeq, c.HeadHash, c.ActivityAt, c.changed = e.Seq, e.Hash, e.At, true
 	if e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent {
 		c.Handoff = c.Handoff.Reopen()
 	}

@@ -64,7 +64,7 @@ func (c *Conversation) Change(ch Change) error {
 	}
 	return firstError(c.append(e),
 		func() error { return c.publishHandoff(e) },
-		func() error { return c.notify(ch) },
+		func() error { return c.notify(ch, before) },
 		func() error { return c.afterChange(ch) })
 }
 
@@ -73,7 +73,9 @@ func (c *Conversation) afterChange(ch Change) error {
 	if ch.Action == handoff.Request {
 		return c.alert(Alert{Kind: AlertHandoffRequested, Severity: Urgent, Subject: "A person is needed", Body: c.Handoff.Reason})
 	}
-	c.work.HolderAt = c.tx.Now()
+	if c.work.HolderAt, c.work.HolderName = 0, ""; ch.Action == handoff.Takeover {
+		c.work.HolderAt, c.work.HolderName = c.tx.Now(), ch.By.Name
+	}
 	if ch.By.Role == channels.RoleOperator {
 		c.work.LoopGuard, c.work.Turns = false, Window{}
 	}
@@ -121,8 +123,8 @@ func (c *Conversation) cancelIfFenced(regardless bool) error {
 }
 
 // notify tells the party of a change, if the channel has words for it.
-func (c *Conversation) notify(ch Change) error {
-	notices := c.Policy.Notices
+func (c *Conversation) notify(ch Change, before handoff.Handoff) error {
+	notices, name := c.Policy.Notices, cmp.Or(ch.By.Name, ch.By.ID)
 	var text string
 	switch {
 	case ch.quiet:
@@ -133,12 +135,12 @@ func (c *Conversation) notify(ch Change) error {
 	case ch.Action == handoff.Takeover:
 		text = notices.Joined
 	case ch.Action == handoff.Handback:
-		text = notices.Left
+		text, name = notices.Left, cmp.Or(c.work.HolderName, before.Operator)
 	}
 	if text == "" {
 		return nil
 	}
-	e := &Entry{Kind: EntryNotice, Author: System(), Text: strings.ReplaceAll(text, "{name}", cmp.Or(ch.By.Name, ch.By.ID))}
+	e := &Entry{Kind: EntryNotice, Author: System(), Text: strings.ReplaceAll(text, "{name}", name)}
 	if err := c.append(e); err != nil {
 		return err
 	}

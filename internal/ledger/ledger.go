@@ -88,6 +88,12 @@ const (
 	TopicTimers = "timers"
 )
 
+// TopicConversation is woken when anything in the conversation changes: its log, a turn or a delivery.
+func TopicConversation(id ConversationID) string { return "conversation/" + id.String() }
+
+// TopicChannel is woken with the [TopicConversation] of each of the channel's conversations.
+func TopicChannel(channel string) string { return "channel/" + channel }
+
 // TopicTurns is woken when a turn of the channel is queued.
 func TopicTurns(channel string) string { return "turns/" + channel }
 

@@ -194,6 +194,7 @@ func (t *Turn) EndingOf(epoch int64) Ending {
 }
 
 func (t *Turn) save() error {
+	t.Conversation.changed = true
 	progress, err := json.Marshal(&t.TurnProgress)
 	if err != nil {
 		return err

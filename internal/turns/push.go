@@ -93,19 +93,24 @@ func asFailure(err error) *agents.Failure {
 	return &agents.Failure{Reason: err.Error()}
 }
 
+var errLeaseOver = errors.New("the call was ended, since its lease ran out or its turn was cancelled")
+
 // call runs the agent for as long as the holder keeps its lease.
 func (s *Service) call(ctx context.Context, q *queue, h holder, turn agents.Turn) (answer agents.Answer, err error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
-		defer cancel()
 		if s.awaitLoss(ctx, h) == fenced {
 			backoff.Sleep(ctx, q.CancelGrace)
 		}
+		cancel(errLeaseOver)
 	}()
 	defer func() {
-		cancel()
+		if err != nil && errors.Is(context.Cause(ctx), errLeaseOver) {
+			err = errLeaseOver
+		}
+		cancel(nil)
 		<-watched
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the %s agent's code panicked: %v", q.Kind, p)

@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"chatgateway/internal/apptest"
+	"chatgateway/internal/dbtest"
+)
+
+// rig is a gateway with one webhook channel, "app", between an agent and a receiver of replies.
+type rig struct {
+	*apptest.Gateway
+	agent, party *apptest.Peer
+	events       int
+}
+
+// setup varies a rig. Keys are YAML flow entries, each followed by a comma.
+type setup struct {
+	agentKeys, channelKeys, more string
+	pull                         bool
+	agent, party                 func(*apptest.Call)
+}
+
+const noLimits = `limits: {events_per_minute: 0, new_conversations_per_hour: 0, messages_per_party_per_day: 0,
+  agent_turns_per_day: 0, agent_turns_per_conversation_per_hour: 0},`
+
+func newRig(t *testing.T, database string, s setup) *rig {
+	t.Helper()
+	if s.party == nil {
+		s.party = apptest.Accept
+	}
+	r := &rig{agent: apptest.NewPeer(t, s.agent), party: apptest.NewPeer(t, s.party)}
+	agent := fmt.Sprintf(`kind: webhook, url: %q, secret: "${SECRET}"`, r.agent.URL)
+	if s.pull {
+		agent = `kind: pull, token: "${WORKER_TOKEN}"`
+	}
+	r.Gateway = apptest.StartOn(t, database, fmt.Sprintf(`
+agents:
+  bot: {%s %s}
+channels:
+  app: {%s kind: webhook, agent: bot, secrets: ["${SECRET}"], reply_url: %q}
+%s`, s.agentKeys, agent, s.channelKeys, r.party.URL, s.more))
+	return r
+}
+
+// withRig runs a test on both engines.
+func withRig(t *testing.T, s setup, test func(*testing.T, *rig)) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, database string) { test(t, newRig(t, database, s)) })
+}
+
+// post sends a new message and returns its receipt.
+func (r *rig) post(key, text string) apptest.Answer {
+	r.T.Helper()
+	r.events++
+	return r.Say("app", fmt.Sprint("event-", r.events), key, text).Expect(http.StatusAccepted)
+}
+
+// open sends a new message and returns its conversation's path.
+func (r *rig) open(key, text string) string {
+	r.T.Helper()
+	return apptest.Conversation(r.post(key, text))
+}
+
+// claim takes one turn as the pull agent.
+func (r *rig) claim(body string) held {
+	r.T.Helper()
+	got := r.As(apptest.WorkerToken).Post("/v1/agent/claim", body).Expect(http.StatusOK).Has("items.#", "1")
+	got.Result = got.Get("items.0")
+	return r.hold(got)
+}
+
+func (r *rig) nextTurn() held { r.T.Helper(); return r.claim(`{"wait": "30s"}`) }
+
+func (r *rig) expectNoTurn() {
+	r.T.Helper()
+	r.As(apptest.WorkerToken).Post("/v1/agent/claim", "").Expect(http.StatusOK).Has("items.#", "0")
+}
+
+// held is a turn with the means to call its routes.
+type held struct {
+	apptest.Answer
+	client *apptest.Client
+}
+
+func (r *rig) hold(turn apptest.Answer) held { return held{turn, r.As(turn.Text("token"))} }
+
+func (h held) do(action, body string) apptest.Answer {
+	h.client.T.Helper()
+	return h.client.Post("/v1/turns/"+h.Text("id")+"/"+action, body)
+}
+
+func (h held) say(texts ...string) apptest.Answer {
+	h.client.T.Helper()
+	return h.do("reply", apptest.Messages(texts...)).Expect(http.StatusOK)
+}
+
+func (r *rig) alerts(kind string) int {
+	return len(r.Get("/v1/inbox").Get(`items.#(kind=="` + kind + `")#`).Array())
+}
+
+const (
+	agentEntry  = `items.#(author.role=="agent")`
+	messageList = "messages.#.text"
+)
