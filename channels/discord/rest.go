@@ -53,8 +53,6 @@ func asInteraction[T any](ctx context.Context, r *rest, token string, do request
 // nothing is the answer of a call whose body does not matter.
 type nothing struct{}
 
-func (*nothing) UnmarshalJSON([]byte) error { return nil }
-
 func call[T any](x *exchange, do request) (answer T, err error) {
 	// A session for each call has no bucket to wait for.
 	session := newSession(x)

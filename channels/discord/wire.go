@@ -104,7 +104,6 @@ func (r room) holdsMessages() bool {
 
 type guild struct {
 	ID       snowflake `json:"id"`
-	Name     string    `json:"name"`
 	Channels []room    `json:"channels"`
 	Threads  []room    `json:"threads"`
 	Roles    []struct {
@@ -137,17 +136,16 @@ func (a application) mayReadContent() bool {
 }
 
 type interaction struct {
-	ID            snowflake                 `json:"id"`
-	ApplicationID snowflake                 `json:"application_id"`
-	Type          discordgo.InteractionType `json:"type"`
-	Token         string                    `json:"token"`
-	GuildID       snowflake                 `json:"guild_id"`
-	ChannelID     snowflake                 `json:"channel_id"`
-	Channel       room                      `json:"channel"`
-	Member        *member                   `json:"member"`
-	User          user                      `json:"user"`
-	Locale        string                    `json:"locale"`
-	Data          struct {
+	ID        snowflake                 `json:"id"`
+	Type      discordgo.InteractionType `json:"type"`
+	Token     string                    `json:"token"`
+	GuildID   snowflake                 `json:"guild_id"`
+	ChannelID snowflake                 `json:"channel_id"`
+	Channel   room                      `json:"channel"`
+	Member    *member                   `json:"member"`
+	User      user                      `json:"user"`
+	Locale    string                    `json:"locale"`
+	Data      struct {
 		Name    string `json:"name"`
 		Options []struct {
 			Name  string          `json:"name"`
