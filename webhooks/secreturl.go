@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -18,20 +19,19 @@ var errWrongPath = fmt.Errorf("%w: the address must end in one of the channel's 
 func SecretURL(secrets ...string) (*Scheme, error) {
 	// Digests are compared, so that a secret's length does not show either.
 	digests, err := newKeyring(secrets, func(secret string) ([]byte, error) {
-		if len(secret) < minPathSecret {
+		if len(strings.Trim(secret, "/")) < minPathSecret {
 			return nil, fmt.Errorf("is under %d characters, so it could be guessed; make one with: openssl rand -hex 24", minPathSecret)
 		}
-		sum := sha256.Sum256([]byte(secret))
-		return sum[:], nil
+		return segmentDigest(secret), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	first := secrets[0]
 	verify := func(r Request, _ time.Time) (Proof, error) {
-		claim := sha256.Sum256([]byte(r.PathSecret))
+		claim := segmentDigest(r.PathSecret)
 		for _, want := range digests {
-			if subtle.ConstantTimeCompare(claim[:], want) == 1 {
+			if subtle.ConstantTimeCompare(claim, want) == 1 {
 				return Proof{}, nil
 			}
 		}
@@ -41,4 +41,10 @@ func SecretURL(secrets ...string) (*Scheme, error) {
 		return Request{Header: http.Header{}, Body: body, PathSecret: first}
 	}
 	return &Scheme{verify: verify, sign: sign}, nil
+}
+
+// segmentDigest ignores slashes at the ends, which a base64 secret may have and a router drops.
+func segmentDigest(secret string) []byte {
+	sum := sha256.Sum256([]byte(strings.Trim(secret, "/")))
+	return sum[:]
 }
