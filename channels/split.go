@@ -10,6 +10,7 @@ import (
 // but blank space at a cut. It cuts at a paragraph, a line or a word where it
 // can. A Markdown code block that spans a cut is closed there and opened again
 // in the next part. A nil weigh counts code points; a limit of 0 never cuts.
+// Only a rune that alone weighs more than limit makes a part that does not fit.
 func Split(text string, limit int, weigh func(rune) int) []string {
 	s := splitter{limit: limit, weigh: weigh}
 	if weigh == nil {
@@ -24,12 +25,20 @@ func Split(text string, limit int, weigh func(rune) int) []string {
 		head := open.reopening()
 		room := limit - s.weight(head)
 		end := s.fit(text, room)
-		if end == len(text) {
-			return appendPart(parts, head+text)
+		cut, after := end, fence{}
+		part := head + text
+		if end < len(text) {
+			cut, after = s.cut(text, end, room, open, midLine)
+			part = head + after.close(text[:cut])
 		}
-		cut, after := s.cut(text, end, room, open, midLine)
-		parts = appendPart(parts, head+after.close(text[:cut]))
+		if s.weight(part) > limit {
+			part = text[:cut] // one heavy rune leaves no room for fences
+		}
+		parts = appendPart(parts, part)
 		open, midLine, text = after, text[cut-1] != '\n', text[cut:]
+		if rest, closes := open.closedBy(text); closes && (!midLine || text[0] == '\n') {
+			open, midLine, text = fence{}, false, rest // the part has closed the block already
+		}
 	}
 	return parts
 }
@@ -68,6 +77,12 @@ func (s splitter) cut(text string, end, room int, open fence, midLine bool) (int
 	for {
 		cut := breakPoint(text, end)
 		after := s.scan(text[:cut], open, midLine)
+		if start := lastLine(text[:cut]); start > 0 && after.marker != "" && isFence(text[start:cut]) {
+			// An opening fence goes with its code.
+			if before := s.scan(text[:start], open, midLine); before.marker == "" {
+				cut, after = start, before
+			}
+		}
 		spare := room - s.weight(after.close(""))
 		shorter := s.fit(text[:cut], spare)
 		if shorter == cut {
@@ -77,18 +92,19 @@ func (s splitter) cut(text string, end, room int, open fence, midLine bool) (int
 	}
 }
 
-// breakPoint returns the best cut in the second half of text[:end].
+// breakPoint returns the best cut near the end of text[:end].
 func breakPoint(text string, end int) int {
 	for _, gap := range []string{"\n\n", "\n", ". ", " "} {
-		if i := strings.LastIndex(text[:end], gap); i >= end/2 {
+		if i := strings.LastIndex(text[:end], gap); i >= end/2 && keepsFences(text, i+len(gap)) {
 			return i + len(gap)
 		}
 	}
 	// Keep an accent or a joined emoji with what it belongs to.
-	for cut := end; cut > end/2; {
+	const longestCluster = 64 // bytes
+	for cut := end; cut > max(0, end-longestCluster); {
 		next, _ := utf8.DecodeRuneInString(text[cut:])
 		last, size := utf8.DecodeLastRuneInString(text[:cut])
-		if !unicode.IsMark(next) && next != zeroWidthJoiner && last != zeroWidthJoiner {
+		if !unicode.IsMark(next) && next != zeroWidthJoiner && last != zeroWidthJoiner && keepsFences(text, cut) {
 			return cut
 		}
 		cut -= size
@@ -97,46 +113,3 @@ func breakPoint(text string, end int) int {
 }
 
 const zeroWidthJoiner = '\u200d'
-
-// fence is an open code block. The zero value is none.
-type fence struct{ marker, info string }
-
-func (f fence) reopening() string {
-	if f.marker == "" {
-		return ""
-	}
-	return f.marker + f.info + "\n"
-}
-
-func (f fence) close(part string) string {
-	if f.marker == "" {
-		return strings.TrimRight(part, " \r\n")
-	}
-	return strings.TrimSuffix(part, "\n") + "\n" + f.marker
-}
-
-// scan follows the fences of text, given the one that is open at its start.
-func (s splitter) scan(text string, open fence, midLine bool) fence {
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if midLine || !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-			midLine = false
-			continue
-		}
-		info := strings.TrimLeft(line, line[:1])
-		marker := line[:len(line)-len(info)]
-		switch {
-		case open.marker != "":
-			if info == "" && strings.HasPrefix(marker, open.marker) {
-				open = fence{}
-			}
-		case strings.Contains(info, "`"): // inline code
-		// What is repeated in every part must leave room for the text.
-		case s.weight(line) <= s.limit/4:
-			open = fence{marker, info}
-		case s.weight(marker) <= s.limit/4:
-			open = fence{marker: marker}
-		}
-	}
-	return open
-}
