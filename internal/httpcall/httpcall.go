@@ -84,12 +84,18 @@ func Open(ctx context.Context, client *http.Client, r Request) (*http.Response, 
 		err = wrapped.Err
 	}
 	if !connected.Load() {
-		return nil, channels.Fail(channels.Temporary, "cannot connect to %s: %v", req.URL.Host, err)
+		return nil, channels.Fail(channels.Temporary, "cannot connect to %s: %s", req.URL.Host, cause(err))
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, channels.Fail(channels.Unknown, "%s did not answer in time", req.URL.Host)
 	}
-	return nil, channels.Fail(channels.Unknown, "the connection to %s broke before it answered: %v", req.URL.Host, err)
+	return nil, channels.Fail(channels.Unknown, "the connection to %s broke before it answered: %s", req.URL.Host, cause(err))
+}
+
+// cause stops where net/http starts to quote a broken answer, which may echo the request.
+func cause(err error) string {
+	words, _, _ := strings.Cut(err.Error(), `"`)
+	return strings.TrimRight(words, ": ")
 }
 
 // Do sends r and reads at most limit bytes of the answer. It fails as Open does.

@@ -4,6 +4,7 @@ package payload
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"mime"
@@ -44,7 +45,7 @@ func Clip(s string, limit int) string {
 			return s[:i] + "…"
 		}
 	}
-	return s
+	return ""
 }
 
 // Text decodes UTF-8, UTF-16 or Windows-1252, with or without a byte order mark.
@@ -88,9 +89,20 @@ func JSON(text string) (gjson.Result, error) {
 		return gjson.Result{}, ErrTooDeep
 	}
 	if !gjson.Valid(text) {
-		return gjson.Result{}, ErrNotJSON
+		return gjson.Result{}, syntaxFault(text)
 	}
 	return gjson.Parse(text), nil
+}
+
+// syntaxFault says where text stops being JSON, and quotes none of it.
+func syntaxFault(text string) error {
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &struct{}{}))
+	if !ok {
+		return ErrNotJSON
+	}
+	read := text[:min(int(syntax.Offset), len(text))]
+	column := utf8.RuneCountInString(read[strings.LastIndexByte(read, '\n')+1:])
+	return fmt.Errorf("%w at line %d, column %d", ErrNotJSON, 1+strings.Count(read, "\n"), max(1, column))
 }
 
 func tooDeep(text string) bool {
