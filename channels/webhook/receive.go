@@ -125,6 +125,10 @@ func scalar(value gjson.Result) string {
 	case gjson.String:
 		return value.Str
 	case gjson.Number:
+		// Some senders hold every number as a float, and 12.0 must name what 12 does.
+		if whole, fraction, _ := strings.Cut(value.Raw, "."); strings.Trim(fraction, "0") == "" {
+			return whole
+		}
 		return value.Raw
 	default:
 		return ""

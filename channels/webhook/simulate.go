@@ -12,7 +12,7 @@ import (
 type object map[string]any
 
 func (o object) set(path, value string) {
-	name, rest, nested := strings.Cut(path, ".")
+	name, rest, nested := cutPath(path)
 	switch inner, _ := o[name].(object); {
 	case path == "":
 	case !nested:
@@ -23,6 +23,21 @@ func (o object) set(path, value string) {
 	default:
 		o[name].(object).set(rest, value)
 	}
+}
+
+// cutPath takes the first name off a path, in which a backslash escapes the next character.
+func cutPath(path string) (name, rest string, nested bool) {
+	var first strings.Builder
+	for i := 0; i < len(path); i++ {
+		if path[i] == '.' {
+			return first.String(), path[i+1:], true
+		}
+		if path[i] == '\\' && i+1 < len(path) {
+			i++
+		}
+		first.WriteByte(path[i])
+	}
+	return first.String(), "", false
 }
 
 // Simulate signs a saved body, or one that holds the sample at the configured paths.
