@@ -87,11 +87,12 @@ func (l *Loader) Parse(path string, raw []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := parseTree(payload.Text(raw))
+	root, repeats, err := parseTree(payload.Text(raw))
 	if fault, ok := errors.AsType[Fault](err); ok {
 		return nil, &Faults{path, []Fault{fault}}
 	}
-	b := &builder{Loader: l, decoder: newDecoder(dir, l.LookUp), tokens: map[channels.Secret]string{}}
+	b := &builder{Loader: l, decoder: newDecoder(dir, l.LookUp), tokens: map[channels.Secret]string{}, accounts: map[[2]string]string{}}
+	b.faults = repeats
 	b.build(root)
 	if len(b.faults) > 0 {
 		slices.SortStableFunc(b.faults, func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
@@ -121,6 +122,8 @@ type builder struct {
 	channelIDs, agentIDs []string
 	// tokens maps each bearer token to the key that has it.
 	tokens map[channels.Secret]string
+	// accounts maps each kind and user id to the operator who has it.
+	accounts map[[2]string]string
 }
 
 func (b *builder) build(root *node) {
@@ -207,10 +210,14 @@ func LocalURL(listen string) string {
 
 // known reports each name that is not among the ids of what it refers to.
 func (b *builder) known(n *node, path, key string, names, ids []string) {
+	var problems []string
 	for _, name := range names {
 		if !slices.Contains(ids, name) {
-			b.fault(n.lineOf(key), join(path, key), "%q is unknown; %s", name, suggest(name, ids))
+			problems = append(problems, fmt.Sprintf("%q is unknown; %s", name, suggest(name, ids)))
 		}
+	}
+	if len(problems) > 0 {
+		b.fault(n.lineOf(key), join(path, key), "%s", strings.Join(problems, " Also, "))
 	}
 }
 

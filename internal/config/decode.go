@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -41,8 +40,25 @@ func keyOf(f reflect.StructField) string {
 // fault notes a problem, unless it only follows from one at the same key.
 func (d *decoder) fault(line int, key, format string, args ...any) {
 	if !slices.ContainsFunc(d.faults, func(f Fault) bool { return f.Key == key }) {
-		d.faults = append(d.faults, Fault{line, key, fmt.Sprintf(format, args...)})
+		d.report(Fault{line, key, fmt.Sprintf(format, args...)})
 	}
+}
+
+// report notes a problem that stands by itself, once however often its key is read.
+func (d *decoder) report(f Fault) {
+	if !slices.Contains(d.faults, f) {
+		d.faults = append(d.faults, f)
+	}
+}
+
+// unknownKey names the key, unless it may be a value that lost its place: inside
+// braces, both "token:abc" and the "b" of "secrets: a, b" are keys without a value.
+func (d *decoder) unknownKey(value *node, path, key string, known []string) {
+	if _, near := nearest(key, known); value.shape == null && (!near || strings.Contains(key, ":")) {
+		d.report(Fault{value.line, path, "holds an unknown key without a value; put a space after each colon, and brackets around a list"})
+		return
+	}
+	d.fault(value.line, join(path, key), "unknown key; %s", suggest(key, known))
 }
 
 // section fills the structs that share one mapping, and validates them.
@@ -75,7 +91,7 @@ func (d *decoder) fields(n *node, path string, strict bool, targets ...any) {
 		if ok {
 			d.value(n.items[i], join(path, key), f.value)
 		} else if strict {
-			d.fault(n.items[i].line, join(path, key), "unknown key; %s", suggest(key, slices.Collect(maps.Keys(known))))
+			d.unknownKey(n.items[i], path, key, sortedKeys(known))
 		}
 		if f.isPath && f.value.String() != "" {
 			f.value.SetString(d.resolve(f.value.String()))
@@ -120,7 +136,7 @@ func (d *decoder) value(n *node, path string, v reflect.Value) {
 		d.fault(n.line, path, "must be a single value; put quotes around text that starts with a bracket")
 	default:
 		if err := d.scalar(n.text, v); err != nil {
-			d.fault(n.line, path, "%v", err)
+			d.report(Fault{n.line, path, err.Error()})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -41,6 +42,14 @@ func suggest(typed string, known []string) string {
 	if len(known) == 0 {
 		return "none is configured"
 	}
+	if word, near := nearest(typed, known); near {
+		return fmt.Sprintf("did you mean %q?", word)
+	}
+	return "use one of: " + strings.Join(slices.Sorted(slices.Values(known)), ", ")
+}
+
+// nearest returns the known word most like typed, and whether a slip could explain the difference.
+func nearest(typed string, known []string) (word string, near bool) {
 	typed = strings.ToLower(typed)
 	distance := func(word string) int {
 		if len(typed) >= 4 && (strings.HasPrefix(word, typed) || strings.HasSuffix(word, typed)) {
@@ -48,12 +57,8 @@ func suggest(typed string, known []string) string {
 		}
 		return levenshtein.ComputeDistance(typed, word)
 	}
-	known = slices.Sorted(slices.Values(known))
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= max(2, len(typed)/3) {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "use one of: " + strings.Join(known, ", ")
+	word = slices.MinFunc(slices.Sorted(slices.Values(known)), func(a, b string) int { return distance(a) - distance(b) })
+	return word, distance(word) <= max(2, utf8.RuneCountInString(typed)/3)
 }
 
 func join(path, key string) string {

@@ -77,6 +77,10 @@ func (b *builder) operator(id string, n *node, path string) *Operator {
 	b.known(n, path, "channels", s.Channels, b.channelIDs)
 	b.known(n, path, "accounts", sortedKeys(s.Accounts), sortedKeys(b.Channels))
 	for kind, account := range s.Accounts {
+		if other, taken := b.accounts[[2]string{kind, account}]; taken && account != "" {
+			b.fault(n.lineOf("accounts."+kind), join(path, "accounts."+kind), "is also the account of %s; give each its own", other)
+		}
+		b.accounts[[2]string{kind, account}] = path
 		if (kind == "github" || kind == "discord") && (account == "" || strings.Trim(account, "0123456789") != "") {
 			b.fault(n.lineOf("accounts."+kind), join(path, "accounts."+kind), "must be the numeric user id, not a name, since a name can pass to someone else")
 		}

@@ -50,41 +50,56 @@ func (n *node) lineOf(key string) int {
 	return n.line
 }
 
-// parseTree fails with a [Fault] that quotes nothing of the file, which may hold secrets.
-func parseTree(text string) (*node, error) {
+// parseTree returns the document and its repeated keys. It fails with a [Fault]
+// that quotes no value of the file, which may hold secrets.
+func parseTree(text string) (root *node, repeats []Fault, err error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	file, err := parser.ParseBytes([]byte(text), 0)
+	file, err := parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		fault := Fault{Line: 1, Problem: "this is not valid YAML"}
-		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-			fault.Line = syntax.GetToken().Position.Line
-			fault.Problem += ": " + syntax.GetMessage()
-		}
-		fault.Problem += `; indent with spaces, and put quotes around a value that holds ": " or, inside brackets, "${"`
-		return nil, fault
+		return nil, nil, syntaxFault(err, text)
 	}
-	root := &node{shape: mapping, line: 1}
+	root = &node{shape: mapping, line: 1}
+	c := &converter{anchors: map[string]*node{}}
 	for _, doc := range file.Docs {
 		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
 			continue
 		}
-		body, err := (anchors{}).convert(doc.Body)
+		body, err := c.convert(doc.Body)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case body.shape == null:
 		case len(root.keys) > 0:
-			return nil, Fault{Line: body.line, Problem: `a second document begins here; remove the "---" before it`}
+			return nil, nil, Fault{Line: body.line, Problem: `a second document begins here; remove the "---" before it`}
 		default:
 			root = body
 		}
 	}
-	return root, nil
+	return root, c.repeats, nil
 }
 
-type anchors map[string]*node
+func syntaxFault(err error, text string) Fault {
+	fault := Fault{Line: 1, Problem: "this is not valid YAML"}
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		// The library quotes the file after a colon or in double quotes.
+		words, _, _ := strings.Cut(syntax.GetMessage(), ": ")
+		words, _, _ = strings.Cut(words, ` "`)
+		fault.Line, fault.Problem = syntax.GetToken().Position.Line, fault.Problem+": "+words
+	}
+	if before, _, found := strings.Cut(text, "\u00a0"); found {
+		fault.Problem += fmt.Sprintf("; line %d holds a no-break space, which YAML does not take for a space", 1+strings.Count(before, "\n"))
+	}
+	fault.Problem += `; indent with spaces, and put quotes around a value that starts with punctuation or holds ": " or, inside brackets, "${"`
+	return fault
+}
 
-func (a anchors) convert(source ast.Node) (*node, error) {
+// converter turns the library's syntax tree into nodes.
+type converter struct {
+	anchors map[string]*node
+	repeats []Fault
+}
+
+func (c *converter) convert(source ast.Node) (*node, error) {
 	n := &node{line: source.GetToken().Position.Line}
 	switch source := source.(type) {
 	case *ast.NullNode, *ast.CommentGroupNode:
@@ -93,29 +108,33 @@ func (a anchors) convert(source ast.Node) (*node, error) {
 	case *ast.LiteralNode:
 		n.shape, n.text = scalar, source.Value.Value
 	case *ast.TagNode:
-		return a.convert(source.Value)
+		// Dropping a tag such as !env would make the variable's name the secret.
+		if !strings.HasPrefix(source.Start.Value, "!!") {
+			return nil, Fault{Line: n.line, Problem: `tags are not understood; write ${NAME} or file:PATH, or put quotes around a value that starts with "!"`}
+		}
+		return c.convert(source.Value)
 	case *ast.AnchorNode:
-		value, err := a.convert(source.Value)
-		a[source.Name.GetToken().Value] = value
+		value, err := c.convert(source.Value)
+		c.anchors[source.Name.GetToken().Value] = value
 		return value, err
 	case *ast.AliasNode:
-		if value := a[source.Value.GetToken().Value]; value != nil {
+		if value := c.anchors[source.Value.GetToken().Value]; value != nil {
 			return new(*value), nil
 		}
 		return nil, Fault{Line: n.line, Problem: `no anchor above has this name; put quotes around a value that starts with "*"`}
 	case *ast.SequenceNode:
 		n.shape = list
 		for _, value := range source.Values {
-			item, err := a.convert(value)
+			item, err := c.convert(value)
 			if err != nil {
 				return nil, err
 			}
 			n.items = append(n.items, item)
 		}
 	case *ast.MappingNode:
-		return n, a.fill(n, source.Values)
+		return n, c.fill(n, source.Values)
 	case *ast.MappingValueNode:
-		return n, a.fill(n, []*ast.MappingValueNode{source})
+		return n, c.fill(n, []*ast.MappingValueNode{source})
 	case ast.ScalarNode:
 		n.shape, n.text = scalar, source.GetToken().Value
 	default:
@@ -124,17 +143,17 @@ func (a anchors) convert(source ast.Node) (*node, error) {
 	return n, nil
 }
 
-func (a anchors) fill(n *node, pairs []*ast.MappingValueNode) error {
+func (c *converter) fill(n *node, pairs []*ast.MappingValueNode) error {
 	n.shape = mapping
 	var merged []*node
 	for _, pair := range pairs {
-		value, err := a.convert(pair.Value)
+		value, err := c.convert(pair.Value)
 		switch {
 		case err != nil:
 			return err
 		case !pair.Key.IsMergeKey():
 			value.line = pair.Key.GetToken().Position.Line
-			n.keys, n.items = append(n.keys, pair.Key.GetToken().Value), append(n.items, value)
+			c.add(n, pair.Key.GetToken().Value, value)
 		case value.shape == list:
 			merged = append(merged, value.items...)
 		default:
@@ -149,4 +168,12 @@ func (a anchors) fill(n *node, pairs []*ast.MappingValueNode) error {
 		}
 	}
 	return nil
+}
+
+func (c *converter) add(n *node, key string, value *node) {
+	if first := n.get(key); first != nil {
+		c.repeats = append(c.repeats, Fault{Line: value.line, Problem: fmt.Sprintf("%q is already set on line %d; keep one of them", key, first.line)})
+		return
+	}
+	n.keys, n.items = append(n.keys, key), append(n.items, value)
 }

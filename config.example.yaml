@@ -1,0 +1,106 @@
+# Every common key of Chat Gateway. docs/configuration.md is the reference.
+#
+# Set these, then run: gateway check --config config.example.yaml
+#   LEAD_TOKEN, WORKER_TOKEN, GITHUB_SECRET    openssl rand -hex 24
+#   BOT_SECRET, APP_SECRET, CRM_SECRET         echo "whsec_$(openssl rand -base64 32)"
+#
+# A secret may also be file:PATH. Relative paths start at this file's folder.
+
+listen: 127.0.0.1:8080
+public_url: https://chat.example.com # default: from listen
+database: data/gateway.db # or postgres://user:password@host/name
+trusted_proxies: [] # addresses and ranges whose X-Forwarded-For counts
+
+operators:
+  lead:
+    name: Support lead
+    roles: [owner] # an owner also administers
+    token: ${LEAD_TOKEN} # 16 characters or more
+    accounts: {github: "583231"} # numeric user ids, by kind of channel
+    channels: [app, repo] # default: all
+
+agents: # each kind's own keys: docs/agents.md
+  bot:
+    kind: webhook
+    url: http://127.0.0.1:9000/turn
+    secret: ${BOT_SECRET} # signs each call
+    timeout: 2m # the lease of one attempt
+    max_attempts: 3
+    retry_base: 5s # doubles, up to 5m
+    turn_ttl: 1h # then an unfinished turn is dead
+    concurrency: 32 # calls in flight
+    cancel_grace: 5s # how long a call goes on after its turn is cancelled
+    headers: {} # added to each call
+  worker:
+    kind: pull
+    token: ${WORKER_TOKEN}
+  model:
+    kind: openai
+    url: http://127.0.0.1:11434/v1
+    model: llama3.2
+    api_key: ${OPENAI_API_KEY:-}
+
+channels:
+  app: # docs/webhook.md
+    kind: webhook
+    verifier: standard # or stripe, hmac, github, secret-url
+    secrets: ["${APP_SECRET}"] # several during a rotation
+    group: field # or single, per-event
+    reply_url: http://127.0.0.1:9001/replies # none: replies are recorded only
+
+    # Every kind takes the keys below. Apart from agent and notices, these are the defaults.
+    agent: worker # none: every message requests a person
+    mode: auto # approve: the agent's replies wait as drafts
+    while_requested: answer # silent: no turn starts while a person is sought
+    suspended: false # true refuses events, and pauses turns and deliveries
+    debounce: 0s # quiet time before a turn
+    debounce_max: 0s # the longest wait for that quiet; 0 is five times debounce
+    messages_per_turn: 50
+    remind_after: 15m # a waiting party alerts the holder, then everyone
+    handback_after: 0s # an idle holder hands back; 0 is never
+    replay_window: 72h # the same body is the same event, where ids are not signed
+    give_up_after: 24h # how long a reply is retried
+    retention: 0s # 0 keeps conversations for ever; 90d works
+    notices:
+      requested: A person will be with you shortly.
+      away: We are away, and will answer on the next working day.
+      joined: "{name} has joined."
+      left: "{name} has left."
+    limits: # 0 switches one off
+      events_per_minute: 600
+      new_conversations_per_hour: 1000
+      messages_per_party_per_day: 500
+      chars_per_message: 70000
+      waiting_per_conversation: 1000
+      waiting_per_channel: 100000
+      agent_turns_per_conversation_per_hour: 60 # the loop guard
+      agent_turns_per_day: 5000 # the cost guard
+    quarantine: # where refused events wait
+      max_events: 10000
+      max_bytes: 268435456
+      max_age: 30d
+
+  repo: # docs/github.md
+    kind: github
+    agent: bot
+    secrets: ["${GITHUB_SECRET}"]
+    token: ${GITHUB_TOKEN:-} # none: replies are recorded only
+    threads: [issues, discussions] # and pull_requests
+    respond: author # or mention, all
+
+  # guild: # docs/discord.md
+  #   kind: discord
+  #   agent: model
+  #   application_id: ${DISCORD_APPLICATION_ID}
+  #   token: ${DISCORD_TOKEN}
+
+hours: # outside them: the away notice, and no reminders
+  timezone: Europe/Berlin
+  mon-fri: "09:00-17:00"
+
+subscriptions: # signed lifecycle events, for programs
+  crm:
+    url: http://127.0.0.1:9002/events
+    secret: ${CRM_SECRET}
+    types: [handoff.changed, conversation.closed, delivery.failed] # default: all
+    channels: [app] # default: all
