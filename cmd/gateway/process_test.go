@@ -1,0 +1,138 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"chatgateway/internal/apptest"
+)
+
+const binaryVariable = "GATEWAY_TEST_BINARY"
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "gateway")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	binary := filepath.Join(dir, "gateway")
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags", "-s -X main.version=1.2.3", "-o", binary, ".").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v: %s", err, out))
+	}
+	if err := os.Setenv(binaryVariable, binary); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// folder is where a user runs the built binary.
+type folder struct {
+	t   *testing.T
+	dir string
+}
+
+// newFolder makes one that holds config as gateway.yaml, unless that is empty.
+func newFolder(t *testing.T, config string) folder {
+	t.Parallel()
+	f := folder{t, t.TempDir()}
+	if config != "" {
+		f.write(usualConfig, config)
+	}
+	return f
+}
+
+func (f folder) write(name, content string) {
+	if err := os.WriteFile(filepath.Join(f.dir, name), []byte(content), 0o600); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f folder) read(name string) string {
+	content, err := os.ReadFile(filepath.Join(f.dir, name))
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return strings.TrimSpace(string(content))
+}
+
+func (f folder) command(args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(f.t.Context(), 2*apptest.Patience)
+	f.t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, os.Getenv(binaryVariable), args...)
+	cmd.Dir, cmd.Env = f.dir, []string{"GATEWAY_LISTEN=127.0.0.1:0", "SECRET=" + apptest.Secret, "OWNER_TOKEN=" + apptest.OwnerToken}
+	return cmd
+}
+
+// expect runs a command to its end, and checks its exit code and that its output holds want.
+func (f folder) expect(code int, want string, args ...string) {
+	f.t.Helper()
+	cmd := f.command(args...)
+	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), want) {
+		f.t.Fatalf("gateway %q: %v\n%s\nwant exit code %d and %q", args, err, out, code, want)
+	}
+}
+
+// server is a running process. Its Client acts as the owner.
+type server struct {
+	*apptest.Client
+	cmd   *exec.Cmd
+	ended chan struct{}
+	// output is complete once ended is closed.
+	output strings.Builder
+}
+
+func (f folder) serve(args ...string) *server {
+	f.t.Helper()
+	s := &server{cmd: f.command(args...), ended: make(chan struct{})}
+	pipe, err := s.cmd.StdoutPipe()
+	if s.cmd.Stderr = s.cmd.Stdout; err == nil {
+		err = s.cmd.Start()
+	}
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	address, listening := make(chan string, 1), regexp.MustCompile(`listening.*(http://[\d.:]+)`)
+	go func() {
+		defer close(s.ended)
+		defer close(address)
+		for lines := bufio.NewScanner(pipe); lines.Scan(); {
+			s.output.WriteString(lines.Text() + "\n")
+			if match := listening.FindStringSubmatch(lines.Text()); match != nil {
+				address <- match[1]
+			}
+		}
+		_ = s.cmd.Wait() // stop reads the exit code
+	}()
+	f.t.Cleanup(func() {
+		if s.stop(syscall.SIGKILL); f.t.Failed() {
+			f.t.Log(s.output.String())
+		}
+	})
+	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	if s.Client = (&apptest.Client{T: f.t, URL: apptest.Next(f.t, address), Token: apptest.OwnerToken, HTTP: client}); s.URL == "" {
+		f.t.Fatal("the gateway did not start")
+	}
+	return s
+}
+
+// stop sends a signal and returns the exit code.
+func (s *server) stop(signal os.Signal) int {
+	_ = s.cmd.Process.Signal(signal) // it may have ended already
+	return s.wait()
+}
+
+func (s *server) wait() int {
+	<-s.ended
+	return s.cmd.ProcessState.ExitCode()
+}
