@@ -137,7 +137,7 @@ func TestAReplyWithdrawnUnsentLeavesItsMessageUnanswered(t *testing.T) {
 }
 
 func TestAThousandRacesNeverPutAgentTextAfterThePersons(t *testing.T) {
-	const races = 1000
+	races := scaled(1000)
 	withRig(t, setup{pull: true, channelKeys: noLimits}, func(t *testing.T, r *rig) {
 		var racers sync.WaitGroup
 		decisions := make(chan string, races)

@@ -198,7 +198,7 @@ func TestConcurrencyIsBoundedAndFairAcrossChannels(t *testing.T) {
 }
 
 func TestTwentyWorkersAnswerFiveThousandTurnsOnceAndInOrder(t *testing.T) {
-	const conversations, rounds = 250, 20
+	conversations, rounds := scaled(250), 20
 	withRig(t, setup{pull: true, channelKeys: noLimits + "messages_per_turn: 1,"}, func(t *testing.T, r *rig) {
 		var all sync.WaitGroup
 		for lane := range 25 {
@@ -213,7 +213,7 @@ func TestTwentyWorkersAnswerFiveThousandTurnsOnceAndInOrder(t *testing.T) {
 		var done atomic.Int64
 		for range 20 {
 			all.Go(func() {
-				for done.Load() < conversations*rounds && !t.Failed() {
+				for int(done.Load()) < conversations*rounds && !t.Failed() {
 					got := r.As(apptest.WorkerToken).Post("/v1/agent/claim", `{"max": 3, "wait": "200ms"}`).Expect(200)
 					for _, turn := range got.Get("items").Array() {
 						got.Result = turn
@@ -232,7 +232,7 @@ func TestTwentyWorkersAnswerFiveThousandTurnsOnceAndInOrder(t *testing.T) {
 			answered[key]++
 		}
 		r.Await("/v1/channels", "items.0.unsent", "0").Has("items.0.waiting", "0")
-		if len(r.party.Calls) > 0 || done.Load() != conversations*rounds {
+		if len(r.party.Calls) > 0 || int(done.Load()) != conversations*rounds {
 			t.Errorf("%d turns, and %d replies too many", done.Load(), len(r.party.Calls))
 		}
 	})

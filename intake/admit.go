@@ -36,7 +36,15 @@ func (s *session) admit(r *request) (receipt, error) {
 		return receipt{}, r.fault
 	case ev.Ignore != "":
 		return s.ignore(r, ev.Ignore)
-	case s.policy.Suspended && !r.released:
+	case ev.KnownOnly || (ev.Action != channels.Say && ev.Action != channels.Ask && ev.Action != channels.Takeover):
+		// First, so that what is no concern of the gateway's is never refused into quarantine.
+		if c, err := s.conversation(ev); err != nil {
+			return receipt{}, err
+		} else if c == nil {
+			return s.ignore(r, "the gateway is not part of this thread")
+		}
+	}
+	if s.policy.Suspended && !r.released {
 		return receipt{}, channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
 	}
 	if err := s.screen(r); err != nil {
@@ -48,10 +56,6 @@ func (s *session) admit(r *request) (receipt, error) {
 	c, err := s.conversation(ev)
 	if err != nil {
 		return receipt{}, err
-	}
-	opens := ev.Action == channels.Say || ev.Action == channels.Ask || ev.Action == channels.Takeover
-	if c == nil && (ev.KnownOnly || !opens) {
-		return s.ignore(r, "the gateway is not part of this thread")
 	}
 	if fromParty(ev, c) && !r.released {
 		if err := s.spend(ev, c); err != nil {
@@ -154,7 +158,7 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 
 // change applies a handoff action from the platform, and says why not if it cannot.
 func change(c *ledger.Conversation, ev *channels.Event, receipt int64) (reason string, err error) {
-	ch := ledger.Change{Action: handoff.Action(ev.Action), By: ledger.PartyAuthor(ev.Party), Confirm: true, Receipt: receipt}
+	ch := ledger.Change{Action: handoff.Action(ev.Action), By: ledger.PartyAuthor(ev.Party), Confirm: true, Receipt: receipt, Route: ev.Route}
 	switch {
 	case ev.Action == channels.Ask:
 		ch.Action, ch.Reason = handoff.Request, "the party asked for a person"

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"encoding/json"
-	"slices"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -61,10 +60,9 @@ type work struct {
 	// Barrier is the seq of the last takeover, close or ban. No earlier agent text may start.
 	Barrier int64 `json:"barrier,omitempty"`
 	// RouteSeq is the last entry with a route. Routes from before MovedSeq lead nowhere.
-	RouteSeq int64 `json:"route,omitempty"`
-	MovedSeq int64 `json:"moved,omitempty"`
-	// Placeholders are the seqs of messages that the platform still shows as pending.
-	Placeholders []int64 `json:"placeholders,omitempty"`
+	RouteSeq     int64         `json:"route,omitempty"`
+	MovedSeq     int64         `json:"moved,omitempty"`
+	Placeholders []placeholder `json:"placeholders,omitempty"`
 
 	Turns      Window `json:"turns,omitzero"`
 	LoopGuard  bool   `json:"loop_guard,omitempty"`
@@ -225,51 +223,6 @@ func (c *Conversation) save() error {
 		int64(c.ID), int64(c.ActivityAt), c.queue(), h.Version, h.Operator, h.Reason,
 		h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, string(encoded), int64(timerAt))
 	return err
-}
-
-// releasePlaceholders has the platform told of messages that the agent will say no more to.
-func (c *Conversation) releasePlaceholders() error {
-	for _, seq := range slices.Clone(c.work.Placeholders) {
-		if c.work.Turn != 0 && c.work.Open.holds(seq) {
-			continue
-		}
-		c.work.Placeholders = slices.DeleteFunc(c.work.Placeholders, func(s int64) bool { return s == seq })
-		d := &Delivery{Seq: seq, Kind: KindSettlement, Role: channels.RoleSystem, State: Pending}
-		d.RouteSeq = seq
-		if err := c.enqueue(d); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// repair replaces bookkeeping that cannot be decoded by the safest reading of
-// the log: everything since the last reply is unanswered, and a person is told.
-func (c *Conversation) repair() error {
-	c.damaged = false
-	w := &c.work
-	err := c.tx.QueryRow(`SELECT COALESCE(MAX(CASE WHEN asks THEN seq END), 0),
-			COALESCE(MAX(CASE WHEN kind = 'message' AND role <> 'party' THEN seq END), 0),
-			COALESCE(MAX(CASE WHEN route IS NOT NULL THEN seq END), 0)
-		FROM entries WHERE conversation_id = $1`, c.ID).Scan(&w.LastAsk, &w.Settled, &w.RouteSeq)
-	if err != nil {
-		return err
-	}
-	unanswered := Span{After: w.Settled, Last: w.LastAsk}
-	if unanswered.Count, err = c.countAsks(unanswered); err != nil {
-		return err
-	}
-	w.Parked, w.Barrier = spans{}.with(unanswered), c.HeadSeq // the channel's count still includes them
-	const reason = "the conversation's stored state could not be read"
-	err = Optional(c.tx.QueryRow(`SELECT id FROM turns WHERE conversation_id = $1 AND state IN ('queued', 'running')`, c.ID).Scan(&w.Turn))
-	if err != nil || w.Turn == 0 {
-		return firstError(err, func() error { return c.seekPerson(reason) })
-	}
-	turn, err := c.turn(w.Turn)
-	if err != nil {
-		return err
-	}
-	return turn.Kill(reason)
 }
 
 // firstError returns err, or else the first error of the steps, run in order.

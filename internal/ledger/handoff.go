@@ -22,6 +22,8 @@ type Change struct {
 	PassOver bool
 	// Receipt is the number of the event that asked for it, if one did.
 	Receipt int64
+	// Route is that event's, for a conversation that no message has given one.
+	Route []byte
 
 	// quiet sends the party no notice.
 	quiet bool
@@ -57,6 +59,9 @@ func (c *Conversation) Change(ch Change) error {
 	}}}
 	if ch.Action == handoff.Request {
 		e.Text = after.Reason
+	}
+	if c.work.RouteSeq == 0 {
+		e.route = ch.Route
 	}
 	if passOver {
 		e.Facts.PassedOver = c.Unanswered()

@@ -27,7 +27,7 @@ func (c *Conversation) PartySays(ev *channels.Event, receipt int64) (*Entry, err
 		return nil, err
 	}
 	if ev.Placeholder {
-		c.work.Placeholders = append(c.work.Placeholders, c.HeadSeq+1)
+		c.work.Placeholders = append(c.work.Placeholders, placeholder{c.HeadSeq + 1, c.tx.Now().Add(placeholderLife)})
 	}
 	if ev.Aside != "" {
 		e.Facts.Held = ev.Aside

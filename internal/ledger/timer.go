@@ -23,7 +23,7 @@ func (c *Conversation) trackWaiting() {
 }
 
 func (c *Conversation) nextTimer() Time {
-	return Earliest(c.remindAt(), c.handbackAt(), c.costRoomAt())
+	return Earliest(c.remindAt(), c.handbackAt(), c.costRoomAt(), c.placeholderDue())
 }
 
 func (c *Conversation) remindAt() Time {

@@ -1,0 +1,100 @@
+package sqlstore_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/internal/coretest"
+	"chatgateway/internal/dbtest"
+	"chatgateway/internal/desk"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/views"
+	"chatgateway/sqlstore"
+)
+
+// costly matches a step that reads or sorts a whole table or index. store and
+// channels are exempt: they have one row, and one for each channel.
+func costly(step string) bool {
+	small := regexp.MustCompile(`^SCAN (CONSTANT ROW|store|channels)\b`)
+	return (strings.HasPrefix(step, "SCAN ") && !small.MatchString(step)) || strings.Contains(step, "TEMP B-TREE") || strings.Contains(step, "AUTOMATIC")
+}
+
+// The statements are not listed here but caught as the core runs them, so a new one cannot be forgotten.
+func TestNoHotQueryScansATable(t *testing.T) {
+	c := coretest.New(t, dbtest.SQLite(t), func(c *coretest.Core) {
+		c.Policy.Debounce, c.Policy.Limits.CharsPerMessage, c.Policy.Retention = time.Second, 20, time.Hour
+	})
+	ctx, page := t.Context(), views.Page{Limit: 10}
+	ev := coretest.Message("1", "a", "Hello")
+	ev.BodyDigest, ev.Refs, ev.Names, ev.Cursor = []byte("x"), []string{"r"}, []string{"n"}, channels.Cursor{Name: "at", Value: "1"}
+	_, _ = c.Admit(coretest.Message("1", "a", strings.Repeat("long", 10)))
+	for range 2 {
+		_, err := c.Admit(ev)
+		c.Check(err)
+	}
+	id := c.Say("a", "More").ConversationID
+	c.Advance(time.Minute)
+	c.Check(c.Lease(c.Claim(5)[0]).Fail(ctx, "no"))
+	c.Advance(time.Minute)
+	c.Answer("one", "two")
+	c.Flush()
+	c.Say("a", "Again")
+	c.Advance(time.Minute)
+	c.Answer("unsent")
+	_, _, err := c.Desk.Write(ctx, c.Owner, id, ledger.Message{ID: "m", Text: "Mine"})
+	c.Check(err)
+	_, err = c.Desk.Change(ctx, c.Owner, id, handoff.Handback, desk.HandoffRequest{})
+	c.Check(err)
+	c.Say("b", "Nobody answers")
+	c.Advance(2 * time.Hour)
+	for _, list := range []func() error{
+		func() error {
+			_, err := c.Views.Conversations(ctx, c.Owner, views.ConversationFilter{}, page)
+			return err
+		},
+		func() error { _, err := c.Views.Entries(ctx, c.Owner, id, 0, page); return err },
+		func() error { _, err := c.Views.ConversationTurns(ctx, c.Owner, id, page); return err },
+		func() error { _, err := c.Views.Turns(ctx, c.Owner, views.WorkFilter{State: "dead"}, page); return err },
+		func() error {
+			_, err := c.Views.Deliveries(ctx, c.Owner, views.WorkFilter{State: "failed"}, page)
+			return err
+		},
+		func() error { _, err := c.Views.Events(ctx, c.Owner, coretest.Channel, page); return err },
+		func() error { _, err := c.Views.Channels(ctx, c.Owner); return err },
+		func() error { c.Flush(); return c.Gate.Sweep(ctx) },
+	} {
+		c.Check(list())
+	}
+
+	statements := slices.DeleteFunc(c.DB.Statements(), func(s string) bool { return strings.HasPrefix(s, "PRAGMA") })
+	if len(statements) < 60 {
+		t.Fatalf("only %d statements were caught", len(statements))
+	}
+	for _, statement := range statements {
+		if steps := plan(c, statement); slices.ContainsFunc(steps, costly) {
+			t.Errorf("%s\n\t%s", statement, strings.Join(steps, "\n\t"))
+		} else if testing.Verbose() && len(steps) > 0 {
+			t.Log(strings.Join(steps, "; "))
+		}
+	}
+	if steps := plan(c, `SELECT seq FROM entries WHERE text = $1`); !slices.ContainsFunc(steps, costly) {
+		t.Errorf("a plain scan passes: %v", steps)
+	}
+}
+
+func plan(c *coretest.Core, statement string) (steps []string) {
+	c.Check(c.DB.Write(c.T.Context(), func(tx *sqlstore.Tx) (err error) {
+		steps, err = sqlstore.Query(tx, func(row sqlstore.Row) (step string, err error) {
+			var ignored int
+			err = row.Scan(&ignored, &ignored, &ignored, &step)
+			return step, err
+		}, `EXPLAIN QUERY PLAN `+statement, slices.Repeat([]any{1}, 20)...)
+		return err
+	}))
+	return steps
+}
