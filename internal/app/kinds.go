@@ -8,6 +8,7 @@ import (
 	"chatgateway/channels/discord"
 	"chatgateway/channels/github"
 	"chatgateway/channels/webhook"
+	"chatgateway/channels/widget"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/agents/dify"
 	"chatgateway/internal/agents/faq"
@@ -29,6 +30,7 @@ func NewLoader(log *slog.Logger) *config.Loader {
 			"discord": config.ChannelOf(discord.New),
 			"github":  config.ChannelOf(github.New),
 			"webhook": config.ChannelOf(webhook.New),
+			"widget":  config.ChannelOf(widget.New),
 		},
 		Agents: map[string]config.AgentKind{
 			"dify":    config.AgentOf(dify.New, 0),

@@ -1,0 +1,43 @@
+package widget
+
+// defaultStrings returns every word that the widget shows or speaks.
+// A refusal's string has the name of its code.
+func defaultStrings() map[string]string {
+	return map[string]string{
+		"open":         "Open chat",
+		"close":        "Close chat",
+		"unread":       "Open chat, {count} unread",
+		"conversation": "Conversation",
+		"placeholder":  "Write a message…",
+		"send":         "Send",
+		"attach":       "Attach a file",
+		"remove":       "Remove {name}",
+		"ask_person":   "Talk to a person",
+		"earlier":      "Show earlier messages",
+
+		"you":        "You",
+		"agent":      "Assistant",
+		"agent_mark": "AI",
+		"operator":   "Support",
+		"typing":     "{name} is typing",
+
+		"status_agent":     "Ask us anything",
+		"status_requested": "Waiting for a person",
+		"status_person":    "You are talking to {name}",
+		"reconnecting":     "Reconnecting…",
+
+		"sending":     "Sending…",
+		"retrying":    "Not sent yet. Trying again…",
+		"retry":       "Try again",
+		"discard":     "Discard",
+		"file_broken": "{name} did not arrive",
+
+		"too_long":     "That message is too long. Please keep it within {limit} characters.",
+		"too_large":    "A message can carry 5 files and 10 MB in all.",
+		"rate_limited": "Too many messages just now. Please try again later.",
+		"banned":       "You can no longer write in this chat.",
+		"suspended":    "This chat is paused. Please try again later.",
+		"unauthorized": "Please sign in again to use this chat.",
+		"failed":       "That could not be sent.",
+	}
+}
