@@ -7,6 +7,9 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
   settings:
+    errcheck:
+      # These assert by themselves, and return the failure only for further checks.
+      exclude-functions: [chatgateway/internal/agents/agentstest.Expect, chatgateway/channels/discord.failsAs, chatgateway/channels/discord_test.failsAs]
     revive:
       rules:
         - name: exported
@@ -61,6 +64,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      # An error may begin with a platform's name.
+      - {linters: [staticcheck], text: ST1005, source: '"(Discord|GitHub|Slack|Telegram)\b'}
       # A method that implements an interface is documented there.
       - {linters: [revive], text: "exported method .*\\.(String|Error|Unwrap) should have comment"}
 

@@ -84,7 +84,7 @@ func dial(ctx context.Context, address string, timeout time.Duration) (*websocke
 		}
 		return conn, err
 	}
-	socket, _, err := dialer.DialContext(ctx, u.String(), nil)
+	socket, _, err := dialer.DialContext(ctx, u.String(), nil) //nolint:bodyclose // the websocket library closes it
 	release()
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to %s: %w", u.Host, err)

@@ -44,6 +44,6 @@ func main() {
 		for _, m := range turn.Messages {
 			reply.Messages = append(reply.Messages, message{"You said: " + m.Text}) // your agent goes here
 		}
-		json.NewEncoder(w).Encode(reply)
+		_ = json.NewEncoder(w).Encode(reply)
 	})))
 }

@@ -7,7 +7,7 @@ import (
 	"chatgateway/internal/payload"
 )
 
-// HandoffMarker, anywhere in an answer of plain text, requests a person.
+// HandoffMarker requests a person, wherever it stands in an answer of plain text.
 const HandoffMarker = "[[handoff]]"
 
 // handoffMarker also takes what models make of the marker: other case, spaces, Markdown around it.

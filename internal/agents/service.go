@@ -66,7 +66,7 @@ func (s *Service) Post(ctx context.Context, address *url.URL, request any) (*Bod
 	if err != nil {
 		return nil, err
 	}
-	resp, err := httpcall.Open(ctx, s.client, httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: s.header, Body: encoded})
+	resp, err := httpcall.Open(ctx, s.client, httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: s.header, Body: encoded}) //nolint:bodyclose // Read or the caller closes it
 	if err != nil {
 		return nil, err
 	}

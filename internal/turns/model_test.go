@@ -250,7 +250,8 @@ func (m *model) giveUp() {
 	if h == nil {
 		return
 	}
-	call, err := "release", error(nil)
+	call := "release"
+	var err error
 	if m.rand.IntN(3) == 0 {
 		err = m.Lease(h.Turn).Release(m.T.Context())
 	} else {

@@ -15,8 +15,10 @@ const (
 	forumChannel  = 15
 	replyMessage  = 19
 	threadStarter = 21
+)
 
-	// Ephemeral and Loading are message flags.
+// Flags of a message.
+const (
 	Ephemeral = 64
 	Loading   = 128
 )
