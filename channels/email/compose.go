@@ -1,0 +1,41 @@
+package email
+
+import (
+	"bytes"
+	"cmp"
+	"net/mail"
+	"strings"
+
+	gomail "github.com/wneessen/go-mail"
+
+	"chatgateway/channels"
+)
+
+// compose writes the mail for a part. Every attempt gives it the same Message-ID.
+func compose(self identity, r route, p channels.Part) ([]byte, error) {
+	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	from := &mail.Address{Name: self.name, Address: self.address}
+	if p.Author.Role == channels.RoleOperator {
+		from.Name = cmp.Or(oneLine(p.Author.Name), self.name)
+	} else {
+		m.SetGenHeader("Auto-Submitted", "auto-replied")
+		m.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply")
+	}
+	m.FromMailAddress(from)
+	m.ToMailAddress(&mail.Address{Address: r.To})
+	m.Subject("Re: " + cmp.Or(bareSubject(oneLine(r.Subject)), "your message"))
+	m.SetDate()
+	m.SetMessageIDWithValue(self.messageID(p.Key))
+	m.SetGenHeader(markerHeader, self.messageID(p.Key))
+
+	// A made-up id stays in References, where an answer brings it back.
+	m.SetGenHeader(gomail.HeaderReferences, "<"+strings.Join(r.References, "> <")+">")
+	if parent := r.References[len(r.References)-1]; !strings.HasSuffix(parent, madeUpDomain) {
+		m.SetGenHeader(gomail.HeaderInReplyTo, "<"+parent+">")
+	}
+	m.SetBodyString(gomail.TypeTextPlain, p.Text)
+
+	var raw bytes.Buffer
+	_, err := m.WriteTo(&raw)
+	return raw.Bytes(), err
+}

@@ -1,0 +1,90 @@
+package email
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// scope is whose ids a message may cite. Ids are the sender's to choose, so they
+// mean nothing across scopes.
+//
+// Every scope includes the address that replies go to, so a conversation is only
+// ever answered to one address: a forged From with the forger's Reply-To reaches
+// nobody's history. A From that differs is included too, so naming another's
+// address in Reply-To joins nothing either.
+type scope struct {
+	To   string `json:"to"`
+	From string `json:"from,omitempty"`
+}
+
+func (s scope) String() string {
+	return strings.TrimSpace(identity{address: s.To}.key() + " " + identity{address: s.From}.key())
+}
+
+// key is the key of the conversation that a message opens.
+func (s scope) key(id string) string {
+	return identity{address: s.To}.key() + "/" + digest(s.String(), id)
+}
+
+// refs finds the conversation of a message, by the nearest relative first.
+func (s scope) refs(l *letter) []string {
+	cited := l.lineage()
+	slices.Reverse(cited)
+	refs := s.within(cited)
+	// A relay that replaces our id reports only the new one's local part.
+	for _, id := range cited[1:] {
+		if local, _, _ := strings.Cut(id, "@"); len(local) >= minRelayID {
+			refs = append(refs, s.within([]string{relayRef(local)})...)
+		}
+	}
+	return refs
+}
+
+// names lets later messages cite ids. The recipient of our replies may always
+// do so, since the answer to a contact form's mail comes from them.
+func (s scope) names(ids []string) []string {
+	if s.From == "" {
+		return s.within(ids)
+	}
+	return slices.Concat(s.within(ids), scope{To: s.To}.within(ids))
+}
+
+func (s scope) within(ids []string) []string {
+	scoped := make([]string, len(ids))
+	for i, id := range ids {
+		scoped[i] = s.String() + " <" + id + ">"
+	}
+	return scoped
+}
+
+// minRelayID keeps short queue numbers, which repeat, from joining threads.
+const minRelayID = 16
+
+func relayRef(local string) string { return "relay " + local }
+
+// relayIDs returns what an SMTP server's acceptance may have named the message.
+func relayIDs(status string) (ids []string) {
+	for _, word := range strings.FieldsFunc(status, func(r rune) bool { return strings.ContainsRune(" \n<>[],;=", r) }) {
+		if local, _, _ := strings.Cut(word, "@"); len(local) >= minRelayID && bareID.MatchString(local) {
+			ids = append(ids, relayRef(local))
+		}
+	}
+	return shortened(ids)
+}
+
+// route is what a reply to one message needs.
+type route struct {
+	scope
+	Subject string `json:"subject,omitempty"`
+	// References ends with the message being answered.
+	References []string `json:"references"`
+}
+
+func (s scope) route(l *letter) []byte {
+	encoded, _ := json.Marshal(route{s, l.subject, shortened(l.lineage())}) // strings always marshal
+	return encoded
+}
+
+// lineage is the thread's ids, down to l's own.
+func (l *letter) lineage() []string { return append(slices.Clone(l.references), l.id) }
