@@ -2,11 +2,29 @@ package app
 
 import (
 	"context"
+	"maps"
+	"slices"
 
+	"chatgateway/internal/alerts"
 	"chatgateway/internal/httpapi"
+	"chatgateway/internal/search"
+	"chatgateway/internal/worker"
 )
 
-func (w *wiring) inbox() httpapi.Inbox { return httpapi.Inbox{} }
+func (w *wiring) inbox() httpapi.Inbox {
+	in := &alerts.Inbox{Ledger: w.ledger}
+	for _, o := range w.cfg.Operators {
+		in.Operators = append(in.Operators, &o.Operator)
+	}
+	return httpapi.Inbox{Alerts: in}
+}
 
 // inboxWork starts the inbox's background loops. alone runs each on one gateway at a time.
-func (w *wiring) inboxWork(alone func(name string, run func(context.Context))) {}
+func (w *wiring) inboxWork(alone func(name string, run func(context.Context))) {
+	db, in := w.ledger.DB, w.inbox().Alerts
+	alone("alerts/sweep", func(ctx context.Context) { worker.Every(ctx, sweepEvery, w.log, in.Sweep) })
+	alone("search", func(ctx context.Context) { search.Run(ctx, db, slices.Collect(maps.Keys(w.cfg.Channels)), w.log) })
+	alone("search/recheck", func(ctx context.Context) {
+		worker.Every(ctx, sweepEvery, w.log, func(ctx context.Context) error { return search.Recheck(ctx, db) })
+	})
+}

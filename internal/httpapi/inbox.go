@@ -1,10 +1,83 @@
 package httpapi
 
-import "net/http"
+import (
+	"net/http"
+
+	"chatgateway/internal/alerts"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/views"
+)
+
+const defaultStatsDays = 14
 
 // Inbox is what the inbox's routes call.
-type Inbox struct{}
+type Inbox struct{ Alerts *alerts.Inbox }
 
 func (s *server) routeInbox(operator operatorRoute) {
-	operator(http.MethodGet, "/inbox", func(c *call) error { return ok(s.Views.Inbox(c.ctx, c.operator, c.page))(c) })
+	const get, post = http.MethodGet, http.MethodPost
+	operator(get, "/inbox", s.listAlerts)
+	operator(post, "/inbox", s.raiseAlert)
+	operator(get, "/inbox/count", s.countAlerts)
+	operator(get, "/inbox/metrics", s.alertMetrics)
+	operator(get, "/inbox/:id", byID(s.Views.InboxAlert))
+	operator(post, "/inbox/:id/read", s.markAlert(ledger.MarkRead))
+	operator(post, "/inbox/:id/unread", s.markAlert(ledger.MarkUnread))
+	operator(post, "/inbox/:id/archive", s.markAlert(ledger.MarkArchived))
+	operator(post, "/inbox/archive", s.archiveAlerts)
+	operator(get, "/queues", s.queues)
+	operator(get, "/stats", s.stats)
+}
+
+func (s *server) listAlerts(c *call) error {
+	filter := views.InboxFilter{SeverityMin: c.filter("severity_min"), Kind: c.filter("kind"), Unread: c.filter("unread"), Archived: c.filter("archived")}
+	return ok(s.Views.Inbox(c.ctx, c.operator, filter, c.page))(c)
+}
+
+func (s *server) raiseAlert(c *call) error {
+	var r alerts.Request
+	if err := decode(s, c, &r); err != nil {
+		return err
+	}
+	alert, repeat, err := s.Inbox.Alerts.Raise(c.ctx, c.operator, r)
+	if err != nil || repeat {
+		return ok(alert, err)(c)
+	}
+	return answer(c, http.StatusCreated, alert)
+}
+
+func (s *server) countAlerts(c *call) error {
+	return ok(s.Views.Unread(c.ctx, c.operator, c.filter("severity_min")))(c)
+}
+
+func (s *server) alertMetrics(c *call) error {
+	return ok(s.Views.InboxMetrics(c.ctx, c.operator, views.MetricsFilter{Kind: c.filter("kind"), From: c.filter("from"), To: c.filter("to")}))(c)
+}
+
+func (s *server) markAlert(mark ledger.Mark) func(*call) error {
+	return func(c *call) error { return ok(s.Inbox.Alerts.Mark(c.ctx, c.operator, c.id, mark))(c) }
+}
+
+func (s *server) archiveAlerts(c *call) error {
+	var r struct {
+		IDs []string `json:"ids"`
+	}
+	if err := decode(s, c, &r); err != nil {
+		return err
+	}
+	n, err := s.Inbox.Alerts.MarkAll(c.ctx, c.operator, r.IDs, ledger.MarkArchived)
+	return ok(struct {
+		Archived int `json:"archived"`
+	}{n}, err)(c)
+}
+
+func (s *server) queues(c *call) error {
+	return ok(s.Views.Queues(c.ctx, c.operator, c.filter("channel")))(c)
+}
+
+func (s *server) stats(c *call) error {
+	days, err := count(c, "days", defaultStatsDays, 1)
+	if err != nil {
+		return err
+	}
+	return ok(s.Views.Stats(c.ctx, c.operator, c.filter("channel"), days))(c)
 }

@@ -67,9 +67,8 @@ func (c *Conversation) Forget() error {
 	_, err := c.tx.Exec(`UPDATE receipts SET expires_at = at + $3 WHERE channel = $1
 		AND number IN (SELECT receipt FROM entries WHERE conversation_id = $2 AND receipt > 0)`,
 		c.Channel, c.ID, ReceiptLife(c.Policy).Microseconds())
+	err = firstError(err, c.forgetAlerts, c.forgetWords)
 	for _, statement := range []string{
-		`DELETE FROM inbox WHERE alert_id IN (SELECT id FROM alerts WHERE conversation_id = $1 AND conversation_id > 0)`,
-		`DELETE FROM alerts WHERE conversation_id = $1 AND conversation_id > 0`,
 		`DELETE FROM deliveries WHERE conversation_id = $1`,
 		`DELETE FROM turns WHERE conversation_id = $1`,
 		`DELETE FROM files WHERE conversation_id = $1`,

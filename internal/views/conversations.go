@@ -1,10 +1,8 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"chatgateway/handoff"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/payload"
 	"chatgateway/sqlstore"
 )
 
@@ -32,7 +31,19 @@ type Conversation struct {
 	LastSeq    int64           `json:"last_seq"`
 	CreatedAt  time.Time       `json:"created_at"`
 	ActivityAt time.Time       `json:"activity_at"`
+	// Preview is nil until there is a message.
+	Preview *Preview `json:"preview"`
+	// Drafts counts the replies that wait for approval.
+	Drafts int64 `json:"drafts"`
 }
+
+// Preview is the start of a conversation's last message.
+type Preview struct {
+	Role channels.Role `json:"role"`
+	Text string        `json:"text"`
+}
+
+const maxPreview = 160
 
 // Handoff says who answers.
 type Handoff struct {
@@ -50,14 +61,34 @@ func ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conversation, erro
 		return Conversation{}, err
 	}
 	banned, err := ledger.Banned(tx, c.Channel, c.Key, c.PartyID)
+	if err != nil {
+		return Conversation{}, err
+	}
+	preview, err := previewOf(tx, c.ID)
+	if err != nil {
+		return Conversation{}, err
+	}
+	drafts, err := ledger.Drafts(tx, c.ID)
 	h := c.Handoff
 	return Conversation{
 		ID: c.ID.String(), Channel: c.Channel, Key: c.Key,
 		Title: details.Title, URL: details.URL, Metadata: details.Metadata, Party: details.Party,
 		Handoff: Handoff{h.State, h.Version, orNull(h.Operator), orNull(h.Reason), h.Since},
 		Closed:  h.Closed, Banned: banned, Unanswered: c.Unanswered(), LastSeq: c.HeadSeq,
-		CreatedAt: c.CreatedAt.Std(), ActivityAt: c.ActivityAt.Std(),
+		CreatedAt: c.CreatedAt.Std(), ActivityAt: c.ActivityAt.Std(), Preview: preview, Drafts: drafts,
 	}, err
+}
+
+// previewOf passes over suppressed text, which was never part of the exchange.
+func previewOf(tx *sqlstore.Tx, id ledger.ConversationID) (*Preview, error) {
+	var p Preview
+	err := tx.QueryRow(`SELECT role, SUBSTR(text, 1, 1000) FROM entries WHERE conversation_id = $1 AND kind = 'message'
+		AND (role <> 'agent' OR facts NOT LIKE '%"decision":"suppress"%') ORDER BY seq DESC LIMIT 1`, id).Scan(&p.Role, &p.Text)
+	if err != nil {
+		return nil, ledger.Optional(err)
+	}
+	p.Text = payload.Clip(strings.Join(strings.Fields(p.Text), " "), maxPreview)
+	return &p, nil
 }
 
 // inConversation runs fn on a conversation. One that the operator may not see is not found.
@@ -89,77 +120,6 @@ func conversationRow(tx *sqlstore.Tx, id ledger.ConversationID) (*ledger.Convers
 // Conversation returns one conversation.
 func (r *Reader) Conversation(ctx context.Context, o *auth.Operator, id string) (Conversation, error) {
 	return inConversation(ctx, r, o, id, ConversationOf)
-}
-
-// ConversationFilter narrows the list. An empty field lets everything through.
-type ConversationFilter struct {
-	State   string
-	Channel string
-	// Closed is "true" or "false".
-	Closed string
-	// Text must occur in the key, the title, the party's name or an entry.
-	Text string
-}
-
-func (f ConversationFilter) queues() (queues []string) {
-	for _, state := range []string{"agent", "requested", "person"} {
-		if f.Closed != "true" && cmp.Or(f.State, state) == state {
-			queues = append(queues, state)
-		}
-	}
-	if f.Closed != "false" && cmp.Or(f.State, "agent") == "agent" {
-		queues = append(queues, ledger.QueueClosed)
-	}
-	return queues
-}
-
-// Conversations lists conversations, newest activity first. It merges one short
-// run of the activity index for each channel and queue, so no filter needs an
-// index of its own and none makes a page cost more as the store grows.
-func (r *Reader) Conversations(ctx context.Context, o *auth.Operator, f ConversationFilter, p Page) (List[Conversation], error) {
-	at, err := r.start("conversations", p, math.MaxInt64)
-	err = cmp.Or(err, oneOf("state", f.State, "agent", "requested", "person"), oneOf("closed", f.Closed, "true", "false"))
-	if err != nil {
-		return List[Conversation]{}, err
-	}
-	return read(ctx, r, func(tx *sqlstore.Tx) (page List[Conversation], err error) {
-		names, err := r.channelNames(tx, o)
-		var found []position
-		for _, channel := range names {
-			for _, queue := range f.queues() {
-				if err == nil && cmp.Or(f.Channel, channel) == channel {
-					var run []position
-					run, err = activityRun(tx, channel, queue, f.Text, at, p)
-					found = append(found, run...)
-				}
-			}
-		}
-		slices.SortFunc(found, func(a, b position) int { return cmp.Or(cmp.Compare(b.major, a.major), cmp.Compare(b.minor, a.minor)) })
-		page = paged(r, "conversations", p, found, func(at position) (view Conversation, _ position) {
-			c, failed := conversationRow(tx, ledger.ConversationID(at.minor))
-			if failed == nil {
-				view, failed = ConversationOf(tx, c)
-			}
-			err = cmp.Or(err, failed)
-			return view, at
-		})
-		return page, err
-	})
-}
-
-func activityRun(tx *sqlstore.Tx, channel, queue, text string, at position, p Page) ([]position, error) {
-	q := &query{text: `SELECT c.activity_at, c.id FROM conversations c WHERE`}
-	q.where(`c.channel = ? AND c.queue = ? AND (c.activity_at, c.id) < (?, ?)`, channel, queue, at.major, at.minor)
-	if text != "" {
-		like := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(text) + "%"
-		q.where(`(EXISTS (SELECT 1 FROM conversation_details d WHERE d.conversation_id = c.id
-				AND LOWER(c.key || ' ' || d.title || ' ' || d.party_name) LIKE LOWER(?) ESCAPE '\')
-			OR EXISTS (SELECT 1 FROM entries e WHERE e.conversation_id = c.id AND LOWER(e.text) LIKE LOWER(?) ESCAPE '\'))`, like, like)
-	}
-	return fetch(tx, q, `c.activity_at DESC, c.id DESC`, p, func(row sqlstore.Row) (at position, err error) {
-		err = row.Scan(&at.major, &at.minor)
-		return at, err
-	})
 }
 
 // Entries lists a conversation's log from after a seq, oldest first.

@@ -231,25 +231,91 @@ CREATE TABLE alerts (
     id              {id},
     kind            TEXT NOT NULL,
     severity        TEXT NOT NULL,
+    -- Empty if an operator raised it.
     channel         TEXT NOT NULL,
     conversation_id {int} NOT NULL,
     subject         TEXT NOT NULL,
     body            TEXT NOT NULL,
+    -- JSON.
+    payload         TEXT NOT NULL,
+    raised_by       TEXT NOT NULL,
+    source_event_id TEXT NOT NULL,
+    -- Of who raised it, for whom, and source_event_id.
+    source_key      {blob},
     -- Repeats under the same fold raise count instead of making another alert.
     fold            TEXT NOT NULL,
+    -- Alerts that differ only in their conversation. Too many of them are a flood.
+    series          TEXT NOT NULL,
     count           {int} NOT NULL DEFAULT 1,
+    -- Its notifications have been queued.
+    announced       {bool} NOT NULL,
     created_at      {int} NOT NULL,
     updated_at      {int} NOT NULL
 ) {table};
 CREATE INDEX alerts_by_fold ON alerts (fold, id) WHERE fold <> '';
+CREATE INDEX alerts_by_series ON alerts (series, id) WHERE series <> '';
 CREATE INDEX alerts_by_conversation ON alerts (conversation_id) WHERE conversation_id > 0;
+CREATE UNIQUE INDEX alerts_by_source ON alerts (source_key) WHERE source_key IS NOT NULL;
+CREATE INDEX alerts_by_age ON alerts (created_at);
+CREATE INDEX alerts_unannounced ON alerts (id) WHERE NOT announced;
 
 CREATE TABLE inbox (
     operator    TEXT NOT NULL,
     alert_id    {int} NOT NULL,
+    -- Copies of the alert's, so that one index answers the unread count.
+    urgency     {int} NOT NULL,
+    channel     TEXT NOT NULL,
     read_at     {int} NOT NULL DEFAULT 0,
     archived_at {int} NOT NULL DEFAULT 0,
     PRIMARY KEY (operator, alert_id)
 ) {clustered};
 CREATE INDEX inbox_by_alert ON inbox (alert_id);
-CREATE INDEX inbox_unread ON inbox (operator, alert_id) WHERE read_at = 0 AND archived_at = 0;
+CREATE INDEX inbox_unread ON inbox (operator, alert_id, urgency, channel) WHERE read_at = 0 AND archived_at = 0;
+
+-- What a notify target is still owed.
+CREATE TABLE notifications (
+    alert_id {int} NOT NULL,
+    target   TEXT NOT NULL,
+    -- Random. With sent, it names one message across its retries.
+    key      TEXT NOT NULL,
+    due_at   {int} NOT NULL,
+    sent     {int} NOT NULL DEFAULT 0,
+    failures {int} NOT NULL DEFAULT 0,
+    PRIMARY KEY (alert_id, target)
+) {clustered};
+CREATE INDEX notifications_due ON notifications (target, due_at, alert_id);
+
+-- The rest is derived from the log, in batches, by package search.
+
+-- Every conversation last active before this has been read.
+CREATE TABLE search_mark (at {int} NOT NULL) {table};
+INSERT INTO search_mark (at) VALUES (0);
+
+-- search_words (rowid, words): the words of each entry. See ledger.Passage for rowid.
+{search_words};
+
+-- How far each conversation has been read, and when things first happened in it.
+CREATE TABLE summaries (
+    conversation_id {rowid},
+    channel         TEXT NOT NULL,
+    created_at      {int} NOT NULL,
+    seq             {int} NOT NULL,
+    -- Of the key, title and party's name as they were indexed.
+    heading         {blob},
+    asked_at        {int} NOT NULL,
+    replied_at      {int} NOT NULL,
+    requested_at    {int} NOT NULL,
+    person_at       {int} NOT NULL,
+    needed_person   {bool} NOT NULL
+) {table};
+CREATE INDEX summaries_replied ON summaries (channel, created_at) WHERE replied_at > 0;
+CREATE INDEX summaries_joined ON summaries (channel, created_at) WHERE person_at > 0;
+
+-- Conversations by the day they began, in days since 1970, UTC. It outlives them.
+CREATE TABLE daily_counts (
+    channel       TEXT NOT NULL,
+    day           {int} NOT NULL,
+    conversations {int} NOT NULL,
+    agent_alone   {int} NOT NULL,
+    PRIMARY KEY (channel, day)
+) {clustered};

@@ -1,0 +1,58 @@
+paths:
+  /v1/queues:
+    get:
+      operationId: countQueues
+      summary: How many conversations need a person, are yours, or have a draft
+      security: [{operator: []}]
+      parameters:
+        - {name: channel, in: query, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Queues'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/stats:
+    get:
+      operationId: getStats
+      summary: Volume and waiting times of the conversations that began in the last days, in UTC
+      security: [{operator: []}]
+      parameters:
+        - {name: days, in: query, schema: {type: integer, minimum: 1, maximum: 366, default: 14}}
+        - {name: channel, in: query, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Stats'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+components:
+  schemas:
+    Conversation:
+      properties:
+        preview:
+          type: object
+          nullable: true
+          description: The start of the last message
+          required: [role, text]
+          properties:
+            role: {type: string, enum: [party, agent, operator]}
+            text: {type: string, maxLength: 160}
+        drafts: {type: integer, format: int64}
+    Queues:
+      type: object
+      required: [requested, mine, drafts]
+      properties:
+        requested: {type: integer, format: int64}
+        mine: {type: integer, format: int64}
+        drafts: {type: integer, format: int64}
+    DayVolume:
+      type: object
+      required: [date, conversations, agent_alone]
+      properties:
+        date: {type: string, format: date}
+        conversations: {type: integer, format: int64}
+        agent_alone: {type: integer, format: int64}
+    Stats:
+      type: object
+      required: [days, conversations, agent_alone, median_first_reply_ms, median_time_to_person_ms]
+      properties:
+        days: {type: array, items: {$ref: '#/components/schemas/DayVolume'}}
+        conversations: {type: integer, format: int64}
+        agent_alone: {type: integer, format: int64}
+        median_first_reply_ms: {type: integer, format: int64, nullable: true}
+        median_time_to_person_ms: {type: integer, format: int64, nullable: true}

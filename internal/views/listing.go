@@ -1,0 +1,165 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chatgateway/internal/auth"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/search"
+	"chatgateway/sqlstore"
+)
+
+// A search reads the index from the newest conversation back, passagesPerRead at
+// a time, until it has maxMatches conversations. That bounds what a common word costs.
+const (
+	maxMatches      = 1000
+	passagesPerRead = 2000
+)
+
+// ConversationFilter narrows the list. An empty field lets everything through.
+type ConversationFilter struct {
+	State   string
+	Channel string
+	// Closed is "true" or "false".
+	Closed string
+	// Text's words must all occur in one entry, or in the key, title and party's name.
+	Text string
+	// Operator is the id of the holder.
+	Operator string
+	// Drafts is "true" for those with a reply that waits for approval, or "false" for those without.
+	Drafts string
+}
+
+func (f ConversationFilter) queues() (queues []string) {
+	for _, state := range []string{"agent", "requested", "person"} {
+		if f.Closed != "true" && cmp.Or(f.State, state) == state {
+			queues = append(queues, state)
+		}
+	}
+	if f.Closed != "false" && cmp.Or(f.State, "agent") == "agent" {
+		queues = append(queues, ledger.QueueClosed)
+	}
+	if f.Operator != "" {
+		return slices.DeleteFunc(queues, func(queue string) bool { return queue != "person" })
+	}
+	return queues
+}
+
+// narrow adds the conditions on a conversation c that no index serves.
+func (f ConversationFilter) narrow(q *query) *query {
+	if f.Operator != "" {
+		q.where(`c.operator = ?`, f.Operator)
+	}
+	if f.Drafts != "" {
+		q.where(`EXISTS (SELECT 1 FROM deliveries d WHERE d.conversation_id = c.id AND d.state = 'draft') = ?`, f.Drafts == "true")
+	}
+	return q
+}
+
+// sift adds the whole filter, for conversations c that were reached from another table.
+func (f ConversationFilter) sift(q *query, o *auth.Operator) *query {
+	return f.narrow(q).within(o, "c.channel", f.Channel).where(`c.queue IN ('` + strings.Join(f.queues(), `', '`) + `')`)
+}
+
+// Conversations lists conversations, newest activity first.
+func (r *Reader) Conversations(ctx context.Context, o *auth.Operator, f ConversationFilter, p Page) (List[Conversation], error) {
+	at, err := r.start("conversations", p, math.MaxInt64)
+	err = cmp.Or(err, oneOf("state", f.State, "agent", "requested", "person"),
+		oneOf("closed", f.Closed, "true", "false"), oneOf("drafts", f.Drafts, "true", "false"))
+	if f.Text = strings.TrimSpace(f.Text); err == nil && f.Text != "" {
+		err = search.CatchUp(ctx, r.Ledger.DB)
+	}
+	if err != nil {
+		return List[Conversation]{}, err
+	}
+	return read(ctx, r, func(tx *sqlstore.Tx) (page List[Conversation], err error) {
+		var found []position
+		switch {
+		case f.Text != "":
+			found, err = r.matching(tx, o, f)
+		case f.Drafts == "true":
+			found, err = drafted(tx, o, f, at, p)
+		default:
+			found, err = r.active(tx, o, f, at, p)
+		}
+		found = slices.DeleteFunc(found, func(other position) bool { return newestFirst(other, at) <= 0 })
+		slices.SortFunc(found, newestFirst)
+		page = paged(r, "conversations", p, found, func(at position) (view Conversation, _ position) {
+			c, failed := conversationRow(tx, ledger.ConversationID(at.minor))
+			if failed == nil {
+				view, failed = ConversationOf(tx, c)
+			}
+			err = cmp.Or(err, failed)
+			return view, at
+		})
+		return page, err
+	})
+}
+
+func newestFirst(a, b position) int {
+	return cmp.Or(cmp.Compare(b.major, a.major), cmp.Compare(b.minor, a.minor))
+}
+
+func scanPosition(row sqlstore.Row) (at position, err error) {
+	err = row.Scan(&at.major, &at.minor)
+	return at, err
+}
+
+func fetchAfter(tx *sqlstore.Tx, q *query, at position, p Page) ([]position, error) {
+	return fetch(tx, q.where(`(c.activity_at, c.id) < (?, ?)`, at.major, at.minor), `c.activity_at DESC, c.id DESC`, p, scanPosition)
+}
+
+// chosenChannels returns the operator's channels, or of them the one asked for.
+func (r *Reader) chosenChannels(tx *sqlstore.Tx, o *auth.Operator, channel string) ([]string, error) {
+	names, err := r.channelNames(tx, o)
+	return slices.DeleteFunc(names, func(name string) bool { return cmp.Or(channel, name) != name }), err
+}
+
+// active reads one short run of the activity index for each channel and queue, so
+// no filter needs an index of its own and none makes a page cost more as the store grows.
+func (r *Reader) active(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page) (found []position, err error) {
+	names, err := r.chosenChannels(tx, o, f.Channel)
+	if err != nil {
+		return nil, err
+	}
+	for _, channel := range names {
+		for _, queue := range f.queues() {
+			q := &query{text: `SELECT c.activity_at, c.id FROM conversations c WHERE`}
+			run, err := fetchAfter(tx, f.narrow(q.where(`c.channel = ? AND c.queue = ?`, channel, queue)), at, p)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, run...)
+		}
+	}
+	return found, nil
+}
+
+// drafted starts from the drafts, which are few. CROSS JOIN holds SQLite to that order.
+func drafted(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page) ([]position, error) {
+	q := &query{text: `SELECT DISTINCT c.activity_at, c.id FROM deliveries d CROSS JOIN conversations c WHERE`}
+	f.Drafts = ""
+	return fetchAfter(tx, f.sift(q.where(ledger.IsDraft+` AND c.id = d.conversation_id`), o), at, p)
+}
+
+func (r *Reader) matching(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter) (found []position, err error) {
+	condition, words := search.Match(r.Ledger.DB.Shared(), f.Text)
+	for before, more := int64(math.MaxInt64), words != ""; more && len(found) < maxMatches; {
+		q := &query{text: `SELECT c.activity_at, c.id FROM search_words CROSS JOIN conversations c WHERE`}
+		q.where(condition, words).where(`search_words.rowid < ? AND c.id = search_words.rowid >> `+strconv.Itoa(ledger.PassageBits), before)
+		passages, err := fetch(tx, f.sift(q, o), `search_words.rowid DESC`, Page{Limit: passagesPerRead}, scanPosition)
+		if err != nil {
+			return nil, err
+		}
+		if more = len(passages) > passagesPerRead; more {
+			before = ledger.Passage(ledger.ConversationID(passages[passagesPerRead].minor), 0)
+		}
+		found = append(found, slices.Compact(passages)...)
+	}
+	return found[:min(len(found), maxMatches)], nil
+}
