@@ -8,6 +8,7 @@ package channels
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"time"
@@ -98,6 +99,16 @@ type Response struct {
 	Status int
 	// JSON is the body. It may be empty.
 	JSON []byte
+}
+
+// Acknowledge returns the plain 200 that a platform wants for any event that
+// it need not send again. Its body says what became of the event.
+func Acknowledge(receipt Receipt, refusal *Refusal) *Response {
+	if refusal != nil {
+		receipt = Receipt{Status: "refused", Reason: refusal.Error()}
+	}
+	body, _ := json.Marshal(receipt) // a receipt always marshals
+	return &Response{Status: http.StatusOK, JSON: body}
 }
 
 // Listener is an adapter that fetches events itself, over a long connection or

@@ -6,7 +6,10 @@ import (
 	"time"
 
 	"chatgateway/channels/discord"
+	"chatgateway/channels/email"
 	"chatgateway/channels/github"
+	"chatgateway/channels/slack"
+	"chatgateway/channels/telegram"
 	"chatgateway/channels/webhook"
 	"chatgateway/channels/widget"
 	"chatgateway/internal/agents"
@@ -27,10 +30,13 @@ const webhookGrace = 5 * time.Second
 func NewLoader(log *slog.Logger) *config.Loader {
 	return &config.Loader{
 		Channels: map[string]config.ChannelKind{
-			"discord": config.ChannelOf(discord.New),
-			"github":  config.ChannelOf(github.New),
-			"webhook": config.ChannelOf(webhook.New),
-			"widget":  config.ChannelOf(widget.New),
+			"discord":  config.ChannelOf(discord.New),
+			"email":    config.ChannelOf(email.New),
+			"github":   config.ChannelOf(github.New),
+			"slack":    config.ChannelOf(slack.New),
+			"telegram": config.ChannelOf(telegram.New),
+			"webhook":  config.ChannelOf(webhook.New),
+			"widget":   config.ChannelOf(widget.New),
 		},
 		Agents: map[string]config.AgentKind{
 			"dify":    config.AgentOf(dify.New, 0),

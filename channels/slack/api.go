@@ -1,0 +1,66 @@
+package slack
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
+)
+
+const maxAnswer = 8 << 20
+
+// call runs one Web API method: with a JSON body, or else with form fields.
+func (a *adapter) call(ctx context.Context, method string, body []byte, fields url.Values) (gjson.Result, http.Header, error) {
+	header := a.authorization()
+	header.Set("Content-Type", "application/json; charset=utf-8")
+	if body == nil {
+		header.Set("Content-Type", "application/x-www-form-urlencoded")
+		body = []byte(fields.Encode())
+	}
+	resp, err := httpcall.Do(ctx, a.client, httpcall.Request{Method: http.MethodPost, URL: a.APIURL + "/" + method, Header: header, Body: body}, maxAnswer)
+	if err != nil {
+		return gjson.Result{}, nil, err
+	}
+	if !resp.OK() {
+		return gjson.Result{}, nil, resp.Failure("Slack", time.Now())
+	}
+	answer := gjson.ParseBytes(resp.Body)
+	switch ok := answer.Get("ok"); {
+	case resp.Cut || !ok.IsBool():
+		return answer, nil, channels.Fail(channels.Unknown, "the answer is not Slack's, or broke off; check api_url")
+	case !ok.Bool():
+		failure := classify(httpcall.Quote(answer.Get("error").String(), string(a.Token)), httpcall.Quote(answer.Get("needed").String()))
+		failure.RetryAfter = resp.RetryAfter(time.Now())
+		return answer, nil, failure
+	}
+	return answer, resp.Header, nil
+}
+
+func (a *adapter) authorization() http.Header {
+	return http.Header{"Authorization": {"Bearer " + string(a.Token)}}
+}
+
+// classify reads the error of an answer with ok:false, which comes under HTTP 200.
+func classify(code, neededScope string) *channels.SendError {
+	outcome, cure := channels.Permanent, ""
+	switch code {
+	case "ratelimited", "rate_limited", "service_unavailable", "request_timeout", "team_added_to_org":
+		outcome = channels.Temporary
+	case "internal_error", "fatal_error":
+		outcome = channels.Unknown
+	case "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive":
+		cure = "; set token to the app's current bot token"
+	case "missing_scope":
+		cure = "; give the app the scope " + neededScope + " and install it again"
+	case "not_in_channel", "channel_not_found":
+		cure = "; invite the bot to the channel"
+	case "is_archived":
+		cure = "; the channel is archived"
+	}
+	return channels.Fail(outcome, "Slack answered %s%s", code, cure)
+}

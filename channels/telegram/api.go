@@ -1,0 +1,67 @@
+package telegram
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
+	"chatgateway/internal/payload"
+)
+
+const (
+	maxAnswer = 16 << 20
+	// A look-up of the bot's name must not hold an event up, nor be repeated for each.
+	nameTimeout = time.Second
+	nameRetry   = time.Minute
+)
+
+// call runs one Bot API method and returns the whole answer, also beside an
+// error. The token is in the address, which httpcall keeps out of errors.
+func call[T any](ctx context.Context, a *adapter, method string, request T) (gjson.Result, error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	resp, err := httpcall.Do(ctx, a.client, httpcall.Request{Method: http.MethodPost, URL: a.APIURL + "/bot" + string(a.Token) + "/" + method, Body: body}, maxAnswer)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	answer, err := payload.JSON(payload.Text(resp.Body))
+	if code := int(answer.Get("error_code").Int()); code != 0 {
+		resp.Status = code
+	}
+	switch {
+	case answer.Get("ok").Bool():
+		return answer, nil
+	case resp.OK():
+		return answer, channels.Fail(channels.Unknown, "the answer is not Telegram's, or broke off; check api_url")
+	}
+	failure := resp.Failure("Telegram", time.Now())
+	if err == nil {
+		failure.Reason += ": " + httpcall.Quote(answer.Get("description").String(), string(a.Token))
+		failure.RetryAfter = max(failure.RetryAfter, httpcall.Wait(answer.Get("parameters.retry_after").Float()))
+	}
+	if resp.Status == http.StatusUnauthorized || resp.Status == http.StatusNotFound {
+		failure.Reason += "; set token to the bot's current token from BotFather"
+	}
+	return answer, failure
+}
+
+// name returns the bot's username in lower case, or "" while Telegram cannot be asked.
+func (a *adapter) name(ctx context.Context) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.username == "" && a.Token != "" && time.Since(a.askedAt) > nameRetry {
+		ctx, cancel := context.WithTimeout(ctx, nameTimeout)
+		defer cancel()
+		answer, _ := call(ctx, a, "getMe", struct{}{})
+		a.username, a.askedAt = strings.ToLower(answer.Get("result.username").String()), time.Now()
+	}
+	return a.username
+}

@@ -1,0 +1,96 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/internal/payload"
+	"chatgateway/webhooks"
+)
+
+const (
+	secretHeader = "X-Telegram-Bot-Api-Secret-Token"
+	pollSeconds  = 45
+	pollTimeout  = (pollSeconds + 15) * time.Second
+)
+
+func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inbound, error) {
+	if a.scheme == nil {
+		return channels.Inbound{}, channels.Refuse(channels.BadSignature, "the channel polls Telegram; set its secrets to take a webhook instead")
+	}
+	if _, err := a.scheme.Verify(webhooks.Request{PathSecret: r.Header.Get(secretHeader)}, r.At); err != nil {
+		return channels.Inbound{}, channels.Refuse(channels.BadSignature, "%s must be one of the channel's secrets; give it to setWebhook as secret_token", secretHeader)
+	}
+	in := channels.Inbound{Respond: respond}
+	update, err := payload.JSON(payload.Text(r.Body))
+	if err != nil || !update.Get("update_id").Exists() {
+		return in, channels.Refuse(channels.Malformed, "the body is not a Telegram update")
+	}
+	in.Event = a.event(ctx, update)
+	return in, nil
+}
+
+// respond acknowledges what is stored, in quarantine too: Telegram would
+// otherwise repeat it for a day, with the chat's later messages behind it.
+func respond(receipt channels.Receipt, err error) *channels.Response {
+	if refusal, refused := errors.AsType[*channels.Refusal](err); refused || err == nil {
+		return channels.Acknowledge(receipt, refusal)
+	}
+	return nil
+}
+
+// Listen polls for updates, or where a webhook brings them, registers it if asked to.
+func (a *adapter) Listen(ctx context.Context, host channels.Host) error {
+	switch {
+	case a.scheme == nil:
+		return a.poll(ctx, host)
+	case !a.SetWebhook:
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	_, err := call(ctx, a, "setWebhook", struct {
+		URL     string   `json:"url"`
+		Secret  string   `json:"secret_token"`
+		Updates []string `json:"allowed_updates"`
+	}{a.hookURL, string(a.Secrets[0]), []string{"message"}})
+	if err == nil {
+		host.Report(true, "the webhook is registered")
+	}
+	return err
+}
+
+type getUpdates struct {
+	Offset  int64    `json:"offset,omitempty"`
+	Timeout int      `json:"timeout"`
+	Updates []string `json:"allowed_updates"`
+}
+
+// poll keeps no cursor. An offset confirms what was stored just before it and is
+// then dropped, since ids can start again lower; whatever is unconfirmed at a
+// restart comes again, and is a duplicate.
+func (a *adapter) poll(ctx context.Context, host channels.Host) error {
+	// The first call returns at once, so that the connection's state is known.
+	for request := (getUpdates{Updates: []string{"message"}}); ; request.Timeout = pollSeconds {
+		waiting, cancel := context.WithTimeout(ctx, pollTimeout)
+		answer, err := call(waiting, a, "getUpdates", request)
+		cancel()
+		if answer.Get("error_code").Int() == http.StatusConflict {
+			return channels.Fail(channels.Temporary, "Telegram refuses polling while the bot has a webhook or another poller; stop that, or set secrets to take the webhook")
+		} else if err != nil {
+			return err
+		}
+		host.Report(true, "polling")
+		request.Offset = 0
+		for _, update := range answer.Get("result").Array() {
+			_, err := host.Admit(ctx, a.event(ctx, update))
+			if _, refused := errors.AsType[*channels.Refusal](err); err != nil && !refused {
+				return err
+			}
+			request.Offset = update.Get("update_id").Int() + 1
+		}
+	}
+}

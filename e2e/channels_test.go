@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"chatgateway/internal/apptest"
+)
+
+// platform is one kind of channel as the shared suite drives it: one party in one thread.
+type platform struct {
+	// keys configure the channel "it", and account is the lead's id on the platform.
+	keys, account string
+	// ready, if set, waits until the gateway can hear the platform.
+	ready func()
+	// say has the party write, and returns a way to deliver the same event again.
+	say func(g *apptest.Gateway, text string) (again func())
+	// forge sends an event with a wrong signature.
+	forge func(g *apptest.Gateway) apptest.Answer
+	// operatorSays writes on the platform itself. It is nil where operators cannot.
+	operatorSays func(g *apptest.Gateway, text string)
+	// echo delivers the last reply back as an event. It is nil where the platform does that by itself, or never.
+	echo  func(g *apptest.Gateway)
+	shown func() []string
+	// These spoil the next send: a rate limit, a refusal, and a connection that breaks after it took effect.
+	limit, refuse, drop func()
+	// afterDrop is the state that such a delivery ends in.
+	afterDrop string
+}
+
+// subject is a platform with a gateway on it.
+type subject struct {
+	*rig
+	platform
+}
+
+func (s subject) thread() string {
+	s.T.Helper()
+	return "/v1/conversations/" + s.Await("/v1/conversations", "items.#", "1").Text("items.0.id")
+}
+
+func (s subject) ask(text string) held {
+	s.T.Helper()
+	s.say(s.Gateway, text)
+	return s.nextTurn()
+}
+
+// wantShown waits for the agent's deliveries to reach these states, and checks what the party sees.
+func (s subject) wantShown(states string, texts ...string) {
+	s.T.Helper()
+	s.Await(s.thread()+"/entries", agentEntry+"#.delivery.state", apptest.JSON(strings.Fields(states)))
+	apptest.Until(s.T, "the replies show", func() bool { return len(s.shown()) >= len(texts) })
+	if got := s.shown(); !slices.EqualFunc(got, texts, strings.Contains) {
+		s.T.Fatalf("the party sees %q, want %q", got, texts)
+	}
+}
+
+func TestEveryChannelKindKeepsThePromises(t *testing.T) {
+	t.Parallel()
+	suite := map[string]func(*testing.T, subject){
+		"a forged event writes nothing": func(_ *testing.T, s subject) {
+			s.forge(s.Gateway).Expect(http.StatusUnauthorized, "bad_signature")
+			s.Get("/v1/channels/it/events").Has("items", "[]")
+			s.Get("/v1/quarantine").Has("items", "[]")
+		},
+		"a duplicate and an own echo make no entry": func(_ *testing.T, s subject) {
+			again := s.say(s.Gateway, "Hello")
+			again()
+			s.nextTurn().say("Hi")
+			if s.wantShown("sent", "Hi"); s.echo != nil {
+				s.echo(s.Gateway)
+			}
+			again()
+			s.ask("Thanks").Has("messages.#", "1")
+			s.Get(s.thread()+"/entries").Has("items.#.author.role", `["party","agent","party"]`)
+		},
+		"replies keep their order through a rate limit": func(_ *testing.T, s subject) {
+			turn := s.ask("Hello")
+			s.limit()
+			turn.say("one", "two", "three")
+			s.wantShown("sent sent sent", "one", "two", "three")
+			s.Get("/v1/deliveries").Has("items.#.attempts", "[1,1,2]")
+		},
+		"a permanent failure is visible and blocks nothing": func(_ *testing.T, s subject) {
+			turn := s.ask("Hello")
+			s.refuse()
+			turn.say("one", "two")
+			s.wantShown("failed sent", "two")
+			s.Get(s.thread()).Has("handoff.state", "requested")
+		},
+		"an unknown outcome shows once": func(_ *testing.T, s subject) {
+			turn := s.ask("Hello")
+			s.drop()
+			turn.say("one", "two")
+			s.wantShown(s.afterDrop+" sent", "one", "two")
+		},
+		"a takeover silences the agent": func(_ *testing.T, s subject) {
+			turn := s.ask("Hello")
+			if s.operatorSays != nil {
+				s.operatorSays(s.Gateway, "I have this")
+				s.Await(s.thread(), "handoff.operator", "lead")
+			}
+			s.Post(s.thread()+"/messages", `{"text": "From the desk"}`).Expect(201)
+			turn.say("Too late").Has("messages.0.decision", "suppress")
+			s.wantShown("withdrawn", "From the desk")
+		},
+	}
+	for kind, start := range platforms() {
+		for name, test := range suite {
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				p := start(t)
+				g := apptest.Start(t, fmt.Sprintf(`
+operators:
+  lead: {name: Lead, roles: [owner], token: "${OWNER_TOKEN}", accounts: {%s}}
+agents:
+  bot: {kind: pull, token: "${WORKER_TOKEN}"}
+channels:
+  it: {kind: %s, agent: bot, debounce: 0s, %s}`, p.account, kind, p.keys))
+				if p.ready != nil {
+					p.ready()
+				}
+				test(t, subject{&rig{Gateway: g}, p})
+			})
+		}
+	}
+}
