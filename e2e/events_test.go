@@ -129,3 +129,20 @@ func TestOversizedAndSlowRequestsAreRefusedWhileOthersGoOn(t *testing.T) {
 	senders.Wait()
 	r.Hook("app", "largest", `{"conversation": "t", "text": "Hi"}`+strings.Repeat(" ", 1<<20-35)).Expect(202)
 }
+
+func TestStalledLargeBodiesCannotCrowdOutAnEventOrATakeover(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, dbtest.SQLite(t), setup{pull: true})
+	// Each of these has sent enough to be given room for its whole megabyte.
+	stalled := "POST /hooks/app HTTP/1.1\r\nHost: gateway\r\nContent-Length: 1048576\r\n\r\n" + strings.Repeat("x", 513<<10)
+	statuses := make(chan int, 140)
+	var senders sync.WaitGroup
+	defer senders.Wait()
+	for range cap(statuses) {
+		senders.Go(func() { statuses <- rawStatus(t, r, stalled) })
+	}
+	if first := apptest.Next(t, statuses); first != http.StatusServiceUnavailable {
+		t.Fatalf("the first answer is %d, so the budget was never used up", first)
+	}
+	r.Post(r.open("t-1", strings.Repeat("long ", 5000))+"/takeover", "").Expect(200)
+}

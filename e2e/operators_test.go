@@ -141,3 +141,13 @@ func TestGuessingIsThrottledWithoutLockingAnyoneOut(t *testing.T) {
 		r.Get("/v1/channels").Expect(200)
 	})
 }
+
+func TestBanningABystanderLeavesTheConversationAlone(t *testing.T) {
+	withRig(t, setup{pull: true}, func(_ *testing.T, r *rig) {
+		path := r.open("t-1", "Hello")
+		r.Post(path+"/ban", `{"party": "troll"}`).Expect(200).Has("banned", "false", "unanswered", "1")
+		r.Post(path+"/ban", "").Expect(200).Has("banned", "true")
+		r.Do(http.MethodDelete, path+"/ban", "").Expect(200).Has("banned", "false")
+		r.Hook("app", "e", `{"conversation": "t-1", "text": "Spam", "party": {"id": "troll"}}`).Expect(403, "banned")
+	})
+}

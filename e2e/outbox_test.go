@@ -85,3 +85,17 @@ func TestSuspensionRefusesEventsAndPausesWork(t *testing.T) {
 		r.nextTurn().Has("conversation.key", "t-1")
 	})
 }
+
+func TestWorkThatTheConfigurationLeavesBehindIsReported(t *testing.T) {
+	gone := `  gone: {kind: webhook, agent: bot, secrets: ["${SECRET}"]}`
+	busy := func(c *apptest.Call) { c.Respond(429, "") }
+	withRig(t, setup{pull: true, party: busy, agentKeys: "turn_ttl: 2s,", more: gone}, func(_ *testing.T, r *rig) {
+		r.Post(r.open("t-1", "Hello")+"/messages", `{"text": "Unsent"}`).Expect(201)
+		r.Say("gone", "e", "t-2", "Hello").Expect(202)
+		r.Config = strings.NewReplacer(gone, "", `, reply_url: "`+r.party.URL+`"`, "").Replace(r.Config)
+		r.Restart()
+		r.Await("/v1/deliveries", "items.0.state", "failed")
+		r.Await("/v1/inbox", `items.#(kind=="turn_dead").payload.channel`, "gone")
+		r.Get("/v1/channels").Has("items.1.health", "removed", "items.1.waiting", "1")
+	})
+}

@@ -84,7 +84,7 @@ func (r *rig) nextTurn() held { r.T.Helper(); return r.claim(`{"wait": "30s"}`) 
 
 func (r *rig) expectNoTurn() {
 	r.T.Helper()
-	r.As(apptest.WorkerToken).Post("/v1/agent/claim", "").Expect(http.StatusOK).Has("items.#", "0")
+	r.As(apptest.WorkerToken).Post("/v1/agent/claim", `{"wait": "0s"}`).Expect(http.StatusOK).Has("items.#", "0")
 }
 
 // held is a turn with the means to call its routes.

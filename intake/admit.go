@@ -45,7 +45,14 @@ func (s *session) admit(r *request) (receipt, error) {
 		}
 	}
 	if s.policy.Suspended && !r.released {
-		return receipt{}, channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
+		// A takeover still counts, or paused agent text would follow the person's once the channel resumes.
+		c, err := s.conversation(ev)
+		if err != nil {
+			return receipt{}, err
+		}
+		if c == nil || ev.Operator == nil || fromParty(ev, c) {
+			return receipt{}, channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
+		}
 	}
 	if err := s.screen(r); err != nil {
 		return receipt{}, err

@@ -157,6 +157,9 @@ func TestChecksRunInOrderAndOperatorsSkipBansAndLimits(t *testing.T) {
 		c.Policy.Suspended = true
 		c.Restart()
 		expect(c, message("1", "a", "héllö!"), "suspended")
+		expect(c, staff, "suspended")
+		staff.Thread.Key = "a"
+		expect(c, staff, "held")
 	})
 }
 

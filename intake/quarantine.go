@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger"
@@ -16,6 +17,8 @@ const (
 	// bannedShare: events of the banned may fill a tenth of quarantine, and no more.
 	bannedShare = 10
 	maxExcerpt  = 500
+	// maxRepeats bounds the refusals kept of one event, so that a patient sender cannot fill quarantine.
+	maxRepeats = 10
 )
 
 // The states of a quarantined event.
@@ -32,15 +35,33 @@ var (
 	ErrNotReleasable = errors.New("the event cannot be released")
 )
 
+// credential finds what a raw body may hold that operators must not see.
+var credential = regexp.MustCompile(`(?i)("[^"]*(?:token|secret|password)"\s*:\s*)"[^"]*"?`)
+
+// refusalKey is what the refusals of one event share: its first key and its content.
+func (s *session) refusalKey(r *request) []byte {
+	keys := s.keys(r)
+	if len(keys) == 0 {
+		return nil
+	}
+	return ledger.Key(string(keys[0].key), string(r.digest))
+}
+
 // quarantine keeps a refused event, and reports whether the refusal may be final.
 func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error) {
 	ev, kept, excerpt := &r.event, r.body, r.event.Text
 	if kept != nil {
-		excerpt = string(kept[:min(len(kept), 4*maxExcerpt)])
+		excerpt = credential.ReplaceAllString(string(kept[:min(len(kept), 4*maxExcerpt)]), `$1"[secret]"`)
 	} else if encoded, err := json.Marshal(ev); err == nil {
 		kept = encoded
 	} else {
 		kept = []byte(ev.Text) // its metadata is not JSON, which is why it is malformed
+	}
+	key := s.refusalKey(r)
+	if key != nil {
+		if repeats, err := s.held(`event_key = $1 AND state = 'open' LIMIT $2`, key, maxRepeats); err != nil || len(repeats) == maxRepeats {
+			return true, err
+		}
 	}
 	size, bounds, banned := int64(len(kept)), s.policy.Quarantine, refusal.Code == channels.Banned
 	full := s.counts.Quarantined >= bounds.MaxEvents || s.counts.QuarantinedBytes+size > bounds.MaxBytes
@@ -52,10 +73,6 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 			Kind: ledger.AlertQuarantine, Severity: ledger.Critical, Fold: "full", Subject: "Quarantine is full on " + s.channel,
 			Body: "Refused events are answered with 503 and are not kept. Release or discard some, or raise the channel's quarantine bounds.",
 		})
-	}
-	var key []byte
-	if keys := s.keys(r); len(keys) > 0 {
-		key = keys[0].key
 	}
 	_, err := s.Exec(`INSERT INTO quarantine (channel, state, at, code, detail, limit_name, limit_value, actual,
 		event_id, event_key, conversation_key, party_id, size, excerpt, payload)
@@ -144,8 +161,8 @@ func (s *session) release(h held, operator string) (receipt, error) {
 	case h.code == channels.Malformed:
 		return receipt{}, fmt.Errorf("%w: it is malformed, so mend the sender, send it again and discard this copy", ErrNotReleasable)
 	}
-	var encoded []byte
-	if err := s.QueryRow(`SELECT payload FROM quarantine WHERE id = $1`, h.id).Scan(&encoded); err != nil {
+	var key, encoded []byte
+	if err := s.QueryRow(`SELECT event_key, payload FROM quarantine WHERE id = $1`, h.id).Scan(&key, &encoded); err != nil {
 		return receipt{}, err
 	}
 	var ev channels.Event
@@ -155,10 +172,13 @@ func (s *session) release(h held, operator string) (receipt, error) {
 	r := newRequest(ev)
 	r.released = true
 	issued, err := s.admit(r)
+	if err == nil {
+		err = s.resolve(key, issued.number)
+	}
 	if err != nil {
 		return receipt{}, err
 	}
-	// Admitting may have resolved this very row.
+	// That may have resolved this very row.
 	now, err := s.held(`id = $1`, h.id)
 	if err != nil {
 		return receipt{}, err

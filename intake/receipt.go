@@ -115,7 +115,7 @@ func (s *session) issue(r *request, issued receipt) error {
 	if err := s.storeReceipt(issued, joined); err != nil || len(keys) == 0 || s.counts.Quarantined == 0 {
 		return err
 	}
-	return s.resolve(keys[0].key, issued.number)
+	return s.resolve(s.refusalKey(r), issued.number)
 }
 
 func (s *session) storeReceipt(r receipt, keys []byte) error {

@@ -58,7 +58,7 @@ func (g *Gate) underLock(ctx context.Context, channel string, fn func(*session) 
 }
 
 func (s *session) open() error {
-	if err := s.Tx.Tx.Lock("intake/" + s.channel); err != nil {
+	if err := s.LockChannel(s.channel); err != nil {
 		return err
 	}
 	var encoded []byte

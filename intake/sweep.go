@@ -110,7 +110,7 @@ func (s *session) forget(c *ledger.Conversation) error {
 }
 
 // expire forgets conversations that have been quiet for the channel's
-// retention, unless a person holds them or they have open work.
+// retention, unless a person holds them or they have open work, in quarantine too.
 func (g *Gate) expire(ctx context.Context, channel string) error {
 	retention := g.ledger.Policy(channel).Retention
 	if retention == 0 {
@@ -133,6 +133,10 @@ func (g *Gate) expire(ctx context.Context, channel string) error {
 					return err
 				}
 				if open, err := c.HasOpenWork(); err != nil || open {
+					return err
+				}
+				refused, err := s.held(`channel = $1 AND conversation_key = $2 AND state = 'open' AND code <> 'banned' LIMIT 1`, channel, c.Key)
+				if err != nil || len(refused) > 0 {
 					return err
 				}
 				return s.forget(c)

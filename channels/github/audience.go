@@ -54,8 +54,9 @@ func (a audience) judge(t thread, p post, m mention) verdict {
 	case a.respond == respondAuthor && !byOpener:
 		v.aside = "its author did not open the thread, and it does not mention the bot"
 	}
+	// An answer that nobody asked for does less harm than a question that nobody sees.
 	if m == perhapsMentioned && v.aside != "" {
-		v.aside, v.knownOnly = "it may mention the bot, whose login GitHub did not give in time; set login", false
+		v.aside, v.knownOnly = "", false
 	}
 	return v
 }

@@ -167,8 +167,7 @@ func TestSilentGitHubNeitherHoldsUpNorLosesMentions(t *testing.T) {
 	pull, began := r.Open(gh.PullRequest, gh.Visitor(), "P", ""), time.Now()
 	for range 10 {
 		ev := r.receive(pull.Comment(gh.Visitor(), "@helper hi").Created())
-		equal(t, "outcome", outcome(ev), "aside")
-		equal(t, "the reason names the cure", strings.Contains(ev.Aside, "set login"), true)
+		equal(t, "outcome", outcome(ev), "answer")
 	}
 	if took := time.Since(began); took > 4*loginPatience {
 		t.Errorf("ten deliveries took %v", took)

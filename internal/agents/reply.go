@@ -78,7 +78,7 @@ func ParseReply(body []byte) (r Reply, err error) {
 		}
 		return r, fmt.Errorf("%s has the wrong type; send %s", field, replyShape)
 	}
-	if r.Messages == nil && r.Handoff == nil && r.Done == nil {
+	if r.Messages == nil {
 		strict := json.NewDecoder(strings.NewReader(text))
 		strict.DisallowUnknownFields()
 		if err := strict.Decode(&r); err != nil {

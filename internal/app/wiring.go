@@ -43,8 +43,12 @@ func wire(db *sqlstore.DB, cfg *config.Config, client *http.Client, log *slog.Lo
 	policies, kinds, senders := map[string]*channels.Policy{}, map[string]string{}, map[string]outbox.Sender{}
 	for id, c := range cfg.Channels {
 		w.adapters[id], policies[id], kinds[id] = c.Adapter, &c.Policy, c.Kind
-		if c.Policy.Outlet == channels.Pushed && !c.Policy.Suspended {
+		switch {
+		case c.Policy.Suspended:
+		case c.Policy.Outlet == channels.Pushed:
 			senders[ledger.ChannelTarget(id)] = c.Adapter
+		default:
+			senders[ledger.ChannelTarget(id)] = outbox.Nowhere{}
 		}
 	}
 	for id, s := range cfg.Subscriptions {
@@ -52,6 +56,11 @@ func wire(db *sqlstore.DB, cfg *config.Config, client *http.Client, log *slog.Lo
 	}
 	store := &files.Store{DB: db, PublicURL: cfg.PublicURL, Adapters: w.adapters}
 	w.ledger = &ledger.Ledger{DB: db, Policies: policies}
+	for id, o := range cfg.Operators {
+		if o.Channels == nil {
+			w.ledger.Overseers = append(w.ledger.Overseers, id)
+		}
+	}
 	w.gate = intake.New(db, policies)
 	w.views = &views.Reader{Ledger: w.ledger, Files: store, Kinds: kinds}
 	w.turns = turns.New(w.ledger, cfg.Agents, kinds, store, log)

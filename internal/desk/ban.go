@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
@@ -47,23 +48,39 @@ func (p *PartyChoice) UnmarshalJSON(raw []byte) error {
 
 // Ban refuses the conversation, or a party on its whole channel, and cancels their open work.
 func (d *Desk) Ban(ctx context.Context, o *auth.Operator, id string, r BanRequest) (views.Conversation, error) {
-	var party string
-	view, err := d.update(ctx, o, id, func(tx *ledger.Tx, c *ledger.Conversation) error {
-		scope, subject := ledger.BanConversation, c.Key
-		if r.Party.Chosen {
-			party = cmp.Or(r.Party.ID, c.PartyID)
-			scope, subject = ledger.BanParty, party
-		}
-		isNew, err := tx.Ban(c.Channel, scope, subject, o.Author())
-		if err != nil || !isNew {
-			return err
-		}
-		return c.RecordBan(o.Author(), scope+" "+subject)
-	})
-	if err != nil || party == "" {
+	view, err := d.Views.Conversation(ctx, o, id)
+	if err != nil {
 		return view, err
 	}
-	return view, d.cancelOthers(ctx, o, view.Channel, party)
+	scope, subject := ledger.BanConversation, view.Key
+	if r.Party.Chosen {
+		scope, subject = ledger.BanParty, cmp.Or(r.Party.ID, view.Party.ID)
+	}
+	err = d.Ledger.Write(ctx, func(tx *ledger.Tx) error {
+		// Under the channel's lock, no event can slip in between its check and the ban.
+		if err := tx.LockChannel(view.Channel); err != nil {
+			return err
+		}
+		c, err := tx.Lock(ledger.ParseID[ledger.ConversationID](id))
+		if err != nil {
+			return err
+		}
+		switch isNew, err := tx.Ban(c.Channel, scope, subject, o.Author()); {
+		case err != nil || !isNew:
+			return err
+		case scope == ledger.BanParty && subject != c.PartyID: // a bystander: the conversation goes on
+			return c.Record(o.Author(), scope+" "+subject, ledger.Facts{Action: "ban"})
+		default:
+			return c.RecordBan(o.Author(), scope+" "+subject)
+		}
+	})
+	if err == nil && scope == ledger.BanParty {
+		err = d.cancelOthers(ctx, o, view.Channel, subject)
+	}
+	if err != nil {
+		return view, err
+	}
+	return d.Views.Conversation(ctx, o, id)
 }
 
 // cancelOthers cancels the open work in each conversation of a banned party. A
@@ -89,20 +106,18 @@ func (d *Desk) cancelOthers(ctx context.Context, o *auth.Operator, channel, part
 	return err
 }
 
-// Unban lifts the ban on a chosen party, or else every ban that refuses the conversation.
+// Unban lifts the ban on a chosen party, or else on the conversation, or failing that on its party.
 func (d *Desk) Unban(ctx context.Context, o *auth.Operator, id string, r BanRequest) (views.Conversation, error) {
 	return d.update(ctx, o, id, func(tx *ledger.Tx, c *ledger.Conversation) error {
 		bans := [][2]string{{ledger.BanParty, cmp.Or(r.Party.ID, c.PartyID)}}
 		if !r.Party.Chosen {
-			bans = append(bans, [2]string{ledger.BanConversation, c.Key})
+			bans = slices.Insert(bans, 0, [2]string{ledger.BanConversation, c.Key})
 		}
 		for _, ban := range bans {
-			lifted, err := tx.Unban(c.Channel, ban[0], ban[1])
-			if lifted {
-				err = c.RecordUnban(o.Author(), ban[0]+" "+ban[1])
-			}
-			if err != nil {
+			if lifted, err := tx.Unban(c.Channel, ban[0], ban[1]); err != nil {
 				return err
+			} else if lifted {
+				return c.RecordUnban(o.Author(), ban[0]+" "+ban[1])
 			}
 		}
 		return nil

@@ -53,7 +53,7 @@ func (s *server) claim(c echo.Context) error {
 		Max   int      `json:"max"`
 		Wait  duration `json:"wait"`
 		Lease duration `json:"lease"`
-	}{Max: 1}
+	}{Max: 1, Wait: duration(25 * time.Second)}
 	if err := decode(s, c, &r); err != nil {
 		return err
 	}

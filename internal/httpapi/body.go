@@ -24,27 +24,24 @@ const (
 	bodyTime    = 10 * time.Second
 	minBodyRate = 256 << 10
 
-	// Bodies being read or verified share two budgets, so that a flood of large
-	// ones cannot crowd out ordinary events.
-	smallBody   = 128 << 10
-	smallBudget = 48 << 20
-	largeBudget = 80 << 20
-	firstRead   = 16 << 10
+	// Any request may have freeBody bytes, so that no flood can crowd out an
+	// ordinary event or a takeover. Larger bodies share sharedBodies.
+	firstRead    = 2 << 10
+	freeBody     = 32 << 10
+	sharedBodies = 128 << 20
 )
 
 // bodyBudget bounds the memory that unverified requests can take.
-type bodyBudget struct{ small, large *semaphore.Weighted }
+type bodyBudget struct{ shared *semaphore.Weighted }
 
-func newBodyBudget() *bodyBudget {
-	return &bodyBudget{semaphore.NewWeighted(smallBudget), semaphore.NewWeighted(largeBudget)}
-}
+func newBodyBudget() *bodyBudget { return &bodyBudget{semaphore.NewWeighted(sharedBodies)} }
 
 // read returns the request's body, and a function to call when it is no longer needed.
 // Memory is taken as bytes arrive, so a promise of a large body costs nothing.
 func (b *bodyBudget) read(c echo.Context, limit int64) (body []byte, done func(), err error) {
 	r, began := c.Request(), time.Now()
-	pool, taken := b.small, int64(0)
-	done = func() { pool.Release(taken) }
+	var room, charged int64
+	done = func() { b.shared.Release(charged) }
 	tooLarge := func() error {
 		return channels.Refuse(channels.TooLarge, "the body may have %d bytes; send less", limit)
 	}
@@ -57,19 +54,16 @@ func (b *bodyBudget) read(c echo.Context, limit int64) (body []byte, done func()
 	}
 	control := http.NewResponseController(c.Response().Writer)
 	for {
-		if int64(len(body)) == taken {
-			size, from := min(most, max(firstRead, 4*taken)), b.small
-			if size > smallBody {
-				from = b.large
+		if int64(len(body)) == room {
+			room = min(most, max(firstRead, 4*room))
+			more := max(0, room-freeBody) - charged
+			if more > 0 && !b.shared.TryAcquire(more) {
+				return nil, done, unavailable("too many large bodies are being read at once; send it again")
 			}
-			if !from.TryAcquire(size) {
-				return nil, done, unavailable("too many bodies are being read at once; send it again")
-			}
-			pool.Release(taken)
-			pool, taken, body = from, size, slices.Grow(body, int(size)-len(body))
+			charged, body = charged+more, slices.Grow(body, int(room)-len(body))
 		}
 		_ = control.SetReadDeadline(began.Add(bodyTime + time.Duration(len(body)/minBodyRate)*time.Second)) // not every writer has one
-		n, err := r.Body.Read(body[len(body):taken])
+		n, err := r.Body.Read(body[len(body):room])
 		switch body = body[:len(body)+n]; {
 		case int64(len(body)) > limit:
 			return nil, done, tooLarge()

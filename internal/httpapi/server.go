@@ -75,8 +75,9 @@ func New(services Services) http.Handler {
 type operatorRoute func(method, path string, handle func(*call) error)
 
 func (s *server) route(e *echo.Echo) {
-	e.GET("/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, status{"ok"}) })
-	e.GET("/readyz", s.ready)
+	probes := []string{http.MethodGet, http.MethodHead}
+	e.Match(probes, "/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, status{"ok"}) })
+	e.Match(probes, "/readyz", s.ready)
 	e.GET("/openapi.json", openAPI())
 	e.GET("/files/:token", s.file)
 

@@ -126,6 +126,11 @@ func (c *Conversation) append(e *Entry) error {
 	return err
 }
 
+// Record appends a line about something that was done and changes nothing here.
+func (c *Conversation) Record(by channels.Author, text string, facts Facts) error {
+	return c.record(by, text, facts)
+}
+
 // record appends a line about something that was done.
 func (c *Conversation) record(by channels.Author, text string, facts Facts) error {
 	return c.append(&Entry{Kind: EntryRecord, Author: by, Text: text, Facts: facts})

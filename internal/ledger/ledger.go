@@ -26,6 +26,8 @@ var ErrNotFound = errors.New("not found")
 type Ledger struct {
 	DB       *sqlstore.DB
 	Policies map[string]*channels.Policy
+	// Overseers are the operators who may see every channel, and so also one that has been removed.
+	Overseers []string
 }
 
 // Tx is a transaction that remembers what it has locked, and saves that at its end.
@@ -60,9 +62,12 @@ func (l *Ledger) Policy(channel string) *channels.Policy {
 		return policy
 	}
 	removed := channels.DefaultPolicy()
-	removed.Suspended, removed.Outlet = true, channels.Pushed
+	removed.Suspended, removed.Outlet, removed.Operators = true, channels.Pushed, l.Overseers
 	return &removed
 }
+
+// LockChannel takes a channel's intake lock. It comes before any conversation's.
+func (tx *Tx) LockChannel(channel string) error { return tx.Tx.Lock("intake/" + channel) }
 
 // Found turns the error of a query without rows into [ErrNotFound].
 func Found(err error) error {

@@ -1,5 +1,7 @@
 package ledger
 
+import "chatgateway/handoff"
+
 // repair replaces bookkeeping that cannot be decoded by the safest reading of
 // the log: everything since the last reply is unanswered, and a person is told.
 func (c *Conversation) repair() error {
@@ -18,6 +20,12 @@ func (c *Conversation) repair() error {
 	}
 	w.Parked, w.Barrier = spans{}.with(unanswered), c.HeadSeq // the channel's count still includes them
 	const reason = "the conversation's stored state could not be read"
+	if c.Handoff.State != handoff.Agent { // no request will tell anyone
+		w.HolderAt = c.tx.Now()
+		if err := c.alert(Alert{Kind: AlertPartyWaiting, Severity: Urgent, Subject: "A conversation was repaired", Body: reason}); err != nil {
+			return err
+		}
+	}
 	err = Optional(c.tx.QueryRow(`SELECT id FROM turns WHERE conversation_id = $1 AND state IN ('queued', 'running')`, c.ID).Scan(&w.Turn))
 	if err != nil || w.Turn == 0 {
 		return firstError(err, func() error { return c.seekPerson(reason) })

@@ -8,6 +8,8 @@ import (
 	"chatgateway/handoff"
 )
 
+const costGuard = "the cost guard"
+
 // hold is why no turn can be made now. The zero value allows one.
 type hold struct {
 	reason string
@@ -46,7 +48,7 @@ func (c *Conversation) reserveTurn() (hold, error) {
 	}
 	var err error
 	if c.work.CostRoomAt, err = c.tx.spendTurn(c.Channel, limits.AgentTurnsPerDay); err != nil || c.work.CostRoomAt != 0 {
-		return hold{fmt.Sprintf("the cost guard stopped the agent after %d turns in a day (agent_turns_per_day)", limits.AgentTurnsPerDay), true}, err
+		return hold{fmt.Sprintf(costGuard+" stopped the agent after %d turns in a day (agent_turns_per_day)", limits.AgentTurnsPerDay), true}, err
 	}
 	c.work.Turns = hour.Plus()
 	return hold{}, nil

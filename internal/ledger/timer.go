@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"chatgateway/handoff"
@@ -75,7 +76,12 @@ func (tx *Tx) ringTimer() (time.Duration, error) {
 		err = c.Change(Change{Action: handoff.Handback, By: System(), Confirm: true})
 	case due(c.costRoomAt()):
 		c.work.CostRoomAt = 0
-		err = c.schedule()
+		if c.agentPaused() != "" && c.Handoff.State == handoff.Requested && strings.HasPrefix(c.Handoff.Reason, costGuard) {
+			// The guard's own request must not keep the agent silent past its day.
+			err = c.Change(Change{Action: handoff.Dismiss, By: System()})
+		} else {
+			err = c.schedule()
+		}
 	case due(c.remindAt()):
 		err = c.remind()
 	}

@@ -134,7 +134,7 @@ const turnWork = `SELECT ` + ConversationColumns + `, t.id FROM turns t JOIN con
 func (tx *Tx) DueTurns(channel string, limit int) ([]*Turn, error) {
 	now := tx.Now()
 	return tx.lockTurns(func(t *Turn) bool { return t.State == Queued && t.DueAt <= now },
-		turnWork+`t.state = 'queued' AND t.channel = $1 AND t.due_at <= $2
+		turnWork+`t.state = 'queued' AND t.channel = $1 AND t.due_at <= $2 AND t.deadline > $2
 		ORDER BY t.due_at, t.id LIMIT $3 FOR UPDATE OF c SKIP LOCKED`, channel, int64(now), limit)
 }
 
@@ -209,9 +209,6 @@ func (t *Turn) save() error {
 func (t *Turn) Start(lease time.Duration, calling bool) error {
 	c := t.Conversation
 	now := c.tx.Now()
-	if now >= t.Deadline {
-		return t.Outlive()
-	}
 	if !t.started() {
 		var err error
 		if t.Messages, err = c.nextRun(); err != nil {

@@ -88,7 +88,7 @@ func (t *target) begin(d *ledger.Delivery) (*attempt, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	texts := channels.Split(whole.Text, t.traits.MaxText, t.traits.Weigh)
+	texts := t.split(d.Key, whole.Text)
 	if d.PartsSent >= len(texts) {
 		return nil, d.Abandon(ledger.Uncertain, "the channel's size of a part changed while it was being sent")
 	}
@@ -98,6 +98,18 @@ func (t *target) begin(d *ledger.Delivery) (*attempt, error) {
 		return nil, err
 	}
 	return &attempt{delivery: d.ID, epoch: d.Epoch, part: part, last: d.PartsSent == len(texts)-1, lookUp: lookUp, settles: settles}, nil
+}
+
+// split remembers the last long reply, which would otherwise be split again for each of its parts.
+func (t *target) split(key, text string) []string {
+	if key == t.longKey {
+		return t.longParts
+	}
+	parts := channels.Split(text, t.traits.MaxText, t.traits.Weigh)
+	if len(parts) > 1 {
+		t.longKey, t.longParts = key, parts
+	}
+	return parts
 }
 
 func (t *target) pausedUntil(tx *ledger.Tx) (resumeAt ledger.Time, err error) {

@@ -28,6 +28,17 @@ type Sender interface {
 	Send(ctx context.Context, p channels.Part) (channels.Sent, error)
 }
 
+// Nowhere is the sender of a channel that cannot send. It fails what was queued while it still could.
+type Nowhere struct{}
+
+// Traits returns none.
+func (Nowhere) Traits() channels.Traits { return channels.Traits{} }
+
+// Send always fails.
+func (Nowhere) Send(context.Context, channels.Part) (channels.Sent, error) {
+	return channels.Sent{}, channels.Fail(channels.Permanent, "the channel no longer has anywhere to send; configure that again and retry")
+}
+
 // Outbox sends to a fixed set of targets.
 type Outbox struct {
 	ledger  *ledger.Ledger
@@ -39,13 +50,17 @@ type target struct {
 	name   string
 	sender Sender
 	traits channels.Traits
+
+	// Only the target's one claim at a time touches these.
+	longKey   string
+	longParts []string
 }
 
 // New returns an outbox for senders by target name. Deliveries to any other target wait.
 func New(l *ledger.Ledger, senders map[string]Sender, log *slog.Logger) *Outbox {
 	o := &Outbox{ledger: l, log: log}
 	for name, sender := range senders {
-		o.targets = append(o.targets, &target{name, sender, sender.Traits()})
+		o.targets = append(o.targets, &target{name: name, sender: sender, traits: sender.Traits()})
 	}
 	return o
 }

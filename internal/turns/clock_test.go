@@ -10,6 +10,7 @@ import (
 	"chatgateway/internal/agents"
 	"chatgateway/internal/coretest"
 	"chatgateway/internal/dbtest"
+	"chatgateway/internal/ledger"
 	"chatgateway/internal/views"
 )
 
@@ -46,8 +47,14 @@ func TestABurstSharesATurnAndALongestWaitForcesOne(t *testing.T) {
 }
 
 func TestTheCostGuardHoldsUntilItsDayHasRoom(t *testing.T) {
+	for _, mode := range []string{"answer", "silent"} {
+		t.Run(mode, func(t *testing.T) { costGuard(t, mode) })
+	}
+}
+
+func costGuard(t *testing.T, whileRequested string) {
 	dbtest.Each(t, func(t *testing.T, database string) {
-		c := coretest.New(t, database, func(c *coretest.Core) { c.Policy.Limits.AgentTurnsPerDay = 1 })
+		c := coretest.New(t, database, func(c *coretest.Core) { c.Policy.Limits.AgentTurnsPerDay, c.Policy.WhileRequested = 1, whileRequested })
 		c.Say("a", "Hello")
 		c.Answer("Hi")
 		c.Restart()
@@ -118,5 +125,17 @@ func TestARowThatCannotBeDecodedIsSetAsideAndStopsNothing(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestARepairLeavesThePersonInChargeAndSaysSo(t *testing.T) {
+	c := coretest.New(t, dbtest.SQLite(t), func(c *coretest.Core) { c.Policy.HandbackAfter = time.Hour })
+	id := c.Say("a", "Hello").ConversationID
+	_, _, err := c.Desk.Write(t.Context(), c.Owner, id, ledger.Message{Text: "Mine"})
+	c.Check(err)
+	c.Exec(`UPDATE conversations SET work = '['`)
+	c.Advance(time.Minute)
+	if state := c.Conversation(id).Handoff.State; state != handoff.Person || c.Count("inbox") != 1 {
+		t.Errorf("the state is %s, with %d alerts", state, c.Count("inbox"))
 	}
 }

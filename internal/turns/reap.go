@@ -41,6 +41,10 @@ func (s *Service) reapSparingly(ctx context.Context) (time.Duration, error) {
 // returns how long it is until there may be more.
 func (s *Service) Reap(ctx context.Context) (wait time.Duration, err error) {
 	err = s.ledger.Write(ctx, func(tx *ledger.Tx) error {
+		// Two reapers would lock the counts and alerts of several channels in different orders.
+		if err := tx.Tx.Lock("reap"); err != nil {
+			return err
+		}
 		expired, err := tx.ExpiredTurns(reapBatch)
 		for i := 0; err == nil && i < len(expired); i++ {
 			err = s.expire(expired[i], tx.Now())
