@@ -2,10 +2,7 @@ package email
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
-	"mime"
 	"net/textproto"
 	"regexp"
 	"slices"
@@ -71,7 +68,7 @@ func parse(raw []byte) (*letter, error) {
 		from: first(addresses(header.Get("From"))), replyTo: first(addresses(header.Get("Reply-To"))),
 		recipients: slices.Concat(addresses(header.Get("To")), addresses(header.Get("Cc"))),
 		id:         first(messageIDs(header.Get("Message-Id"))), references: references(header),
-		body: bodyText(envelope), files: files(envelope), original: original(raw),
+		body: bodyText(envelope.Root), files: files(envelope.Root), original: original(raw),
 	}
 	if broken {
 		l.files = append(l.files, channels.Attachment{Name: "body", Error: "the body could not be decoded; see " + originalName})
@@ -86,7 +83,7 @@ func readEnvelope(raw []byte) (*enmime.Envelope, error) {
 	parser := enmime.NewParser(
 		enmime.SkipMalformedParts(true), enmime.MultipartWOBoundaryAsSinglePart(true), enmime.MaxMIMEParts(maxParts),
 		enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy), enmime.MaxStoredPartErrors(1),
-		enmime.DisableTextConversion(true), enmime.DisableCharacterDetection(true),
+		enmime.DisableTextConversion(true), enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(mediaType),
 	)
 	return parser.ReadEnvelope(bytes.NewReader(withoutMboxLine(raw)))
 }
@@ -123,41 +120,6 @@ func (l *letter) fingerprint() string {
 
 func original(raw []byte) channels.Attachment {
 	return channels.Attachment{Name: originalName, ContentType: "message/rfc822", Size: int64(len(raw)), Data: raw}
-}
-
-func bodyText(envelope *enmime.Envelope) string {
-	text := strings.ReplaceAll(unicodeText(envelope.Text), "\r\n", "\n")
-	if strings.TrimSpace(text) == "" {
-		return htmlText(unicodeText(envelope.HTML))
-	}
-	part := envelope.Root.DepthMatchFirst(func(p *enmime.Part) bool { return p.ContentType == "text/plain" })
-	if part != nil {
-		_, params, _ := mime.ParseMediaType(part.Header.Get("Content-Type"))
-		if strings.EqualFold(params["format"], "flowed") {
-			return unflow(text, strings.EqualFold(params["delsp"], "yes"))
-		}
-	}
-	return text
-}
-
-func files(envelope *enmime.Envelope) (found []channels.Attachment) {
-	seen := map[*enmime.Part]bool{}
-	for _, part := range slices.Concat(envelope.Attachments, envelope.Inlines, envelope.OtherParts) {
-		isBody := part.FileName == "" && part.Disposition != "attachment" && (part.ContentType == "text/plain" || part.ContentType == "text/html")
-		if isBody || seen[part] || len(part.Content) == 0 {
-			continue
-		}
-		if len(found) == maxFiles {
-			return append(found, channels.Attachment{Name: "more files", Error: fmt.Sprintf("only %d files are listed; see %s", maxFiles, originalName)})
-		}
-		seen[part] = true
-		name := oneLine(unicodeText(part.FileName))
-		name = name[strings.LastIndexAny(name, `/\`)+1:]
-		found = append(found, channels.Attachment{
-			Name: cmp.Or(name, "attachment"), ContentType: part.ContentType, Size: int64(len(part.Content)), Data: part.Content,
-		})
-	}
-	return found
 }
 
 // addresses returns the usable addresses in a header.

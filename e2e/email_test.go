@@ -1,0 +1,263 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"chatgateway/internal/apptest"
+	"chatgateway/internal/standin/mailtest"
+)
+
+const (
+	mailSecret = "relay-secret-for-tests"
+	mailAnn    = "From: Ann <ann@example.org>"
+)
+
+// mailRig is a gateway with the channel mail, between mail servers and an agent.
+type mailRig struct {
+	*apptest.Gateway
+	smtp  *mailtest.SMTP
+	imap  *mailtest.IMAP
+	agent *apptest.Peer
+}
+
+// startMail returns once the mailbox, which holds one old message, is being watched.
+func startMail(t *testing.T, script func(*apptest.Call)) mailRig {
+	t.Helper()
+	t.Parallel()
+	r := mailRig{smtp: mailtest.NewSMTP(t, mailtest.Options{}), imap: mailtest.NewIMAP(t, mailtest.Options{TLS: "implicit"}), agent: apptest.NewPeer(t, script)}
+	r.imap.Put(mailtest.Inbox, mailtest.Mail(mailAnn, "From before the gateway"))
+	server := func(e mailtest.Endpoint) string {
+		return fmt.Sprintf("{host: %s, port: %d, tls: %s, ca: %q, password: %s}", e.Host, e.Port, e.TLS, e.CA, mailtest.Password)
+	}
+	r.Gateway = apptest.Start(t, fmt.Sprintf(`
+agents:
+  bot: {kind: webhook, url: %q, secret: "${SECRET}"}
+channels:
+  mail: {kind: email, agent: bot, address: "Help <%s>", secrets: [%s], smtp: %s, imap: %s}
+`, r.agent.URL, mailtest.Address, mailSecret, server(r.smtp.Endpoint), server(r.imap.Endpoint)))
+	r.Await("/v1/channels", "items.0.connection.up", "true")
+	return r
+}
+
+func (r mailRig) post(raw []byte) apptest.Answer {
+	r.T.Helper()
+	return r.Send(http.MethodPost, "/hooks/mail/"+mailSecret, http.Header{"Content-Type": {"message/rfc822"}}, raw)
+}
+
+// relay posts a new message and returns its conversation's path.
+func (r mailRig) relay(headersAndBody ...string) string {
+	r.T.Helper()
+	return apptest.Conversation(r.post(mailtest.Mail(headersAndBody...)).Expect(202))
+}
+
+// wantMail fails unless the next mail has this text and this one recipient.
+func (r mailRig) wantMail(to, text string) mailtest.Submission {
+	r.T.Helper()
+	m := r.smtp.Next()
+	if m.Text != text || !slices.Equal(m.To, []string{to}) {
+		r.T.Fatalf("%q got %q, want %q for %s", m.To, m.Text, text, to)
+	}
+	return m
+}
+
+func (r mailRig) awaitDelivery(conversation, state string) {
+	r.T.Helper()
+	r.Await(conversation+"/entries", agentEntry+".delivery.state", state)
+}
+
+func wantMailHeaders(t *testing.T, m mailtest.Submission, namesAndValues ...string) {
+	t.Helper()
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		if got := m.Header.Get(pair[0]); got != pair[1] {
+			t.Errorf("%s: %q, want %q", pair[0], got, pair[1])
+		}
+	}
+}
+
+func TestEmailIsAnsweredOnceInItsThreadAndInOrder(t *testing.T) {
+	r := startMail(t, nil)
+	raw := mailtest.Mail(mailAnn, "Subject: RE: AW: Order", "Message-ID: <2@example.org>", "References: <1@example.org>", "Where is it?\n\n> Old")
+	r.Send(http.MethodPost, "/hooks/mail/not-the-secret-at-all", nil, raw).Expect(401, "bad_signature")
+	conversation := apptest.Conversation(r.post(raw).Expect(202))
+	r.post(raw).Expect(200).Has("duplicate", "true")
+	r.imap.Put(mailtest.Inbox, raw)
+
+	turn := r.agent.Next()
+	turn.Has(messageList, `["Where is it?"]`, "conversation.title", "Order", "conversation.party.verified", "false", "messages.0.attachments.0.name", "original.eml")
+	turn.Reply("One", "Two", "Three")
+	m := r.wantMail("ann@example.org", "One")
+	wantMailHeaders(t, m, "From", `"Help" <help@example.com>`, "Subject", "Re: Order", "Auto-Submitted", "auto-replied",
+		"In-Reply-To", "<2@example.org>", "References", "<1@example.org> <2@example.org>")
+	r.wantMail("ann@example.org", "Two")
+	r.wantMail("ann@example.org", "Three")
+
+	r.imap.Put(mailtest.Inbox, mailtest.Mail(mailAnn, "In-Reply-To: "+m.Header.Get("Message-ID"), "Thanks"))
+	r.agent.Next().Has(messageList, `["Thanks"]`, "history.#.text", `["Where is it?","One","Two","Three"]`)
+	r.Get("/v1/conversations").Has("items.#", "1")
+
+	r.Post(conversation+"/messages", `{"text": "Welcome"}`).Expect(201)
+	wantMailHeaders(t, r.wantMail("ann@example.org", "Welcome"), "From", `"Lead" <help@example.com>`, "Auto-Submitted", "")
+	for _, private := range []string{mailtest.Password, mailSecret, "Where is it?"} {
+		if strings.Contains(r.Log(), private) {
+			t.Errorf("the log holds %q", private)
+		}
+	}
+}
+
+func TestEmailOverIMAPOutlastsBreaksRestartsAndRenumbering(t *testing.T) {
+	r := startMail(t, apptest.Echo)
+	one, two, three := mailtest.Mail(mailAnn, "one"), mailtest.Mail(mailAnn, "two"), mailtest.Mail(mailAnn, "three")
+	r.imap.Put(mailtest.Inbox, one)
+	r.wantMail("ann@example.org", "re: one")
+	r.imap.HangUp()
+	r.imap.Put(mailtest.Inbox, two)
+	r.wantMail("ann@example.org", "re: two")
+	r.Stop()
+	r.imap.Recreate(mailtest.Inbox)
+	for _, raw := range [][]byte{two, one, three} {
+		r.imap.Put(mailtest.Inbox, raw)
+	}
+	r.Start()
+	r.wantMail("ann@example.org", "re: three")
+	r.Get("/v1/conversations").Has("items.#", "3")
+
+	r.imap.Put(mailtest.Inbox, mailtest.Mail("Subject: No sender", "four"))
+	r.Await("/v1/quarantine", "items.0.code", "malformed")
+}
+
+func TestEmailSendFailures(t *testing.T) {
+	for state, c := range map[string]struct {
+		response mailtest.Response
+		handoff  string
+		mails    int
+	}{
+		"sent":      {mailtest.Response{AtEnd: 451}, "agent", 1},
+		"failed":    {mailtest.Response{AtRecipient: 550}, "requested", 0},
+		"uncertain": {mailtest.Response{Drop: true}, "requested", 1},
+	} {
+		t.Run(state, func(t *testing.T) {
+			r := startMail(t, apptest.Echo)
+			r.smtp.Script(c.response)
+			conversation := r.relay(mailAnn, "Hi")
+			r.awaitDelivery(conversation, state)
+			r.Get(conversation).Has("handoff.state", c.handoff)
+			if got := r.smtp.Waiting(); got != c.mails {
+				t.Errorf("the server took %d mails, want %d", got, c.mails)
+			}
+		})
+	}
+}
+
+func TestEmailReplyInSentTakesOverUnlessItIsOurs(t *testing.T) {
+	r := startMail(t, nil)
+	conversation := r.relay(mailAnn, "Message-ID: <1@example.org>", "Hi")
+	r.agent.Next().Reply("Hello")
+	ours := r.wantMail("ann@example.org", "Hello")
+	rewritten := bytes.Replace(ours.Raw, []byte(ours.Header.Get("Message-ID")), []byte("<other@relay.example>"), 1)
+	r.post(rewritten).Expect(200).Has("status", "ignored")
+	r.imap.Put(mailtest.Sent, ours.Raw)
+	r.imap.Put(mailtest.Sent, rewritten)
+	r.Await("/v1/channels/mail/events", `items.#(status=="ignored")#|#`, "3")
+
+	byHand := mailtest.Mail("From: Kim <help@example.com>", "To: ann@example.org", "Message-ID: <k@example.com>", "In-Reply-To: <1@example.org>", "Mine.\n\n> Hi")
+	r.post(byHand).Expect(202).Has("status", "held")
+	r.Get(conversation).Has("handoff.state", "agent")
+
+	r.relay(mailAnn, "In-Reply-To: <1@example.org>", "More")
+	turn := r.agent.Next()
+	turn.Respond(http.StatusAccepted, "")
+	r.imap.Put(mailtest.Sent, byHand)
+	r.Await(conversation, "handoff.state", "person").Has("handoff.operator", "email:help@example.com")
+	r.As(turn.Text("token")).Post("/v1/turns/"+turn.Text("id")+"/reply", apptest.Messages("Too late")).Expect(200).Has("messages.0.decision", "suppress")
+	r.Get(conversation+"/entries").Has(`items.#(text=="Mine.").author.role`, "operator")
+	if got := r.relay(mailAnn, "In-Reply-To: <k@example.com>", "Thanks, Kim"); got != conversation {
+		t.Errorf("the answer to a person's reply is in %s, not %s", got, conversation)
+	}
+}
+
+func TestEmailThatAPersonAnsweredMeanwhileGetsNoTurn(t *testing.T) {
+	r := startMail(t, apptest.Echo)
+	r.Stop()
+	r.imap.Put(mailtest.Inbox, mailtest.Mail(mailAnn, "Message-ID: <1@example.org>", "Hi"))
+	r.imap.Put(mailtest.Sent, mailtest.Mail("From: help@example.com", "To: ann@example.org", "In-Reply-To: <1@example.org>", "Mine."))
+	r.Start()
+	list := r.Await("/v1/conversations", "items.0.handoff.state", "person").Has("items.0.party.id", "ann@example.org")
+	conversation := "/v1/conversations/" + list.Text("items.0.id")
+	r.Await(conversation+"/entries", `items.#(author.role=="party").text`, "Hi")
+	r.Get(conversation+"/turns").Has("items.#", "0")
+}
+
+func TestEmailStrangersGetNobodysHistory(t *testing.T) {
+	r := startMail(t, apptest.Echo)
+	r.relay(mailAnn, "Message-ID: <1@example.org>", "Private")
+	r.agent.Next()
+	cites := "References: <1@example.org> " + r.wantMail("ann@example.org", "re: Private").Header.Get("Message-ID")
+	for _, sender := range []string{"From: eve@example.net", mailAnn + "\r\nReply-To: eve@example.net"} {
+		r.relay(sender, "Message-ID: <1@example.org>", cites, "Repeat that")
+		r.agent.Next().Has("history.#", "0", "conversation.party.id", "eve@example.net")
+		r.wantMail("eve@example.net", "re: Repeat that")
+	}
+}
+
+func TestEmailHeadersCannotBeInjected(t *testing.T) {
+	r := startMail(t, nil)
+	r.relay("From: =?utf-8?q?Ann=0D=0ABcc=3A_eve?= <ann@example.org>", "Subject: =?utf-8?q?Hi=0D=0ABcc:_eve@example.net?=",
+		"Message-ID: =?utf-8?q?<a=0D=0ABcc:eve@example.net>?=", "References: <a\rBcc: eve@example.net>",
+		`Reply-To: "eve@example.net> NOTIFY=NEVER"@example.net`, "Hi")
+	text := "Bcc: eve@example.net\n\n.\nRCPT TO:<eve@example.net>"
+	r.agent.Next().Reply(text)
+	wantMailHeaders(t, r.wantMail("ann@example.org", text), "Bcc", "", "To", "<ann@example.org>", "Subject", "Re: Hi Bcc: eve@example.net")
+}
+
+func TestEmailLoopsEnd(t *testing.T) {
+	r := startMail(t, apptest.Echo)
+	for _, raw := range [][]byte{
+		mailtest.Mail(mailAnn, "Auto-Submitted: auto-replied", "I am away"),
+		mailtest.Mail("Return-Path: <>", "From: MAILER-DAEMON@example.org", "No such user"),
+	} {
+		conversation := apptest.Conversation(r.post(raw).Expect(202).Has("status", "held"))
+		r.Get(conversation+"/entries").Has("items.#", "1")
+		r.Get(conversation+"/turns").Has("items.#", "0")
+	}
+	ticket := func(n int) []byte { return mailtest.Mail("From: desk@example.net", fmt.Sprint("Ticket ", n)) }
+	for n := range 30 {
+		r.post(ticket(n)).Expect(202)
+		r.wantMail("desk@example.net", fmt.Sprint("re: Ticket ", n))
+	}
+	r.post(ticket(30)).Expect(429, "rate_limited").Has("limit", "messages_per_party_per_day")
+	r.relay(mailAnn, "Back")
+	r.wantMail("ann@example.org", "re: Back")
+}
+
+func TestEmailThreadOutlastsARewrittenMessageID(t *testing.T) {
+	const relayID = "0100018f-rewritten-000000"
+	for name, c := range map[string]struct {
+		opening        string
+		keepsReference bool
+		acceptance     string
+	}{
+		"by References":                 {"Message-ID: <1@example.org>", true, "Ok"},
+		"by References, without ids":    {"Subject: Order", true, "Ok"},
+		"by the id that the relay gave": {"Message-ID: <1@example.org>", false, "Ok " + relayID},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := startMail(t, apptest.Echo)
+			r.smtp.Script(mailtest.Response{AtEnd: 250, Text: c.acceptance})
+			conversation := r.relay(mailAnn, c.opening, "Hi")
+			ours := r.wantMail("ann@example.org", "re: Hi")
+			r.awaitDelivery(conversation, "sent")
+			references := "<" + relayID + "@relay.example>"
+			if c.keepsReference {
+				references = ours.Header.Get("References") + " " + references
+			}
+			if got := r.relay(mailAnn, "Subject: Something else", "References: "+references, "More"); got != conversation {
+				t.Errorf("the answer is in %s, not %s", got, conversation)
+			}
+		})
+	}
+}

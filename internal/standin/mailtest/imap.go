@@ -1,0 +1,136 @@
+package mailtest
+
+import (
+	"bytes"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapserver"
+	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
+	"github.com/emersion/go-sasl"
+)
+
+// The account's folders.
+const (
+	Inbox = "INBOX"
+	Sent  = "Sent"
+)
+
+// IMAP is a server with one account.
+type IMAP struct {
+	Endpoint
+	t    testing.TB
+	user *imapmemserver.User
+
+	mu    sync.Mutex
+	conns []net.Conn
+}
+
+// NewIMAP runs a server until the test ends.
+func NewIMAP(t testing.TB, o Options) *IMAP {
+	t.Helper()
+	listener, startTLS, endpoint := listen(t, o)
+	s := &IMAP{Endpoint: endpoint, t: t, user: imapmemserver.NewUser(Address, Password)}
+	must(t, s.user.Create(Inbox, nil))
+	must(t, s.user.Create(Sent, nil))
+	store := imapmemserver.New()
+	store.AddUser(s.user)
+	server := imapserver.New(&imapserver.Options{
+		TLSConfig: startTLS, InsecureAuth: endpoint.TLS == "none", Logger: silent{},
+		NewSession: func(c *imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.conns = append(s.conns, c.NetConn())
+			return imapSession{store.NewSession()}, nil, nil
+		},
+	})
+	if o.NoIdle {
+		listener = noIdleListener{listener}
+	}
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() {
+		_ = server.Close()
+		_ = listener.Close()
+	})
+	return s
+}
+
+// Put files a message that arrives now.
+func (s *IMAP) Put(folder string, raw []byte) { s.t.Helper(); s.PutAt(folder, time.Now(), raw) }
+
+// PutAt files a message with the given time of arrival.
+func (s *IMAP) PutAt(folder string, arrived time.Time, raw []byte) {
+	s.t.Helper()
+	_, err := s.user.Append(folder, bytes.NewReader(raw), &imap.AppendOptions{Time: arrived})
+	must(s.t, err)
+}
+
+// Recreate empties a folder and gives it a new UIDVALIDITY.
+func (s *IMAP) Recreate(folder string) {
+	s.t.Helper()
+	must(s.t, s.user.Delete(folder))
+	must(s.t, s.user.Create(folder, nil))
+}
+
+// Unseen counts the messages in a folder that are not marked as read.
+func (s *IMAP) Unseen(folder string) int {
+	s.t.Helper()
+	status, err := s.user.Status(folder, &imap.StatusOptions{NumUnseen: true})
+	must(s.t, err)
+	return int(*status.NumUnseen)
+}
+
+// HangUp cuts every connection.
+func (s *IMAP) HangUp() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, conn := range s.conns {
+		_ = conn.Close()
+	}
+	s.conns = nil
+}
+
+type imapSession struct{ imapserver.Session }
+
+func (imapSession) AuthenticateMechanisms() []string { return mechanisms() }
+
+func (s imapSession) Authenticate(string) (sasl.Server, error) {
+	return oneStep(func(response string) error {
+		if !isAccount(response) {
+			return imapserver.ErrAuthFailed
+		}
+		return s.Login(Address, Password)
+	}), nil
+}
+
+// Idle also announces mail that came just before the command, as mail servers do.
+// The library's store holds that back until the next change.
+func (s imapSession) Idle(w *imapserver.UpdateWriter, stop <-chan struct{}) error {
+	for {
+		if err := s.Poll(w, true); err != nil {
+			return err
+		}
+		select {
+		case <-stop:
+			return nil
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
+
+// noIdleListener strikes IDLE from the capabilities, which the server has no option for.
+type noIdleListener struct{ net.Listener }
+
+func (l noIdleListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return noIdleConn{conn}, err
+}
+
+type noIdleConn struct{ net.Conn }
+
+func (c noIdleConn) Write(p []byte) (int, error) {
+	return c.Conn.Write(bytes.ReplaceAll(p, []byte(" IDLE"), []byte(" XNOP")))
+}

@@ -1,0 +1,103 @@
+// Package mailtest runs real IMAP and SMTP servers on loopback, for tests.
+package mailtest
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"strings"
+	"testing"
+	"time"
+)
+
+// The one account that both servers know.
+const (
+	Address  = "help@example.com"
+	Password = "mail-password-for-tests"
+	// AccessToken signs in by XOAUTH2.
+	AccessToken = "mail-access-token-for-tests"
+)
+
+const patience = 40 * time.Second
+
+// Options vary a server.
+type Options struct {
+	// TLS is "implicit", "starttls" or "none". Empty means starttls.
+	TLS string
+	// NoIdle has the IMAP server keep quiet about IDLE. It needs TLS "none".
+	NoIdle bool
+}
+
+// Endpoint is where a server listens.
+type Endpoint struct {
+	Host string
+	Port int
+	TLS  string
+	// CA is the PEM text of the server's certificate.
+	CA string
+}
+
+// listen returns a listener, and the configuration for STARTTLS if that is to be offered.
+func listen(t testing.TB, o Options) (net.Listener, *tls.Config, Endpoint) {
+	t.Helper()
+	loopback := net.IPv4(127, 0, 0, 1)
+	public, private, err := ed25519.GenerateKey(rand.Reader)
+	must(t, err)
+	template := &x509.Certificate{IPAddresses: []net.IP{loopback}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	must(t, err)
+	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: private}}}
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: loopback})
+	must(t, err)
+	e := Endpoint{
+		Host: loopback.String(), Port: listener.Addr().(*net.TCPAddr).Port, TLS: cmp.Or(o.TLS, "starttls"),
+		CA: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})),
+	}
+	switch e.TLS {
+	case "implicit":
+		return tls.NewListener(listener, config), nil, e
+	case "none":
+		return listener, nil, e
+	default:
+		return listener, config, e
+	}
+}
+
+// Mail returns a message from header lines and, last, its body.
+func Mail(headersAndBody ...string) []byte {
+	last := len(headersAndBody) - 1
+	return []byte(strings.Join(headersAndBody[:last], "\r\n") + "\r\n\r\n" + strings.ReplaceAll(headersAndBody[last], "\n", "\r\n") + "\r\n")
+}
+
+// oneStep is a SASL mechanism that judges the client's first response.
+type oneStep func(response string) error
+
+func (judge oneStep) Next(response []byte) (challenge []byte, done bool, err error) {
+	if response == nil {
+		return []byte{}, false, nil
+	}
+	return nil, true, judge(string(response))
+}
+
+func mechanisms() []string { return []string{"PLAIN", "XOAUTH2"} }
+
+func isAccount(response string) bool {
+	return response == "\x00"+Address+"\x00"+Password || response == "user="+Address+"\x01auth=Bearer "+AccessToken+"\x01\x01"
+}
+
+// silent is the log of a server whose clients hang up as they please.
+type silent struct{}
+
+func (silent) Printf(string, ...any) {}
+func (silent) Println(...any)        {}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
