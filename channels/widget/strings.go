@@ -13,7 +13,6 @@ func defaultStrings() map[string]string {
 		"attach":       "Attach a file",
 		"remove":       "Remove {name}",
 		"ask_person":   "Talk to a person",
-		"earlier":      "Show earlier messages",
 
 		"you":        "You",
 		"agent":      "Assistant",

@@ -1,5 +1,11 @@
 package app
 
-import "chatgateway/internal/httpapi"
+import (
+	"chatgateway/internal/httpapi"
+	"chatgateway/internal/widget"
+)
 
-func (w *wiring) visitors() httpapi.Visitors { return httpapi.Visitors{} }
+func (w *wiring) visitors() httpapi.Visitors {
+	core := widget.Core{Ledger: w.ledger, Gate: w.gate, Files: w.views.Files}
+	return httpapi.Visitors{Channels: widget.Channels(core, w.adapters)}
+}

@@ -1,0 +1,160 @@
+package widget
+
+import (
+	"context"
+	"errors"
+	"hash/crc32"
+	"strconv"
+	"time"
+
+	"chatgateway/channels"
+	"chatgateway/handoff"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/views"
+	"chatgateway/sqlstore"
+)
+
+// Item is an entry as its visitor sees it. It is built field by field, so that
+// nothing added to entries later can leak.
+type Item struct {
+	Seq int64 `json:"seq"`
+	// ID is the one under which the visitor sent it.
+	ID     string `json:"id,omitempty"`
+	Author Author `json:"author"`
+	Text   string `json:"text"`
+	// HTML is a reply's Markdown, rendered safely.
+	HTML        string        `json:"html,omitempty"`
+	At          time.Time     `json:"at"`
+	Attachments []ledger.File `json:"attachments,omitempty"`
+}
+
+// Author is who speaks.
+type Author struct {
+	Role channels.Role `json:"role"`
+	Name string        `json:"name"`
+}
+
+// Status is what a visitor may know of their conversation besides its messages.
+type Status struct {
+	// ConversationID is empty before the first message. If it changes, the history has been erased.
+	ConversationID string        `json:"conversation_id,omitempty"`
+	Handoff        handoff.State `json:"handoff"`
+	// Operator is the name of the person who holds the conversation.
+	Operator string `json:"operator,omitempty"`
+	Typing   bool   `json:"typing"`
+	// Tag changes with the rest, so that a long poll can say what it already knows.
+	Tag string `json:"tag"`
+}
+
+// Update is the news after some seq.
+type Update struct {
+	Items []Item `json:"items"`
+	// NextCursor is set if more items can be read at once.
+	NextCursor *string `json:"next_cursor"`
+	Status     Status  `json:"status"`
+
+	conversation ledger.ConversationID
+	// through is the last seq that was looked at, seen or not.
+	through int64
+}
+
+// Read returns up to limit items after a seq.
+func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (u Update, err error) {
+	err = c.core.Ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
+		u = Update{Items: []Item{}, Status: Status{Handoff: handoff.Agent}, through: after}
+		conversation, err := c.conversation(tx, v)
+		if conversation == nil {
+			return err
+		}
+		u.conversation = conversation.ID
+		if u.Status, err = c.status(tx, conversation); err != nil {
+			return err
+		}
+		for u.through < conversation.HeadSeq && len(u.Items) < limit {
+			last := min(conversation.HeadSeq, u.through+int64(limit-len(u.Items)))
+			items, err := c.items(tx, conversation.ID, u.through, last)
+			if err != nil {
+				return err
+			}
+			u.Items, u.through = append(u.Items, items...), last
+		}
+		if u.through < conversation.HeadSeq {
+			u.NextCursor = new(strconv.FormatInt(u.through, 10))
+		}
+		return nil
+	})
+	s := &u.Status
+	digest := crc32.ChecksumIEEE(ledger.Key(s.ConversationID, string(s.Handoff), s.Operator, strconv.FormatBool(s.Typing)))
+	s.Tag = strconv.FormatUint(uint64(digest), 36)
+	for i, item := range u.Items {
+		if item.Author.Role == channels.RoleAgent || item.Author.Role == channels.RoleOperator {
+			u.Items[i].HTML = c.markdown.render(item.Text)
+		}
+	}
+	return u, err
+}
+
+// conversation returns nil for a visitor who has not written yet.
+func (c *Channel) conversation(tx *sqlstore.Tx, v Visitor) (*ledger.Conversation, error) {
+	found, err := ledger.ScanConversation(tx.QueryRow(
+		`SELECT `+ledger.ConversationColumns+` FROM conversations c WHERE c.channel = $1 AND c.key = $2`, c.id, v.ID))
+	if errors.Is(err, ledger.ErrNotFound) {
+		return nil, nil
+	}
+	return found, err
+}
+
+func (c *Channel) status(tx *sqlstore.Tx, conversation *ledger.Conversation) (Status, error) {
+	s := Status{ConversationID: conversation.ID.String(), Handoff: conversation.Handoff.State}
+	var err error
+	switch turn := conversation.LiveTurn(); {
+	case s.Handoff == handoff.Person:
+		err = tx.QueryRow(`SELECT author_name FROM entries WHERE conversation_id = $1 AND kind = 'handoff'
+			ORDER BY seq DESC LIMIT 1`, int64(conversation.ID)).Scan(&s.Operator)
+	case turn != 0 && c.policy().Mode != "approve": // a draft may never be sent
+		var state string
+		err = tx.QueryRow(`SELECT state FROM turns WHERE id = $1`, int64(turn)).Scan(&state)
+		s.Typing = state == string(ledger.Running)
+	}
+	return s, ledger.Optional(err)
+}
+
+// items returns what the visitor may see of the entries with after < seq <= last.
+func (c *Channel) items(tx *sqlstore.Tx, id ledger.ConversationID, after, last int64) ([]Item, error) {
+	entries, err := views.EntriesBetween(tx, id, after, last)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := c.messageIDs(tx, id, after, last)
+	var items []Item
+	for _, e := range entries {
+		if !e.SeenByParty() {
+			continue
+		}
+		item := Item{Seq: e.Seq, ID: ids[e.Seq], Author: Author{e.Author.Role, e.Author.Name}, Text: e.Text, At: e.At, Attachments: e.Attachments}
+		if e.Author.Role == channels.RoleAgent {
+			item.Author.Name = c.settings.Strings["agent"] // the entry has its id in the configuration
+		}
+		c.core.Files.Link(item.Attachments, tx.Now())
+		items = append(items, item)
+	}
+	return items, err
+}
+
+// messageIDs returns the visitor's own ids for the entries with after < seq <= last.
+func (c *Channel) messageIDs(tx *sqlstore.Tx, id ledger.ConversationID, after, last int64) (map[int64]string, error) {
+	type named struct {
+		seq int64
+		id  string
+	}
+	rows, err := sqlstore.Query(tx, func(row sqlstore.Row) (n named, err error) {
+		err = row.Scan(&n.seq, &n.id)
+		return n, err
+	}, `SELECT e.seq, COALESCE((SELECT r.event_id FROM receipts r WHERE r.channel = $4 AND r.number = e.receipt), '')
+		FROM entries e WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3 AND e.receipt > 0`, int64(id), after, last, c.id)
+	ids := make(map[int64]string, len(rows))
+	for _, row := range rows {
+		ids[row.seq] = row.id
+	}
+	return ids, err
+}
