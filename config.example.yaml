@@ -98,6 +98,15 @@ hours: # outside them: the away notice, and no reminders
   timezone: Europe/Berlin
   mon-fri: "09:00-17:00"
 
+alert_retention: 90d # 0s keeps alerts for ever
+notify: # alerts, for people: docs/inbox.md
+  phone:
+    kind: ntfy # or discord, slack, webhook (which needs a secret)
+    url: ${NTFY_URL:-http://127.0.0.1:9003/gateway}
+    severity_min: warning # or info, urgent, critical
+    repeat_after: 10m # while nobody comes
+    max_repeats: 3
+
 subscriptions: # signed lifecycle events, for programs
   crm:
     url: http://127.0.0.1:9002/events

@@ -160,3 +160,14 @@ func (in *Inbox) Sweep(ctx context.Context) error {
 	}
 	return nil
 }
+
+// administrators returns the owners or, if there is none, everyone.
+func (in *Inbox) administrators() []string {
+	ids, _ := in.recipients(Request{Role: auth.RoleOwner}) // fails only if nobody has the role
+	if ids == nil {
+		for _, o := range in.Operators {
+			ids = append(ids, o.ID)
+		}
+	}
+	return ids
+}

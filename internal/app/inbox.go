@@ -12,7 +12,7 @@ import (
 )
 
 func (w *wiring) inbox() httpapi.Inbox {
-	in := &alerts.Inbox{Ledger: w.ledger}
+	in := &alerts.Inbox{Ledger: w.ledger, Retention: w.cfg.AlertRetention}
 	for _, o := range w.cfg.Operators {
 		in.Operators = append(in.Operators, &o.Operator)
 	}
@@ -22,6 +22,8 @@ func (w *wiring) inbox() httpapi.Inbox {
 // inboxWork starts the inbox's background loops. alone runs each on one gateway at a time.
 func (w *wiring) inboxWork(alone func(name string, run func(context.Context))) {
 	db, in := w.ledger.DB, w.inbox().Alerts
+	notifier := &alerts.Notifier{Inbox: in, Targets: w.cfg.Notify, PublicURL: w.cfg.PublicURL, HTTP: w.client, Log: w.log}
+	alone("alerts/notify", notifier.Run)
 	alone("alerts/sweep", func(ctx context.Context) { worker.Every(ctx, sweepEvery, w.log, in.Sweep) })
 	alone("search", func(ctx context.Context) { search.Run(ctx, db, slices.Collect(maps.Keys(w.cfg.Channels)), w.log) })
 	alone("search/recheck", func(ctx context.Context) {

@@ -17,9 +17,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/alerts"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/payload"
 	"chatgateway/sqlstore"
@@ -39,6 +41,9 @@ type Config struct {
 	Agents        map[string]*agents.Agent
 	Channels      map[string]*Channel
 	Subscriptions map[string]*Subscription
+	Notify        map[string]*alerts.Target
+	// AlertRetention is how long alerts are kept. Zero is for ever.
+	AlertRetention time.Duration
 }
 
 // Operator is a configured operator.
@@ -112,6 +117,8 @@ type file struct {
 	Channels       *node           `yaml:"channels" validate:"-"`
 	Hours          *node           `yaml:"hours" validate:"-"`
 	Subscriptions  *node           `yaml:"subscriptions" validate:"-"`
+	Notify         *node           `yaml:"notify" validate:"-"`
+	AlertRetention time.Duration   `yaml:"alert_retention"`
 }
 
 type builder struct {
@@ -127,7 +134,7 @@ type builder struct {
 }
 
 func (b *builder) build(root *node) {
-	f := file{Listen: "127.0.0.1:8080", Database: "data/gateway.db"}
+	f := file{Listen: "127.0.0.1:8080", Database: "data/gateway.db", AlertRetention: defaultAlertRetention}
 	b.section(root, "", &f)
 	b.server(root, f)
 	if f.Channels != nil {
@@ -144,10 +151,14 @@ func (b *builder) build(root *node) {
 	c.Agents = each(b, f.Agents, "agents", b.agent)
 	c.Channels = each(b, f.Channels, "channels", b.channel)
 	c.Subscriptions = each(b, f.Subscriptions, "subscriptions", b.subscription)
+	c.Notify, c.AlertRetention = each(b, f.Notify, "notify", b.notifyTarget), f.AlertRetention
 	if f.Hours != nil {
 		hours := b.hours(f.Hours)
 		for _, channel := range c.Channels {
 			channel.Policy.NextOpen = hours.nextOpen
+		}
+		for _, target := range c.Notify {
+			target.NextOpen = hours.nextOpen
 		}
 	}
 }

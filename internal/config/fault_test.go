@@ -42,6 +42,9 @@ func TestEveryFaultAtOnce(t *testing.T) {
 		{`  weekend: "10:00-12:00"`, "unknown key"},
 		{"subscriptions:"},
 		{"  crm: {url: crm.example.com, types: [handoff.change]}", "http://", "secret: is empty", `"handoff.changed"?`},
+		{"notify:"},
+		{"  pager: {kind: webhook, url: pager, severity_min: loud}", "http://", "secret: is empty", "info, warning"},
+		{"  team: {kind: slack, url: http://x.test, token: t, operator: bobb, repeat_after: 0s}", "unknown key", `did you mean "bob"?`, "repeat_after"},
 	}
 	var text string
 	wanted := 0

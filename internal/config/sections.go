@@ -187,13 +187,8 @@ func (b *builder) subscription(id string, n *node, path string) *Subscription {
 		Channels []string        `yaml:"channels"`
 	}{Types: types, Channels: b.channelIDs}
 	b.section(n, path, &s)
-	if b.validator.Var(string(s.URL), "http_url") != nil {
-		b.fault(n.lineOf("url"), join(path, "url"), "must be an address that starts with http:// or https://")
-	}
-	scheme, err := webhooks.Standard(string(s.Secret))
-	if err != nil {
-		b.fault(n.lineOf("secret"), join(path, "secret"), "%s", strings.TrimPrefix(err.Error(), "secret 1 "))
-	}
+	b.checkURL(n, path, s.URL)
+	scheme := b.signingScheme(n, path, s.Secret)
 	b.known(n, path, "types", s.Types, types)
 	b.known(n, path, "channels", s.Channels, b.channelIDs)
 	for channelID, channel := range b.config.Channels {
@@ -204,4 +199,19 @@ func (b *builder) subscription(id string, n *node, path string) *Subscription {
 		}
 	}
 	return &Subscription{s.URL, scheme}
+}
+
+// checkURL never quotes the address, which may hold a token.
+func (b *builder) checkURL(n *node, path string, url channels.Secret) {
+	if b.validator.Var(string(url), "http_url") != nil {
+		b.fault(n.lineOf("url"), join(path, "url"), "must be an address that starts with http:// or https://")
+	}
+}
+
+func (b *builder) signingScheme(n *node, path string, secret channels.Secret) *webhooks.Scheme {
+	scheme, err := webhooks.Standard(string(secret))
+	if err != nil {
+		b.fault(n.lineOf("secret"), join(path, "secret"), "%s", strings.TrimPrefix(err.Error(), "secret 1 "))
+	}
+	return scheme
 }

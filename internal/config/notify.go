@@ -1,0 +1,46 @@
+package config
+
+import (
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"chatgateway/channels"
+	"chatgateway/internal/alerts"
+)
+
+const defaultAlertRetention = 90 * 24 * time.Hour
+
+func (b *builder) notifyTarget(_ string, n *node, path string) *alerts.Target {
+	kind, ok := b.kind(n, path, alerts.Kinds())
+	if !ok {
+		return nil
+	}
+	target := new(alerts.DefaultTarget())
+	switch kind {
+	case alerts.Webhook:
+		var s struct {
+			Secret channels.Secret `yaml:"secret"`
+		}
+		b.section(n, path, target, &s)
+		target.Scheme = b.signingScheme(n, path, s.Secret)
+	case alerts.Ntfy:
+		var s struct {
+			Token channels.Secret `yaml:"token"`
+		}
+		b.section(n, path, target, &s)
+		if target.Token = s.Token; !httpguts.ValidHeaderFieldValue(string(s.Token)) {
+			b.fault(n.lineOf("token"), join(path, "token"), "must be on one line")
+		}
+	default:
+		b.section(n, path, target)
+	}
+	b.checkURL(n, path, target.URL)
+	if target.SeverityMin.Urgency() < 0 {
+		b.fault(n.lineOf("severity_min"), join(path, "severity_min"), "must be one of: info, warning, urgent, critical")
+	}
+	if target.Operator != "" {
+		b.known(n, path, "operator", []string{target.Operator}, sortedKeys(b.config.Operators))
+	}
+	return target
+}
