@@ -82,8 +82,8 @@ func indexed(text string) string {
 
 // Match returns a condition on search_words, with one ? for the value beside it.
 // It holds for passages with all of text's words, the last of which may be
-// unfinished. The value is empty if text has no words.
-func Match(postgres bool, text string) (condition, value string) {
+// unfinished if that is set. The value is empty if text has no words.
+func Match(postgres bool, text string, unfinished bool) (condition, value string) {
 	condition, quote, and, prefix := `search_words MATCH ?`, `"`, " AND ", "*"
 	if postgres {
 		condition, quote, and, prefix = `search_words.words @@ CAST(? AS TSQUERY)`, "'", " & ", ":*"
@@ -94,7 +94,7 @@ func Match(postgres bool, text string) (condition, value string) {
 	}
 	words = words[:min(len(words), maxTerms)]
 	value = quote + strings.Join(words, quote+and+quote) + quote
-	if utf8.RuneCountInString(words[len(words)-1]) >= minPrefix {
+	if unfinished && utf8.RuneCountInString(words[len(words)-1]) >= minPrefix {
 		value += prefix
 	}
 	return condition, value

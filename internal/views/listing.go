@@ -147,8 +147,18 @@ func drafted(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at positio
 	return fetchAfter(tx, f.sift(q.where(ledger.IsDraft+` AND c.id = d.conversation_id`), o), at, p)
 }
 
-func (r *Reader) matching(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter) (found []position, err error) {
-	condition, words := search.Match(r.Ledger.DB.Shared(), f.Text)
+// matching tries whole words first: FTS5 reads every occurrence of a prefix before
+// it yields one, which is wasted on a word common enough to fill the result by itself.
+func (r *Reader) matching(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter) ([]position, error) {
+	found, err := r.readIndex(tx, o, f, false)
+	if err != nil || len(found) == maxMatches {
+		return found, err
+	}
+	return r.readIndex(tx, o, f, true)
+}
+
+func (r *Reader) readIndex(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, unfinished bool) (found []position, err error) {
+	condition, words := search.Match(r.Ledger.DB.Shared(), f.Text, unfinished)
 	for before, more := int64(math.MaxInt64), words != ""; more && len(found) < maxMatches; {
 		q := &query{text: `SELECT c.activity_at, c.id FROM search_words CROSS JOIN conversations c WHERE`}
 		q.where(condition, words).where(`search_words.rowid < ? AND c.id = search_words.rowid >> `+strconv.Itoa(ledger.PassageBits), before)
