@@ -16,7 +16,7 @@ import (
 
 // Adapter connects one configured channel to its platform. It must be safe for
 // concurrent use. Further abilities are the optional interfaces [Listener],
-// [Finder], [Settler], [Typer], [Fetcher], [Checker], [Adviser] and [Simulator].
+// [Finder], [Settler], [Typer], [Fetcher], [Addresser], [Checker], [Adviser] and [Simulator].
 type Adapter interface {
 	// Traits describes the channel. The answer never changes.
 	Traits() Traits
@@ -158,6 +158,14 @@ type Typer interface {
 // Fetcher is an adapter whose attachments are fetched on demand, by [Attachment.Ref].
 type Fetcher interface {
 	Fetch(ctx context.Context, ref string) ([]byte, error)
+}
+
+// Addresser is an adapter that can write to someone who has not written to it,
+// and so carry another channel's replies to a party who has left.
+type Addresser interface {
+	// Address returns the route to an address, or says what is wrong with it.
+	// It must not use the network.
+	Address(to string) (route []byte, err error)
 }
 
 // Checker is an adapter that can try its credentials.

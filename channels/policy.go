@@ -26,6 +26,11 @@ type Policy struct {
 	// GiveUpAfter is how long a reply is retried before it counts as failed.
 	GiveUpAfter time.Duration `yaml:"give_up_after" validate:"gt=0"`
 
+	// EmailVia names the channel that mails a [Pulled] channel's party the
+	// operators' replies which they have not seen within EmailAfter.
+	EmailVia   string        `yaml:"email_via"`
+	EmailAfter time.Duration `yaml:"email_after"`
+
 	Notices    Notices    `yaml:"notices"`
 	Limits     Limits     `yaml:"limits"`
 	Quarantine Quarantine `yaml:"quarantine"`
@@ -80,6 +85,7 @@ func DefaultPolicy() Policy {
 		MessagesPerTurn: 50,
 		RemindAfter:     15 * time.Minute,
 		ReplayWindow:    3 * day,
+		EmailAfter:      2 * time.Minute,
 		GiveUpAfter:     day,
 		TurnTTL:         time.Hour,
 		Limits: Limits{

@@ -154,6 +154,7 @@ func widgetConversation(t *testing.T, browser *browsertest.Browser) {
 	s.shows()
 	s.write(" <b>")
 	s.chat.AwaitVisible("#typing")
+	s.chat.AwaitValue(`document.querySelector("#text").value`, "")
 	turn := s.agent.Next()
 	turn.Has("messages.0.text", "こんにちは <b>", "conversation.url", s.page+"/")
 	turn.Reply("**Hi** <img src=x> [go](javascript:alert(1))")

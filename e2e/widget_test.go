@@ -193,7 +193,7 @@ func TestWidgetStreamsAndPolls(t *testing.T) {
 }
 
 func TestWidgetUploads(t *testing.T) {
-	withWidget(t, "", "", func(t *testing.T, r *widgetRig) {
+	withWidget(t, "per_address: {uploads_at_once: 1},", "", func(t *testing.T, r *widgetRig) {
 		visitor := r.visitor("")
 		page := append([]byte("<html><script>alert(1)</script>"), bytes.Repeat([]byte("x"), 2<<20)...)
 		header, body := uploadForm(visitor, "1", "See this", "page.html", page)
@@ -209,6 +209,14 @@ func TestWidgetUploads(t *testing.T) {
 		}
 		turn.Reply()
 
+		repeatHeader, repeatBody := uploadForm(visitor, "1", "See this", "page.html", nil)
+		repeatGets := func(status int) {
+			apptest.Until(t, fmt.Sprint("a repeated upload gets ", status), func() bool {
+				return r.Send(http.MethodPost, widgetMessages, repeatHeader, repeatBody).Status == status
+			})
+		}
+		repeatGets(http.StatusOK)
+
 		header, body = uploadForm(visitor, "2", "And this", "cut.bin", page)
 		conn, err := net.Dial("tcp", strings.TrimPrefix(r.URL, "http://"))
 		if err != nil {
@@ -216,9 +224,16 @@ func TestWidgetUploads(t *testing.T) {
 		}
 		fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: gateway\r\nContent-Length: %d\r\n", widgetMessages, len(body))
 		_ = header.Write(conn)
-		fmt.Fprintf(conn, "\r\n%s", body[:len(body)/2])
+		fmt.Fprint(conn, "Expect: 100-continue\r\n\r\n")
+		if _, err := conn.Read(make([]byte, 100)); err != nil { // the gateway has begun to read
+			t.Fatal(err)
+		}
+		r.Send(http.MethodPost, widgetMessages, repeatHeader, repeatBody).Expect(http.StatusTooManyRequests).Has("limit", "per_address.uploads_at_once")
+		_, _ = conn.Write(body[:len(body)/2])
 		_ = conn.Close()
 		r.agent.Next().Has("messages.0.text", "And this", "messages.0.attachments.0.name", "cut.bin", "messages.0.attachments.0.error", "the upload broke off")
+
+		repeatGets(http.StatusOK)
 
 		header, body = uploadForm(visitor, "3", "", "big.bin", make([]byte, 10<<20+1))
 		r.Send(http.MethodPost, widgetMessages, header, body).Expect(http.StatusRequestEntityTooLarge, "too_large")

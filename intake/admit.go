@@ -71,7 +71,7 @@ func (s *session) admit(r *request) (receipt, error) {
 	}
 	if c == nil {
 		c, err = s.Create(s.channel, ev.Thread, ev.Party)
-	} else {
+	} else if c.Channel == s.channel {
 		err = c.Describe(ev.Thread, ev.Party)
 	}
 	if err != nil {
@@ -99,18 +99,16 @@ func fromParty(ev *channels.Event, c *ledger.Conversation) bool {
 func (s *session) screen(r *request) error {
 	ev, limit := &r.event, s.policy.Limits.CharsPerMessage
 	tooLong := limit > 0 && r.chars > limit && !r.released
-	if !s.hasBans && !tooLong {
+	// A ref may lead to another channel's conversation, and so to its bans.
+	mayCross := len(ev.Refs) > 0 && s.carries
+	if !s.hasBans && !tooLong && !mayCross {
 		return nil
 	}
 	c, err := s.conversation(ev)
 	if err != nil || !fromParty(ev, c) {
 		return err
 	}
-	key := ev.Thread.Key
-	if c != nil {
-		key = c.Key
-	}
-	switch banned, err := ledger.Banned(s.Tx.Tx, s.channel, key, ev.Party.ID); {
+	switch banned, err := s.banned(ev, c); {
 	case err != nil:
 		return err
 	case banned:
@@ -123,23 +121,42 @@ func (s *session) screen(r *request) error {
 	return nil
 }
 
+func (s *session) banned(ev *channels.Event, c *ledger.Conversation) (bool, error) {
+	key := ev.Thread.Key
+	if c != nil && c.Channel == s.channel {
+		key = c.Key
+	} else if c != nil {
+		if banned, err := ledger.Banned(s.Tx.Tx, c.Channel, c.Key, c.PartyID); err != nil || banned {
+			return banned, err
+		}
+	}
+	return ledger.Banned(s.Tx.Tx, s.channel, key, ev.Party.ID)
+}
+
 // apply does what the event asks and issues its receipt.
 func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	ev, head := &r.event, c.HeadSeq
 	issued := s.nextReceipt(r, channels.Accepted)
+	// An entry can keep a receipt of its own channel only.
+	kept := issued.number
+	if c.Channel != s.channel {
+		if kept = 0; fromParty(ev, c) && ev.Aside == "" {
+			c.CameByMail(ev.Route)
+		}
+	}
 	var err error
 	var entry *ledger.Entry
 	switch {
 	case ev.Action == channels.Move:
-		err = c.Move(ev, issued.number)
+		err = c.Move(ev, kept)
 	case ev.Action != channels.Say:
-		issued.Reason, err = change(c, ev, issued.number)
+		issued.Reason, err = change(c, ev, kept)
 	case fromParty(ev, c):
-		if entry, err = c.PartySays(ev, issued.number); err == nil {
+		if entry, err = c.PartySays(ev, kept); err == nil {
 			issued.Reason = entry.Facts.Held
 		}
 	default:
-		entry, err = c.OperatorSaid(ev, issued.number)
+		entry, err = c.OperatorSaid(ev, kept)
 		issued.Reason = "an operator wrote it, and holds the conversation"
 	}
 	if err != nil {
@@ -149,15 +166,15 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 		issued.Status = channels.Held
 	}
 	issued.conversation, issued.ConversationID = c.ID, c.ID.String()
-	switch {
-	case entry != nil:
+	if entry != nil {
 		issued.Seq = entry.Seq
-	case c.HeadSeq > head:
+	} else if c.HeadSeq > head {
 		issued.Seq = head + 1
-	default: // no entry will take the receipt with it
+	}
+	if issued.Seq == 0 || kept == 0 { // no entry will take the receipt with it
 		issued.expiresAt = s.Now().Add(ledger.ReceiptLife(s.policy))
 	}
-	if err := c.Name(ev.Names); err != nil {
+	if err := c.Name(s.channel, ev.Names); err != nil {
 		return receipt{}, err
 	}
 	return issued, s.issue(r, issued)

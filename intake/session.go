@@ -17,6 +17,8 @@ type session struct {
 	channel string
 	policy  *channels.Policy
 	hasBans bool
+	// carries says that the channel mails another's replies.
+	carries bool
 	books
 }
 
@@ -39,6 +41,9 @@ type counts struct {
 func (g *Gate) underLock(ctx context.Context, channel string, fn func(*session) error) error {
 	return g.ledger.Write(ctx, func(tx *ledger.Tx) error {
 		s := &session{Tx: tx, shared: g.ledger.DB.Shared(), channel: channel, policy: g.ledger.Policy(channel)}
+		for _, other := range g.ledger.Policies {
+			s.carries = s.carries || other.EmailVia == channel
+		}
 		if err := s.open(); err != nil {
 			return err
 		}

@@ -114,6 +114,7 @@ func TestEveryScheme(t *testing.T) {
 	}{
 		"standard":   {webhooks.Standard, true, true},
 		"stripe":     {webhooks.Stripe, true, true},
+		"slack":      {webhooks.Slack, true, true},
 		"github":     {webhooks.GitHub, true, false},
 		"hmac":       {plain(webhooks.Format{Encoding: "base64"}), true, false},
 		"secret-url": {webhooks.SecretURL, false, false},

@@ -52,6 +52,7 @@ type AddressLimits struct {
 	// ConversationsPerHour keeps hoarded tokens from opening many at once.
 	ConversationsPerHour *int `yaml:"conversations_per_hour" validate:"omitempty,min=0"`
 	UploadsPerHour       *int `yaml:"uploads_per_hour" validate:"omitempty,min=0"`
+	UploadsAtOnce        *int `yaml:"uploads_at_once" validate:"omitempty,min=0"`
 	Streams              *int `yaml:"streams" validate:"omitempty,min=0"`
 }
 
@@ -78,6 +79,7 @@ func (s Settings) withDefaults() Settings {
 	each.MessagesPerDay = cmp.Or(each.MessagesPerDay, new(500))
 	each.ConversationsPerHour = cmp.Or(each.ConversationsPerHour, new(30))
 	each.UploadsPerHour = cmp.Or(each.UploadsPerHour, new(20))
+	each.UploadsAtOnce = cmp.Or(each.UploadsAtOnce, new(2))
 	each.Streams = cmp.Or(each.Streams, new(50))
 
 	words := defaultStrings()

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // object is the parameters of a DevTools command.
@@ -166,7 +167,20 @@ func (tab *Tab) Scheme(scheme string) {
 // Press sends keys to whatever has the focus. Package chromedp/kb names the special ones.
 func (tab *Tab) Press(keys string, modifiers ...chromedp.Modifier) {
 	tab.t.Helper()
-	tab.Do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+	if keys != kb.Enter {
+		tab.Do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+		return
+	}
+	// chromedp types the line break even where the page prevents it, which no keyboard does.
+	var held chromedp.Modifier
+	for _, modifier := range modifiers {
+		held |= modifier
+	}
+	for _, phase := range []string{"keyDown", "keyUp"} {
+		tab.Command("Input.dispatchKeyEvent", object{
+			"type": phase, "key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13, "text": "\r", "modifiers": int64(held),
+		})
+	}
 }
 
 // Screenshot saves the viewport as name.png in the folder that GATEWAY_TEST_SCREENSHOTS names, if any.

@@ -22,18 +22,25 @@ const (
 // authenticate returns the holder of the request's bearer token.
 func authenticate[T any](s *server, c echo.Context, whose string, find func(token string) (T, bool)) (holder T, err error) {
 	scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
+	return checkToken(s, c, token, "send Authorization: Bearer with "+whose+" token", func(token string) (T, bool) {
+		found, ok := find(token)
+		return found, ok && strings.EqualFold(scheme, "Bearer")
+	})
+}
+
+// checkToken returns a token's holder, and throttles wrong ones.
+func checkToken[T any](s *server, c echo.Context, token, refusal string, find func(token string) (T, bool)) (holder T, err error) {
 	from := address(c)
 	if s.guesses.Spent(from, time.Now()) {
 		backoff.Sleep(c.Request().Context(), guessDelay)
 	}
-	if found, ok := find(strings.TrimSpace(token)); ok && strings.EqualFold(scheme, "Bearer") {
+	if found, ok := find(strings.TrimSpace(token)); ok {
 		return found, nil
 	}
 	if token != "" && !s.guesses.Spend(from, time.Now()) {
 		return holder, tooManyGuesses()
 	}
-	c.Response().Header().Set("WWW-Authenticate", "Bearer")
-	return holder, &problem{Status: http.StatusUnauthorized, Code: "unauthorized", Detail: "send Authorization: Bearer with " + whose + " token"}
+	return holder, notSignedIn(c, refusal)
 }
 
 func tooManyGuesses() *problem {

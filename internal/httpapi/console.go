@@ -1,8 +1,69 @@
 package httpapi
 
-import "github.com/labstack/echo/v4"
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"chatgateway/internal/auth"
+	"chatgateway/internal/console"
+	"chatgateway/internal/savedreplies"
+	"chatgateway/internal/signin"
+	"chatgateway/sqlstore"
+)
 
 // Console is what the console's routes call.
-type Console struct{}
+type Console struct {
+	SignIn    *signin.Issuer
+	Replies   savedreplies.Store
+	PublicURL string
+	// Watch hears of changes to what the operator may see.
+	Watch func(*auth.Operator) *sqlstore.Watcher
+}
 
-func (s *server) routeConsole(*echo.Echo, operatorRoute) {}
+func (s *server) routeConsole(e *echo.Echo, operator operatorRoute) {
+	e.GET("/console", func(c echo.Context) error { return consoleFile(c, console.Page) })
+	e.GET("/console/assets/:name", func(c echo.Context) error { return consoleFile(c, c.Param("name")) })
+	// Relative, so that they hold behind a proxy that adds a prefix.
+	e.GET("/", func(c echo.Context) error { return c.Redirect(http.StatusFound, "console") })
+	e.GET("/console/", func(c echo.Context) error { return c.Redirect(http.StatusFound, "../console") })
+
+	e.POST("/v1/session", s.signIn)
+	e.DELETE("/v1/session", s.signOut)
+	e.POST("/v1/sign-in-links", s.signInLink)
+	operator(http.MethodGet, "/session", func(c *call) error { return answer(c, http.StatusOK, s.sessionOf(c.operator)) })
+	operator(http.MethodGet, "/stream", s.operatorStream)
+
+	replies := s.Console.Replies
+	operator(http.MethodGet, "/saved-replies", func(c *call) error { return ok(replies.List(c.ctx))(c) })
+	operator(http.MethodPost, "/saved-replies", s.addSavedReply)
+	operator(http.MethodPut, "/saved-replies/:id", s.rewordSavedReply)
+	operator(http.MethodDelete, "/saved-replies/:id", func(c *call) error { return c.noContent(replies.Delete(c.ctx, c.operator, c.id)) })
+}
+
+func consoleFile(c echo.Context, name string) error {
+	if !console.Serve(c.Response(), c.Request(), name) {
+		return echo.ErrNotFound
+	}
+	return nil
+}
+
+func (s *server) addSavedReply(c *call) error {
+	var wording savedreplies.Wording
+	if err := decode(s, c, &wording); err != nil {
+		return err
+	}
+	reply, err := s.Console.Replies.Add(c.ctx, c.operator, wording)
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusCreated, reply)
+}
+
+func (s *server) rewordSavedReply(c *call) error {
+	var wording savedreplies.Wording
+	if err := decode(s, c, &wording); err != nil {
+		return err
+	}
+	return ok(s.Console.Replies.Reword(c.ctx, c.operator, c.id, wording))(c)
+}

@@ -34,7 +34,7 @@ type call struct {
 
 func (s *server) asOperator(handle func(*call) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		operator, err := authenticate(s, c, "an operator's", s.Operators.Holder)
+		operator, err := s.operatorOf(c)
 		if err != nil {
 			return err
 		}

@@ -3,9 +3,9 @@ package httpapi
 import (
 	"context"
 	"errors"
-	"io"
 	"mime"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -39,7 +39,7 @@ func (s *server) routeVisitors(e *echo.Echo) {
 		}
 	}
 	route("/visitors", nil, s.welcomeVisitor)
-	route("/messages", s.asVisitor(s.visitorReads), s.asVisitor(s.visitorSays))
+	route("/messages", s.asVisitor(s.visitorReads), s.asVisitor(s.visitorSays(newBodyBudget())))
 	route("/stream", s.asVisitor(s.visitorStream), nil)
 	route("/handoff", nil, s.asVisitor(s.visitorAsks))
 }
@@ -106,39 +106,33 @@ func (s *server) welcomeVisitor(c echo.Context, channel *widget.Channel) error {
 	return answer(c, http.StatusCreated, pass)
 }
 
-func (s *server) visitorSays(c visit) error {
-	r := c.Request()
-	var message widget.Message
-	var err error
-	if mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType == "multipart/form-data" {
-		whole := r.Body
-		r.Body = partialBody{whole}
-		body, done, readErr := s.bodies.read(c, widget.MaxForm)
-		defer done()
-		if r.Body, err = whole, readErr; err == nil {
-			message, err = widget.ParseForm(body, params["boundary"])
+// visitorSays reads files within a budget of their own, so that they cannot crowd out hooks.
+func (s *server) visitorSays(uploads *bodyBudget) func(visit) error {
+	return func(c visit) error {
+		mediaType, params, _ := mime.ParseMediaType(c.Request().Header.Get("Content-Type"))
+		if mediaType != "multipart/form-data" {
+			var message widget.Message
+			if err := decode(s, c, &message); err != nil {
+				return err
+			}
+			return c.store(c.channel.Say, message)
 		}
-	} else {
-		err = decode(s, c, &message)
+		end, err := c.channel.BeginUpload(address(c))
+		if err != nil {
+			return err
+		}
+		defer end()
+		body, done, err := readUpload(c, uploads)
+		defer done()
+		if err != nil {
+			return err
+		}
+		message, err := widget.ParseForm(body, params["boundary"])
+		if err != nil {
+			return err
+		}
+		return c.store(c.channel.Say, message)
 	}
-	if err != nil {
-		return err
-	}
-	// The text of an upload that broke off is stored although its sender has gone.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), patience)
-	defer cancel()
-	return c.receipt(c.channel.Say(ctx, c.visitor, address(c), message))
-}
-
-// partialBody ends where a body breaks off, so that what did arrive can be used.
-type partialBody struct{ io.ReadCloser }
-
-func (b partialBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if err != nil {
-		err = io.EOF
-	}
-	return n, err
 }
 
 func (s *server) visitorAsks(c visit) error {
@@ -146,13 +140,14 @@ func (s *server) visitorAsks(c visit) error {
 	if err := decode(s, c, &message); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request().Context()), patience)
-	defer cancel()
-	return c.receipt(c.channel.AskForPerson(ctx, c.visitor, address(c), message))
+	return c.store(c.channel.AskForPerson, message)
 }
 
-func (c visit) receipt(receipt channels.Receipt, err error) error {
-	switch {
+// store admits a message even if its sender has gone, as after an upload that broke off.
+func (c visit) store(admit func(context.Context, widget.Visitor, netip.Addr, widget.Message) (channels.Receipt, error), message widget.Message) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request().Context()), patience)
+	defer cancel()
+	switch receipt, err := admit(ctx, c.visitor, address(c), message); {
 	case err != nil:
 		return err
 	case receipt.Duplicate:

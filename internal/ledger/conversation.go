@@ -64,6 +64,8 @@ type work struct {
 	MovedSeq     int64         `json:"moved,omitempty"`
 	Placeholders []placeholder `json:"placeholders,omitempty"`
 
+	Mailbox *mailbox `json:"mailbox,omitempty"`
+
 	Turns      Window `json:"turns,omitzero"`
 	LoopGuard  bool   `json:"loop_guard,omitempty"`
 	CostRoomAt Time   `json:"cost_room_at,omitempty"`

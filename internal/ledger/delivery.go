@@ -30,6 +30,7 @@ const (
 	KindReply      = "reply"
 	KindNotice     = "notice"
 	KindSettlement = "settlement" // see channels.Settler
+	KindCopy       = "copy"       // a reply again, by mail
 	KindEvent      = "event"      // for a subscription
 )
 
@@ -70,6 +71,9 @@ type DeliveryProgress struct {
 	// Answers are the messages that become unanswered again if a takeover withdraws it.
 	Answers Span   `json:"answers,omitzero"`
 	Turn    TurnID `json:"turn,omitempty"`
+	// Route and NotBefore belong to a copy.
+	Route     []byte `json:"copy_route,omitempty"`
+	NotBefore Time   `json:"not_before,omitempty"`
 	// Event is the body for a subscription.
 	Event json.RawMessage `json:"event,omitempty"`
 
@@ -160,7 +164,7 @@ func (c *Conversation) enqueue(d *Delivery) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id`,
 		int64(c.ID), d.Seq, d.Channel, d.Target, d.Kind, string(d.Role), string(d.State), int64(d.CreatedAt), int64(d.DueAt), string(progress))
 	d.ID = DeliveryID(id)
-	return err
+	return firstError(err, d.copyByMail)
 }
 
 // join puts the delivery in its line. Only the head of a line has a due time,
@@ -168,7 +172,7 @@ func (c *Conversation) enqueue(d *Delivery) error {
 func (d *Delivery) join() error {
 	c := d.Conversation
 	switch outlet := c.Policy.Outlet; {
-	case d.Kind == KindEvent || outlet == channels.Pushed:
+	case d.Target != ChannelTarget(c.Channel) || outlet == channels.Pushed:
 	case outlet == channels.Pulled:
 		d.State, d.EndedAt = Sent, c.tx.Now()
 		return nil
@@ -184,7 +188,7 @@ func (d *Delivery) join() error {
 }
 
 func (d *Delivery) dueAt(t Time) {
-	d.DueAt = t
+	d.DueAt = max(t, d.NotBefore)
 	d.Conversation.tx.Wake(TopicOutbox(d.Target))
 }
 
@@ -217,7 +221,7 @@ func (d *Delivery) end(state DeliveryState, reason string) error {
 // Barred reports whether this is agent text, or a notice, from before a
 // takeover, close or ban. No part of it may start on its way.
 func (d *Delivery) Barred() bool {
-	speaks := d.Kind == KindNotice || (d.Kind == KindReply && d.Role == channels.RoleAgent)
+	speaks := d.Kind == KindNotice || d.Role == channels.RoleAgent
 	return speaks && d.Seq < d.Conversation.work.Barrier
 }
 

@@ -94,11 +94,11 @@ func detailsDigest(thread channels.Thread, name string) uint32 {
 	return crc32.ChecksumIEEE([]byte(strings.Join([]string{thread.Title, thread.URL, string(thread.Metadata), name}, "\x00")))
 }
 
-// Name lets later events find the conversation by these refs. A ref that is
+// Name lets later events of a channel find the conversation by these refs. A ref that is
 // taken stays with its first conversation.
-func (c *Conversation) Name(refs []string) error {
+func (c *Conversation) Name(channel string, refs []string) error {
 	for _, ref := range refs {
-		_, err := c.tx.Exec(`INSERT INTO refs (key, conversation_id) VALUES ($1, $2) ON CONFLICT (key) DO NOTHING`, Key(c.Channel, ref), c.ID)
+		_, err := c.tx.Exec(`INSERT INTO refs (key, conversation_id) VALUES ($1, $2) ON CONFLICT (key) DO NOTHING`, Key(channel, ref), c.ID)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"strings"
 	"time"
 
 	"chatgateway/channels"
@@ -57,6 +58,9 @@ func (d *Delivery) Content() (channels.Part, error) {
 	if d.Kind == KindSettlement {
 		p.Text, p.Author = "", System()
 	}
+	if d.Kind == KindCopy {
+		p.Route = d.Route
+	}
 	return p, Found(err)
 }
 
@@ -74,7 +78,7 @@ func (d *Delivery) Arrived(sent channels.Sent, last bool) error {
 	if sent.ID != "" {
 		d.PlatformIDs = append(d.PlatformIDs, payload.Clean(sent.ID))
 	}
-	if err := d.Conversation.Name(sent.Names); err != nil {
+	if err := d.Conversation.Name(strings.TrimPrefix(d.Target, ChannelTarget("")), sent.Names); err != nil {
 		return err
 	}
 	if last {

@@ -24,13 +24,13 @@ type Core struct {
 
 // Channel is one widget channel. It is safe for concurrent use.
 type Channel struct {
-	id       string
-	core     Core
-	settings kind.Settings
-	signer   auth.Signer
-	markdown markdown
-	limits   addressLimits
-	streams  *streamCount
+	id               string
+	core             Core
+	settings         kind.Settings
+	signer           auth.Signer
+	markdown         markdown
+	limits           addressLimits
+	streams, uploads *openCount
 	// origins are the configured ones and the gateway's own.
 	origins []string
 }
@@ -46,7 +46,9 @@ func Channels(core Core, adapters map[string]channels.Adapter) map[string]*Chann
 		s := widget.Widget()
 		found[id] = &Channel{
 			id: id, core: core, settings: s, signer: auth.NewSigner(core.Ledger.DB.Secret()), markdown: newMarkdown(),
-			limits: newAddressLimits(s.PerAddress), streams: newStreamCount(*s.MaxStreams, *s.PerAddress.Streams),
+			limits:  newAddressLimits(s.PerAddress),
+			streams: newOpenCount(ceiling{"max_streams", *s.MaxStreams}, ceiling{"per_address.streams", *s.PerAddress.Streams}),
+			uploads: newOpenCount(ceiling{}, ceiling{"per_address.uploads_at_once", *s.PerAddress.UploadsAtOnce}),
 			origins: append(slices.Clone(s.Origins), originOf(core.Files.PublicURL)),
 		}
 	}

@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"cmp"
 	"net/netip"
 	"sync"
 	"time"
@@ -10,8 +11,8 @@ import (
 	"chatgateway/internal/auth"
 )
 
-// streamRetry is the wait suggested when only another stream's end makes room.
-const streamRetry = 15 * time.Second
+// openRetry is the wait suggested when only another request's end makes room.
+const openRetry = 10 * time.Second
 
 // allowance is one limit for each address. Without a throttle it is switched off.
 type allowance struct {
@@ -69,29 +70,39 @@ func newAddressLimits(s kind.AddressLimits) addressLimits {
 	}
 }
 
-// streamCount counts the requests that wait for news.
-type streamCount struct {
-	maxAll, maxEach int
+// openCount counts long requests, in all and for each address.
+type openCount struct {
+	maxAll, maxEach ceiling
 
 	mu   sync.Mutex
 	all  int
 	each map[netip.Prefix]int
 }
 
-func newStreamCount(maxAll, maxEach int) *streamCount {
-	return &streamCount{maxAll: maxAll, maxEach: maxEach, each: map[netip.Prefix]int{}}
+// ceiling is a limit with its name. Zero switches it off.
+type ceiling struct {
+	name  string
+	limit int
 }
 
-func (s *streamCount) enter(from netip.Addr) (leave func(), err error) {
+func (c ceiling) check(open int) error {
+	if c.limit > 0 && open >= c.limit {
+		return overLimit(c.name, c.limit, openRetry)
+	}
+	return nil
+}
+
+func newOpenCount(maxAll, maxEach ceiling) *openCount {
+	return &openCount{maxAll: maxAll, maxEach: maxEach, each: map[netip.Prefix]int{}}
+}
+
+func (s *openCount) enter(from netip.Addr) (leave func(), err error) {
 	from = from.Unmap()
 	client, _ := from.Prefix(min(from.BitLen(), 64)) // one client usually owns an IPv6 /64
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch {
-	case s.maxEach > 0 && s.each[client] >= s.maxEach:
-		return nil, overLimit("per_address.streams", s.maxEach, streamRetry)
-	case s.maxAll > 0 && s.all >= s.maxAll:
-		return nil, overLimit("max_streams", s.maxAll, streamRetry)
+	if err := cmp.Or(s.maxEach.check(s.each[client]), s.maxAll.check(s.all)); err != nil {
+		return nil, err
 	}
 	s.all++
 	s.each[client]++

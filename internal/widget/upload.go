@@ -8,6 +8,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"chatgateway/channels"
@@ -20,6 +21,9 @@ const (
 	// MaxForm bounds a multipart body: its files, and room for the text.
 	MaxForm = maxFileBytes + 256<<10
 )
+
+// BeginUpload takes one of the address's uploads_at_once, until end is called.
+func (c *Channel) BeginUpload(from netip.Addr) (end func(), err error) { return c.uploads.enter(from) }
 
 // ParseForm reads a message from a multipart body that may have been cut short.
 // A file that broke off is marked so, provided that there is a text to save;

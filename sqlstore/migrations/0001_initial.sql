@@ -285,6 +285,19 @@ CREATE TABLE notifications (
 ) {clustered};
 CREATE INDEX notifications_due ON notifications (target, due_at, alert_id);
 
+-- Sign-in links that were used and sessions that were ended, until they would have expired.
+CREATE TABLE spent_passes (
+    id         TEXT PRIMARY KEY,
+    expires_at {int} NOT NULL
+) {clustered};
+
+CREATE TABLE saved_replies (
+    id     {id},
+    title  TEXT NOT NULL,
+    text   TEXT NOT NULL,
+    author TEXT NOT NULL
+) {table};
+
 -- The rest is derived from the log, in batches, by package search.
 
 -- Every conversation last active before this has been read.

@@ -250,7 +250,7 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: unban
-      summary: Lift the bans that refuse the conversation
+      summary: Lift the ban on the conversation, or else on its party
       security: [{operator: []}]
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
@@ -579,7 +579,7 @@ components:
         channel: {type: string}
         seq: {type: integer, format: int64}
         target: {type: string}
-        kind: {type: string, enum: [reply, notice, event]}
+        kind: {type: string, enum: [reply, notice, copy, event]}
         role: {type: string, enum: [agent, operator, system]}
         text: {type: string}
         state: {type: string, enum: [draft, pending, sending, sent, uncertain, failed, withdrawn, recorded]}

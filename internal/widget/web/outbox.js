@@ -86,7 +86,7 @@ export class Outbox {
     // The text goes first, so that it arrives even if a file does not.
     for (const [name, value] of Object.entries(fields)) form.append(name, value);
     for (const file of files) form.append("file", file);
-    const [body, patience] = files.length ? [form, 120_000] : [JSON.stringify(fields), 15_000];
+    const [body, patience] = files.length ? [form, 200_000] : [JSON.stringify(fields), 15_000];
     return this.session.call("messages", { method: "POST", body, signal: AbortSignal.timeout(patience) });
   }
 }

@@ -1,0 +1,66 @@
+package httpapi
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"chatgateway/internal/backoff"
+	"chatgateway/sqlstore"
+)
+
+const (
+	consoleHeartbeat = 15 * time.Second
+	// consoleCalm is the least time between two events, so that a flood makes few.
+	consoleCalm = 250 * time.Millisecond
+)
+
+// operatorStream says when to read again, and nothing else: so it can leak
+// nothing, and a client that missed events needs no replay.
+func (s *server) operatorStream(c *call) error {
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	defer context.AfterFunc(s.Stopping, cancel)()
+	watcher := s.Console.Watch(c.operator)
+	defer watcher.Close()
+
+	response := c.Response()
+	response.Header().Set("Content-Type", "text/event-stream")
+	response.Header().Set("X-Accel-Buffering", "no")
+	control := http.NewResponseController(response.Writer)
+	emit := func(event string) bool {
+		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has one
+		_, err := io.WriteString(response, "event: "+event+"\ndata: {}\n\n")
+		return err == nil && control.Flush() == nil
+	}
+	for event := "changed"; emit(event); {
+		backoff.Sleep(ctx, consoleCalm)
+		if event = "heartbeat"; wokenWithin(ctx, watcher, consoleHeartbeat) {
+			event = "changed"
+		}
+		if ctx.Err() != nil || !s.stillSignedIn(c) {
+			break
+		}
+	}
+	return nil
+}
+
+func (s *server) stillSignedIn(c *call) bool {
+	_, err := s.operatorOf(c)
+	return err == nil
+}
+
+// wokenWithin tells a wake-up from the passing of time. It waits a second at a
+// time, since on a shared database a longer wait also ends for no reason.
+func wokenWithin(ctx context.Context, watcher *sqlstore.Watcher, d time.Duration) bool {
+	for ; d > 0 && ctx.Err() == nil; d -= time.Second {
+		second, cancel := context.WithTimeout(ctx, time.Second)
+		woken := watcher.Wait(second, sqlstore.Forever)
+		cancel()
+		if woken {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"chatgateway/channels"
+	"chatgateway/handoff"
+)
+
+// maxAddresses lets a party mend a typing mistake, but not try a list.
+const maxAddresses = 3
+
+// mailbox is where a party who may leave has asked to be written to.
+//
+// Anyone can name anyone's address, so it gets nothing that the party can
+// compose: only operators' replies, and the agent's answer to mail that came from it.
+type mailbox struct {
+	Address string `json:"address"`
+	Route   []byte `json:"route"`
+	Given   int    `json:"given"`
+	// Wrote is the seq of the last message that came from it.
+	Wrote int64 `json:"wrote,omitempty"`
+}
+
+// HasMailbox reports whether the party has left an address.
+func (c *Conversation) HasMailbox() bool { return c.work.Mailbox != nil }
+
+// LeaveAddress notes where the party wants operators' replies, on a record
+// that operators see. It fails with a [*channels.Refusal] unless they wait for a person.
+func (c *Conversation) LeaveAddress(by channels.Author, address string, route []byte) error {
+	var before mailbox
+	if c.HasMailbox() {
+		before = *c.work.Mailbox
+	}
+	switch {
+	case before.Address == address:
+		return nil
+	case c.Handoff.State == handoff.Agent:
+		return channels.Refuse(channels.Malformed, "an address is taken only from someone who waits for a person; ask for one first")
+	case before.Given >= maxAddresses:
+		return channels.Refuse(channels.Malformed, "a conversation takes %d addresses; write yours in a message instead", maxAddresses)
+	}
+	c.work.Mailbox = &mailbox{Address: address, Route: route, Given: before.Given + 1}
+	return c.record(by, "Replies that they have not seen are mailed to "+address+". The address is not verified.", Facts{Action: "email"})
+}
+
+// CameByMail notes that the party's next message answers a copy, along route.
+func (c *Conversation) CameByMail(route []byte) {
+	if c.HasMailbox() && len(route) > 0 {
+		c.work.Mailbox.Route, c.work.Mailbox.Wrote = route, c.HeadSeq+1
+	}
+}
+
+// copyByMail queues a copy of a reply that has just become readable. It waits, so that [Conversation.Seen] can spare it.
+func (d *Delivery) copyByMail() error {
+	c := d.Conversation
+	box := c.work.Mailbox
+	if box == nil || c.Policy.EmailVia == "" || d.Kind != KindReply || d.State != Sent {
+		return nil
+	}
+	answersMail := spans{d.Answers}.holds(box.Wrote) || (d.Role == channels.RoleOperator && box.Wrote == c.work.LastAsk)
+	if d.Role != channels.RoleOperator && !answersMail {
+		return nil
+	}
+	mail := &Delivery{Seq: d.Seq, Target: ChannelTarget(c.Policy.EmailVia), Kind: KindCopy, Role: d.Role, State: Pending}
+	if mail.Route = box.Route; !answersMail {
+		mail.NotBefore = c.tx.Now().Add(c.Policy.EmailAfter)
+	}
+	return c.enqueue(mail)
+}
+
+// Seen withdraws the waiting copies of replies that the party has now read.
+func (c *Conversation) Seen(seq int64) error {
+	waiting, err := c.deliveries(isOpen+` AND d.kind = 'copy' AND d.state = 'pending' AND d.seq <= $2 ORDER BY d.id DESC`, seq)
+	for _, d := range waiting {
+		if err == nil && d.NotBefore != 0 && !d.InDoubt {
+			err = d.end(Withdrawn, "the party has seen it")
+		}
+	}
+	return err
+}
