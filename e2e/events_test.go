@@ -146,3 +146,21 @@ func TestStalledLargeBodiesCannotCrowdOutAnEventOrATakeover(t *testing.T) {
 	}
 	r.Post(r.open("t-1", strings.Repeat("long ", 5000))+"/takeover", "").Expect(200)
 }
+
+func TestManyRefusalsAreReleasedInOrderOrDiscardedAtOnce(t *testing.T) {
+	withRig(t, setup{pull: true, channelKeys: "limits: {events_per_minute: 1},"}, func(t *testing.T, r *rig) {
+		path := r.open("k", "first")
+		for _, text := range []string{"second", "third", "spam"} {
+			r.Say("app", text, "k", text).Expect(429)
+		}
+		r.Hook("app", "broken", "{").Expect(400)
+		r.Post("/v1/quarantine/release", `{"ids": []}`).Expect(400, "malformed")
+		for range 2 {
+			r.Post("/v1/quarantine/release", `{"ids": ["qua_4", "qua_2", "qua_1", "qua_9"]}`).Expect(200).
+				Has("items.#.status", `["released","released","refused","refused"]`, "items.#.code", `["not_releasable","not_found"]`)
+		}
+		r.Post("/v1/quarantine/discard", `{"ids": ["qua_3", "qua_4"]}`).Expect(200).Has("items.#.status", `["discarded","discarded"]`)
+		r.Get(path+"/entries").Has("items.#.text", `["first","second","third"]`)
+		r.Get("/v1/quarantine").Has("items", "[]")
+	})
+}

@@ -17,7 +17,7 @@ const (
 	// bannedShare: events of the banned may fill a tenth of quarantine, and no more.
 	bannedShare = 10
 	maxExcerpt  = 500
-	// maxRepeats bounds the refusals kept of one event, so that a patient sender cannot fill quarantine.
+	// maxRepeats bounds the rows of one event, so that a patient sender cannot fill quarantine. Further refusals are counted.
 	maxRepeats = 10
 )
 
@@ -59,7 +59,12 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 	}
 	key := s.refusalKey(r)
 	if key != nil {
-		if repeats, err := s.held(`event_key = $1 AND state = 'open' LIMIT $2`, key, maxRepeats); err != nil || len(repeats) == maxRepeats {
+		earlier, err := s.held(`event_key = $1 AND state = 'open' ORDER BY id DESC LIMIT $2`, key, maxRepeats)
+		if err != nil {
+			return false, err
+		}
+		if len(earlier) == maxRepeats {
+			_, err = s.Exec(`UPDATE quarantine SET repeats = repeats + 1 WHERE id = $1`, earlier[0].id)
 			return true, err
 		}
 	}

@@ -18,6 +18,9 @@ func TestARetryResolvesItsOwnRefusalsOnlyAndCannotFillQuarantine(t *testing.T) {
 			expect(c, message("x", "a", "first"), "rate_limited")
 		}
 		expect(c, message("x", "a", "second"), "rate_limited")
+		if c.Count(`quarantine WHERE repeats > 0`) != 1 || c.Count(`quarantine WHERE id = 10 AND repeats = 5`) != 1 {
+			t.Error("the tenth refusal does not count the five after it")
+		}
 		c.Advance(time.Minute)
 		expect(c, message("x", "a", "first"), "accepted")
 		if resolved, open := c.Count(`quarantine WHERE state = 'resolved'`), c.Count(`quarantine WHERE excerpt = 'second'`); resolved != 10 || open != 1 {
@@ -62,6 +65,21 @@ func TestAMalformedBodyShowsNoCredential(t *testing.T) {
 		err := c.Gate.KeepMalformed(t.Context(), coretest.Channel, []byte(`{"token": "one", "type": 2, "client_secret":"two`), refusal)
 		if !errors.Is(err, refusal) || c.Count(`quarantine WHERE excerpt = '{"token": "[secret]", "type": 2, "client_secret":"[secret]"'`) != 1 {
 			t.Errorf("got %v, or another excerpt", err)
+		}
+	})
+}
+
+func TestSettledRefusalsAreBoundedToo(t *testing.T) {
+	small := func(p *channels.Policy) { onePerMinute(p); p.Quarantine.MaxEvents = 2 }
+	withCore(t, small, func(t *testing.T, c *coretest.Core) {
+		c.Say("a", "Hello")
+		for _, id := range []string{"1", "2", "3", "4"} {
+			expect(c, message(id, "a", "Again"), "rate_limited")
+			c.Advance(time.Minute)
+			expect(c, message(id, "a", "Again"), "accepted")
+		}
+		if c.Check(c.Gate.Sweep(t.Context())); c.Count(`quarantine`) != 2 || c.Count(`quarantine WHERE event_id IN ('3', '4')`) != 2 {
+			t.Error("the two newest are not all that is left")
 		}
 	})
 }

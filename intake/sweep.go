@@ -21,7 +21,9 @@ func (g *Gate) Sweep(ctx context.Context) error {
 		if err := g.expire(ctx, channel); err != nil {
 			return err
 		}
-		for _, step := range []func(*session) (int, error){(*session).sweepReceipts, (*session).sweepParties, (*session).sweepQuarantine} {
+		for _, step := range []func(*session) (int, error){
+			(*session).sweepReceipts, (*session).sweepParties, (*session).sweepQuarantine, (*session).sweepSettled,
+		} {
 			for removed := sweepBatch; removed == sweepBatch; {
 				err := g.underLock(ctx, channel, func(s *session) (err error) {
 					removed, err = step(s)
@@ -72,6 +74,15 @@ func (s *session) sweepQuarantine() (int, error) {
 		Kind: ledger.AlertQuarantine, Severity: ledger.Urgent, Fold: "expired", Subject: "Quarantined events expired on " + s.channel,
 		Body: fmt.Sprintf("%d were neither released nor discarded within the channel's quarantine max_age.", before-unread()),
 	})
+}
+
+// sweepSettled bounds the record of refusals that were dealt with as the open ones are bounded.
+func (s *session) sweepSettled() (int, error) {
+	old, err := s.held(`channel = $1 AND state <> 'open' ORDER BY at DESC LIMIT $2 OFFSET $3`, s.channel, sweepBatch, s.policy.Quarantine.MaxEvents)
+	if err != nil {
+		return 0, err
+	}
+	return len(old), s.dropHeld(old)
 }
 
 func (s *session) dropHeld(rows []held) error {

@@ -114,10 +114,8 @@ func (s *server) route(e *echo.Echo) {
 	operator(post, "/turns/:id/retry", byID(s.Desk.RetryTurn))
 	operator(get, "/channels", s.channels)
 	operator(get, "/channels/:id/events", s.events)
-	operator(get, "/quarantine", listWork(s.Views.Quarantine))
-	operator(post, "/quarantine/:id/release", byID(s.Desk.Release))
-	operator(post, "/quarantine/:id/discard", byID(s.Desk.Discard))
 
+	s.routeQuarantine(operator)
 	s.routeInbox(operator)
 	s.routeVisitors(e)
 	s.routeConsole(e, operator)

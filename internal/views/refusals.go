@@ -26,6 +26,7 @@ type Quarantined struct {
 	PartyID      string        `json:"party_id"`
 	Excerpt      string        `json:"excerpt"`
 	Size         int64         `json:"size"`
+	Repeats      int64         `json:"repeats"`
 	SettledBy    string        `json:"settled_by,omitempty"`
 	At           time.Time     `json:"at"`
 
@@ -33,12 +34,12 @@ type Quarantined struct {
 }
 
 const selectQuarantined = `SELECT id, channel, state, code, detail, limit_name, limit_value, actual,
-	event_id, conversation_key, party_id, excerpt, size, settled_by, at FROM quarantine WHERE`
+	event_id, conversation_key, party_id, excerpt, size, repeats, settled_by, at FROM quarantine WHERE`
 
 func scanQuarantined(row sqlstore.Row) (q Quarantined, err error) {
 	var at ledger.Time
 	err = row.Scan(&q.id, &q.Channel, &q.State, &q.Code, &q.Detail, &q.Limit, &q.LimitValue, &q.Actual,
-		&q.EventID, &q.Conversation, &q.PartyID, &q.Excerpt, &q.Size, &q.SettledBy, &at)
+		&q.EventID, &q.Conversation, &q.PartyID, &q.Excerpt, &q.Size, &q.Repeats, &q.SettledBy, &at)
 	q.ID, q.At = q.id.String(), at.Std()
 	return q, ledger.Found(err)
 }

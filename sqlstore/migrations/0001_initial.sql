@@ -215,6 +215,8 @@ CREATE TABLE quarantine (
     conversation_key TEXT NOT NULL,
     party_id         TEXT NOT NULL,
     size             {int} NOT NULL,
+    -- Later refusals of the same event that have no row of their own.
+    repeats          {int} NOT NULL DEFAULT 0,
     settled_by       TEXT NOT NULL DEFAULT '',
     -- The receipt that a release or the sender's own retry earned.
     receipt          {int} NOT NULL DEFAULT 0,
@@ -225,7 +227,7 @@ CREATE TABLE quarantine (
 CREATE INDEX quarantine_by_state ON quarantine (state, id);
 CREATE INDEX quarantine_by_age ON quarantine (channel, at);
 CREATE INDEX quarantine_by_conversation ON quarantine (channel, conversation_key);
-CREATE INDEX quarantine_open_by_event ON quarantine (event_key) WHERE state = 'open';
+CREATE INDEX quarantine_open_by_event ON quarantine (event_key, id) WHERE state = 'open';
 
 CREATE TABLE alerts (
     id              {id},

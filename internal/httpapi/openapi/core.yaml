@@ -380,6 +380,24 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/QuarantinedList'}}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/quarantine/release:
+    post:
+      operationId: releaseEvents
+      summary: Release several refused events, oldest first, each with its own outcome
+      security: [{operator: []}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/QuarantineIDs'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Settlements'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/quarantine/discard:
+    post:
+      operationId: discardEvents
+      summary: Drop several refused events, each with its own outcome
+      security: [{operator: []}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/QuarantineIDs'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Settlements'}}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/quarantine/{id}/release:
     post:
       operationId: releaseEvent
@@ -629,7 +647,7 @@ components:
         at: {type: string, format: date-time}
     Quarantined:
       type: object
-      required: [id, channel, state, code, detail, limit, limit_value, actual, event_id, conversation, party_id, excerpt, size, at]
+      required: [id, channel, state, code, detail, limit, limit_value, actual, event_id, conversation, party_id, excerpt, size, repeats, at]
       properties:
         id: {type: string}
         channel: {type: string}
@@ -644,8 +662,28 @@ components:
         party_id: {type: string}
         excerpt: {type: string}
         size: {type: integer, format: int64}
+        repeats: {type: integer, format: int64, description: Later refusals of the same event that have no row of their own}
         settled_by: {type: string}
         at: {type: string, format: date-time}
+    QuarantineIDs:
+      type: object
+      required: [ids]
+      properties:
+        ids: {type: array, minItems: 1, maxItems: 500, items: {type: string}}
+    Settlements:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [id, status]
+            properties:
+              id: {type: string}
+              status: {type: string, enum: [released, discarded, refused]}
+              code: {type: string}
+              detail: {type: string}
     Ban:
       type: object
       required: [id, channel, scope, subject, operator, created_at]
