@@ -16,6 +16,9 @@ type job struct {
 }
 
 func (e *sqliteEngine) write(ctx context.Context, fn func(*Tx) error) error {
+	if e.writer == nil {
+		return errReadOnly
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -91,11 +94,12 @@ func (e *sqliteEngine) commit(batch []*job) (results []error, spoiled bool, err 
 	}
 	results = make([]error, len(batch))
 	var topics []string
+	var samples []Sample
 	for i, j := range batch {
 		tx := e.begin(e.writer)
 		switch results[i] = tx.run(j.fn); {
 		case results[i] == nil:
-			topics = append(topics, tx.topics...)
+			topics, samples = append(topics, tx.topics...), append(samples, tx.samples...)
 		case tx.wrote || tx.failed != nil:
 			e.writer.rollback()
 			return nil, true, results[i]
@@ -103,7 +107,11 @@ func (e *sqliteEngine) commit(batch []*job) (results []error, spoiled bool, err 
 	}
 	if _, err = e.writer.exec(`COMMIT`, nil); err != nil {
 		e.writer.rollback()
+		samples = nil
 	}
 	e.hub.publish(topics)
+	for _, s := range samples {
+		e.opts.Observe(s)
+	}
 	return results, false, err
 }

@@ -1,5 +1,5 @@
 // Package sqlstore is the gateway's database: schema, migrations, batched
-// transactions, named leases and wake-ups, on SQLite or PostgreSQL.
+// transactions, named leases, wake-ups and snapshots, on SQLite or PostgreSQL.
 //
 // Callers write one body of SQL for both: $1 placeholders, integer times, and
 // a trailing FOR UPDATE clause, which SQLite's single writer has no need of.
@@ -10,27 +10,55 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"strings"
+	"sync"
 	"time"
 )
 
 // ErrClosed is returned by a database that has been closed.
 var ErrClosed = errors.New("the database is closed")
 
+var errReadOnly = errors.New("the database was opened for reading only")
+
 // Options adjust [Open]. The zero value suits a server.
 type Options struct {
+	// ReadOnly opens an existing database of this release's format, also while a gateway serves it.
+	ReadOnly bool
+	// Patient lets a transaction last as long as it likes, as a copy's must.
+	// Otherwise PostgreSQL ends one after 30 s, or after 5 s of silence.
+	Patient bool
 	// Now replaces the clock: this process's on SQLite, the server's on PostgreSQL.
 	Now func() time.Time
-	// Log hears of trouble in the background.
+	// Log hears of migrations, and of trouble in the background.
 	Log *slog.Logger
+	// Observe hears each [Sample]. It must be quick, and safe for concurrent use.
+	Observe func(Sample)
+
+	// Only tests set these.
+	scripts []string
+	dsn     func(url.Values)
+}
+
+// Sample is one measurement of the gateway's work.
+type Sample struct {
+	Name    string
+	Channel string
+	Outcome string
+	// Value is a size or a time in seconds. A sample that only counts has none.
+	Value float64
 }
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
-	engine engine
-	hub    *hub
-	shared bool
-	secret []byte
+	engine  engine
+	hub     *hub
+	shared  bool
+	secret  []byte
+	observe func(Sample)
+	health  health
+	// held has a chan struct{} for each name that [DB.Hold] was given on SQLite.
+	held sync.Map
 }
 
 type engine interface {
@@ -45,7 +73,13 @@ func Open(ctx context.Context, database string, opts Options) (*DB, error) {
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	db := &DB{hub: newHub(), shared: IsPostgres(database)}
+	if opts.Observe == nil {
+		opts.Observe = func(Sample) {}
+	}
+	if opts.scripts == nil {
+		opts.scripts = releasedScripts()
+	}
+	db := &DB{hub: newHub(), shared: IsPostgres(database), observe: opts.Observe}
 	var err error
 	if db.shared {
 		db.engine, err = openPostgres(ctx, database, opts, db.hub)
@@ -76,13 +110,18 @@ func IsPostgres(database string) bool {
 // not use the network or start another transaction. Refusing before the first
 // write is cheap; failing after it makes a whole batch run again.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
-	return db.engine.write(ctx, fn)
+	err := db.engine.write(ctx, fn)
+	db.health.note(err)
+	return err
 }
 
 // Read runs fn on one consistent snapshot. It never waits for a writer.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	return db.engine.read(ctx, fn)
 }
+
+// Measure passes a sample to [Options.Observe] at once.
+func (db *DB) Measure(s Sample) { db.observe(s) }
 
 // Shared reports whether other gateways may be using the same database.
 func (db *DB) Shared() bool { return db.shared }

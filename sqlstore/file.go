@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -45,6 +46,14 @@ func claimFile(path string) (*flock.Flock, error) {
 	return lock, nil
 }
 
+func findFile(path string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) || (err == nil && info.IsDir()) {
+		return fmt.Errorf("there is no database at %s; check the path, or start a gateway on it first", path)
+	}
+	return err
+}
+
 // createPrivate sets the mode that SQLite then copies to its other files.
 func createPrivate(path string) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
@@ -52,4 +61,33 @@ func createPrivate(path string) error {
 		return err
 	}
 	return file.Close()
+}
+
+// Replace makes the SQLite file at with, which nothing has open, the database at
+// path. It refuses while a gateway serves path. What was there is kept, however
+// damaged, under the name that it returns.
+func Replace(path, with string, now time.Time) (kept string, err error) {
+	lock, err := claimFile(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(path); err != nil || info.Size() > 0 {
+		kept = path + now.UTC().Format(".replaced-20060102-150405.000")
+	}
+	// An old log must not meet the new file.
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if kept == "" {
+			err = os.Remove(path + suffix)
+		} else {
+			err = os.Rename(path+suffix, kept+suffix)
+		}
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			return "", err
+		}
+	}
+	return kept, os.Rename(with, path)
 }

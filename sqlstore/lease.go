@@ -17,7 +17,7 @@ const (
 // fn returns early keeps the lease, so the work is not repeated elsewhere.
 func (db *DB) Hold(ctx context.Context, name string, fn func(context.Context)) {
 	if !db.shared {
-		fn(ctx)
+		db.holdLocally(ctx, name, fn)
 		return
 	}
 	holder := rand.Text()
@@ -36,6 +36,18 @@ func (db *DB) Hold(ctx context.Context, name string, fn func(context.Context)) {
 		_, err := tx.Exec(`DELETE FROM leases WHERE name = $1 AND holder = $2`, name, holder)
 		return err
 	})
+}
+
+// holdLocally has the work of a reloaded configuration wait for that of the last.
+func (db *DB) holdLocally(ctx context.Context, name string, fn func(context.Context)) {
+	stored, _ := db.held.LoadOrStore(name, make(chan struct{}, 1))
+	turn := stored.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+		fn(ctx)
+	case <-ctx.Done():
+	}
 }
 
 func (db *DB) serveTerm(ctx context.Context, name, holder string, until time.Time, fn func(context.Context)) {

@@ -5,12 +5,13 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 )
 
 //go:embed migrations/*.sql
@@ -35,41 +36,80 @@ func dialect(postgres bool) *strings.Replacer {
 			(words, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_'")`)
 }
 
-func scripts() []string {
+// releasedScripts returns the migrations in order. The first makes format version 1.
+func releasedScripts() (scripts []string) {
 	names, _ := fs.Glob(migrations, "migrations/*.sql") // fails only for a bad pattern
-	return names
+	for _, name := range names {
+		script, _ := migrations.ReadFile(name) // it was just listed
+		scripts = append(scripts, string(script))
+	}
+	return scripts
 }
 
-// checkVersion refuses a database from a newer release, without writing to it.
-func checkVersion(ctx context.Context, pool *sql.DB, postgres bool) error {
+// checkVersion returns the database's format, or 0 if it is empty. It refuses
+// one that cannot be used, without writing to it.
+func checkVersion(ctx context.Context, pool *sql.DB, postgres bool, opts Options) (version int, err error) {
 	exists := `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = $1)`
 	if postgres {
 		exists = `SELECT to_regclass($1) IS NOT NULL`
 	}
 	var found bool
-	if err := pool.QueryRowContext(ctx, exists, versionTable).Scan(&found); err != nil || !found {
-		return err
+	if err = pool.QueryRowContext(ctx, exists, versionTable).Scan(&found); err == nil && found {
+		err = pool.QueryRowContext(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+versionTable).Scan(&version)
 	}
-	var version int
-	if err := pool.QueryRowContext(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+versionTable).Scan(&version); err != nil {
-		return err
+	switch known := len(opts.scripts); {
+	case err != nil:
+		return 0, err
+	case version > known:
+		return 0, fmt.Errorf("its format is version %d and this gateway knows only up to %d; run the newer gateway that wrote it", version, known)
+	case opts.ReadOnly && version == 0:
+		return 0, errors.New("no gateway has stored anything in it; check that it is the right database")
+	case opts.ReadOnly && version < known:
+		return 0, fmt.Errorf("its format is version %d and this gateway reads %d; serve it once, which migrates it", version, known)
 	}
-	if known := len(scripts()); version > known {
-		return fmt.Errorf("its format is version %d and this gateway knows only up to %d; run the newer gateway that wrote it", version, known)
+	return version, nil
+}
+
+// keepOldFormat backs the file up before it is migrated from version.
+func (e *sqliteEngine) keepOldFormat(ctx context.Context, version int) error {
+	if version == 0 {
+		return nil
+	}
+	backup := fmt.Sprintf("%s.format-%d", e.path, version)
+	e.opts.Log.Info("backing the database up before migrating it", "backup", backup)
+	err := os.RemoveAll(backup + ".partial")
+	if err == nil {
+		err = e.snapshot(ctx, backup+".partial")
+	}
+	if err == nil {
+		err = os.Rename(backup+".partial", backup)
+	}
+	if err != nil {
+		return fmt.Errorf("it must be backed up before it is migrated, which takes as much free space as it fills: %w", err)
 	}
 	return nil
 }
 
-// migrate applies each missing script in a transaction of its own.
-func migrate(ctx context.Context, pool *sql.DB, postgres bool) error {
+// migrateShared has nodes that start together take turns. The lock belongs to a
+// transaction, so that it holds behind a pooler and dies with its node.
+func migrateShared(ctx context.Context, pool *sql.DB, scripts []string) error {
+	turn, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = turn.Rollback() }()
+	if _, err := turn.ExecContext(ctx, advisoryLock, "migrate"); err != nil {
+		return err
+	}
+	return migrate(ctx, pool, true, scripts)
+}
+
+// migrate applies each missing script in a transaction of its own, so an interruption leaves a whole format.
+func migrate(ctx context.Context, pool *sql.DB, postgres bool, scripts []string) error {
 	var steps []*goose.Migration
-	for i, name := range scripts() {
-		script, err := migrations.ReadFile(name)
-		if err != nil {
-			return err
-		}
+	for i, script := range scripts {
 		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-			if _, err := tx.ExecContext(ctx, dialect(postgres).Replace(string(script))); err != nil || i > 0 {
+			if _, err := tx.ExecContext(ctx, dialect(postgres).Replace(script)); err != nil || i > 0 {
 				return err
 			}
 			_, err := tx.ExecContext(ctx, `INSERT INTO store (secret) VALUES ($1)`, []byte(rand.Text()+rand.Text()))
@@ -77,17 +117,11 @@ func migrate(ctx context.Context, pool *sql.DB, postgres bool) error {
 		}}, nil))
 	}
 	engine := goose.DialectSQLite3
-	options := []goose.ProviderOption{
-		goose.WithGoMigrations(steps...), goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true),
-	}
 	if postgres {
-		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
-		if err != nil {
-			return err
-		}
-		engine, options = goose.DialectPostgres, append(options, goose.WithSessionLocker(locker))
+		engine = goose.DialectPostgres
 	}
-	provider, err := goose.NewProvider(engine, pool, nil, options...)
+	provider, err := goose.NewProvider(engine, pool, nil,
+		goose.WithGoMigrations(steps...), goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

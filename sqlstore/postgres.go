@@ -23,13 +23,15 @@ const (
 	// make a frozen node let go of its locks.
 	postgresPreamble = `SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint,
 		set_config('lock_timeout', '10s', true),
-		set_config('idle_in_transaction_session_timeout', '5s', true),
+		set_config('idle_in_transaction_session_timeout', $1, true),
 		set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`
+
+	advisoryLock = `SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '/' || $1, 0))`
 )
 
 type postgresEngine struct {
 	pool  *sql.DB
-	now   func() time.Time
+	opts  Options
 	hub   *hub
 	relay *relay
 }
@@ -46,16 +48,20 @@ func openPostgres(ctx context.Context, url string, opts Options, hub *hub) (*pos
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
-	if err = checkVersion(ctx, pool, true); err == nil {
-		err = migrate(ctx, pool, true)
+	version, err := checkVersion(ctx, pool, true, opts)
+	if err == nil && version < len(opts.scripts) {
+		err = migrateShared(ctx, pool, opts.scripts)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the PostgreSQL database: %w", err), pool.Close())
 	}
-	return &postgresEngine{pool: pool, now: opts.Now, hub: hub, relay: startRelay(config, pool, hub, opts.Log)}, nil
+	return &postgresEngine{pool: pool, opts: opts, hub: hub, relay: startRelay(config, pool, hub, opts.Log)}, nil
 }
 
 func (e *postgresEngine) write(ctx context.Context, fn func(*Tx) error) error {
+	if e.opts.ReadOnly {
+		return errReadOnly
+	}
 	for attempt := 1; ; attempt++ {
 		err := e.transact(ctx, nil, fn)
 		if attempt == postgresAttempts || !lostRace(err) {
@@ -75,36 +81,60 @@ func lostRace(err error) bool {
 	return ok && (e.Code == "40001" || e.Code == "40P01")
 }
 
+// staleError is the failure of a pooled connection to begin, as after a restart of the server.
+type staleError struct{ error }
+
 func (e *postgresEngine) transact(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
+	for tried := 0; ; tried++ {
+		err := e.transactOnce(ctx, opts, fn)
+		stale, ok := errors.AsType[staleError](err)
+		if !ok {
+			return err
+		}
+		if tried == postgresConnections || errors.Is(stale.error, context.DeadlineExceeded) {
+			return stale.error
+		}
+	}
+}
+
+func (e *postgresEngine) transactOnce(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
 	conn, err := e.pool.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	// Once begun it runs to its end, so that a caller who leaves cannot make the outcome unknown.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), txTimeout)
-	defer cancel()
+	silence := "0"
+	if !e.opts.Patient {
+		// Once begun it runs to its end, so that a caller who leaves cannot make the outcome unknown.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), txTimeout)
+		defer cancel()
+		silence = "5s"
+	}
 	native, err := conn.BeginTx(ctx, opts)
 	if err != nil {
-		return err
+		return staleError{err}
 	}
 	defer func() { _ = native.Rollback() }()
 
 	var micros int64
 	var setting string
-	if err := native.QueryRowContext(ctx, postgresPreamble).Scan(&micros, &setting, &setting, &setting); err != nil {
+	if err := native.QueryRowContext(ctx, postgresPreamble, silence).Scan(&micros, &setting, &setting, &setting); err != nil {
 		return err
 	}
-	if e.now != nil {
-		micros = e.now().UnixMicro()
+	if e.opts.Now != nil {
+		micros = e.opts.Now().UnixMicro()
 	}
-	tx := &Tx{session: postgresSession{ctx, native}, now: time.UnixMicro(micros)}
+	tx := &Tx{session: postgresSession{ctx, native}, now: time.UnixMicro(micros), shared: true}
 	if err := tx.run(fn); err != nil {
 		return err
 	}
 	err = native.Commit()
 	e.hub.publish(tx.topics)
 	e.relay.announce(tx.topics)
+	for i := 0; err == nil && i < len(tx.samples); i++ {
+		e.opts.Observe(tx.samples[i])
+	}
 	return err
 }
 
@@ -128,9 +158,9 @@ func (s postgresSession) query(query string, args []any) (*sql.Rows, error) {
 
 // Lock takes a named lock until the transaction ends. Unlike a row lock, it writes nothing.
 func (tx *Tx) Lock(name string) error {
-	if _, shared := tx.session.(postgresSession); !shared {
+	if !tx.shared {
 		return nil
 	}
-	_, err := tx.session.exec(`SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '/' || $1, 0))`, []any{name})
+	_, err := tx.session.exec(advisoryLock, []any{name})
 	return tx.fail(err)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -13,22 +12,19 @@ import (
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
-const (
-	sqliteReaders = 4
-	// maxPrepared bounds a connection's held statements, should queries ever be built from input.
-	maxPrepared = 512
-)
+const sqliteReaders = 4
 
 // sqliteEngine is one writer, which commits whatever is waiting as one batch,
 // beside a pool of readers.
 type sqliteEngine struct {
-	pool      *sql.DB
+	path string
+	opts Options
+	pool *sql.DB
+	hub  *hub
+	// lock and writer are nil if it is read only.
 	lock      *flock.Flock
-	hub       *hub
-	now       func() time.Time
 	writer    *sqliteConn
 	readers   chan *sqliteConn
 	jobs      chan *job
@@ -41,20 +37,24 @@ func openSQLite(ctx context.Context, path string, opts Options, hub *hub) (_ *sq
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
-	lock, err := claimFile(path)
-	if err != nil {
-		return nil, err
+	if opts.Now == nil {
+		opts.Now = time.Now
 	}
 	e := &sqliteEngine{
-		lock: lock, hub: hub, now: opts.Now,
+		path: path, opts: opts, hub: hub,
 		readers: make(chan *sqliteConn, sqliteReaders),
 		jobs:    make(chan *job, maxBatch),
 		closing: make(chan struct{}), stopped: make(chan struct{}),
 	}
-	if e.now == nil {
-		e.now = time.Now
+	if opts.ReadOnly {
+		err = findFile(path)
+	} else {
+		e.lock, err = claimFile(path)
 	}
-	if err := e.connect(ctx, path); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := e.connect(ctx); err != nil {
 		return nil, errors.Join(explainSQLite(path, err), e.disconnect())
 	}
 	e.closeOnce = sync.OnceValue(e.shutDown)
@@ -62,26 +62,32 @@ func openSQLite(ctx context.Context, path string, opts Options, hub *hub) (_ *sq
 	return e, nil
 }
 
-func (e *sqliteEngine) connect(ctx context.Context, path string) (err error) {
+func (e *sqliteEngine) dsn() string {
+	settings := url.Values{"_pragma": {
+		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)",
+		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)", "temp_store(MEMORY)",
+	}}
+	if e.opts.ReadOnly {
+		// Not ro, which would leave a log and its index behind. The readers are query_only.
+		settings.Set("mode", "rw")
+	}
+	if e.opts.dsn != nil {
+		e.opts.dsn(settings)
+	}
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(e.path), "/"), RawQuery: settings.Encode()}).String()
+}
+
+func (e *sqliteEngine) connect(ctx context.Context) (err error) {
 	// As durable as fsync and cheaper. Where it does not exist, fsync stays.
 	_, _ = sqlite.Fdatasync(true)
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{"_pragma": {
-		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(FAST)",
-		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)", "temp_store(MEMORY)",
-	}}.Encode()}
-	if e.pool, err = sql.Open("sqlite", dsn.String()); err != nil {
+	if e.pool, err = sql.Open("sqlite", e.dsn()); err != nil {
 		return err
 	}
-	if err := checkVersion(ctx, e.pool, false); err != nil {
-		return err
+	version, err := checkVersion(ctx, e.pool, false, e.opts)
+	if err == nil && !e.opts.ReadOnly {
+		err = e.connectWriter(ctx, version)
 	}
-	if _, err := e.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	if err := migrate(ctx, e.pool, false); err != nil {
-		return err
-	}
-	if e.writer, err = newSQLiteConn(ctx, e.pool); err != nil {
+	if err != nil {
 		return err
 	}
 	for range sqliteReaders {
@@ -97,13 +103,23 @@ func (e *sqliteEngine) connect(ctx context.Context, path string) (err error) {
 	return nil
 }
 
-func explainSQLite(path string, err error) error {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		if code := e.Code() & 0xff; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
-			return fmt.Errorf("%s is damaged or is not a database; keep a copy of it and restore a backup: %w", path, err)
+func (e *sqliteEngine) connectWriter(ctx context.Context, version int) (err error) {
+	if err := sound(ctx, e.pool); err != nil {
+		return err
+	}
+	if _, err := e.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	if version < len(e.opts.scripts) {
+		if err := e.keepOldFormat(ctx, version); err != nil {
+			return err
+		}
+		if err := migrate(ctx, e.pool, false, e.opts.scripts); err != nil {
+			return err
 		}
 	}
-	return fmt.Errorf("open %s: %w", path, err)
+	e.writer, err = newSQLiteConn(ctx, e.pool)
+	return err
 }
 
 func (e *sqliteEngine) read(ctx context.Context, fn func(*Tx) error) error {
@@ -123,7 +139,7 @@ func (e *sqliteEngine) read(ctx context.Context, fn func(*Tx) error) error {
 }
 
 func (e *sqliteEngine) begin(conn *sqliteConn) *Tx {
-	return &Tx{session: conn, now: time.UnixMicro(e.now().UnixMicro())}
+	return &Tx{session: conn, now: time.UnixMicro(e.opts.Now().UnixMicro())}
 }
 
 func (e *sqliteEngine) close() error { return e.closeOnce() }
@@ -149,66 +165,8 @@ func (e *sqliteEngine) disconnect() error {
 	if e.pool != nil {
 		errs = append(errs, e.pool.Close())
 	}
-	return errors.Join(append(errs, e.lock.Unlock())...)
-}
-
-// sqliteConn holds its prepared statements, which the driver does not.
-// Statements take no context: the driver would spend a goroutine on each.
-type sqliteConn struct {
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
-}
-
-func newSQLiteConn(ctx context.Context, pool *sql.DB) (*sqliteConn, error) {
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, err
+	if e.lock != nil {
+		errs = append(errs, e.lock.Unlock())
 	}
-	return &sqliteConn{conn: conn, prepared: map[string]*sql.Stmt{}}, nil
-}
-
-func (c *sqliteConn) prepare(query string) (*sql.Stmt, error) {
-	if stmt := c.prepared[query]; stmt != nil {
-		return stmt, nil
-	}
-	if len(c.prepared) >= maxPrepared {
-		c.forgetStatements()
-	}
-	unlocked, _, _ := strings.Cut(query, "FOR UPDATE")
-	stmt, err := c.conn.PrepareContext(context.Background(), strings.TrimSpace(unlocked))
-	if err == nil {
-		c.prepared[query] = stmt
-	}
-	return stmt, err
-}
-
-func (c *sqliteConn) exec(query string, args []any) (sql.Result, error) {
-	stmt, err := c.prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.ExecContext(context.Background(), args...)
-}
-
-func (c *sqliteConn) query(query string, args []any) (*sql.Rows, error) {
-	stmt, err := c.prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.QueryContext(context.Background(), args...)
-}
-
-// rollback fails only if SQLite has already rolled back by itself.
-func (c *sqliteConn) rollback() { _, _ = c.exec(`ROLLBACK`, nil) }
-
-func (c *sqliteConn) forgetStatements() {
-	for _, stmt := range c.prepared {
-		_ = stmt.Close()
-	}
-	clear(c.prepared)
-}
-
-func (c *sqliteConn) close() error {
-	c.forgetStatements()
-	return c.conn.Close()
+	return errors.Join(errs...)
 }

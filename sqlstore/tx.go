@@ -18,7 +18,9 @@ type session interface {
 type Tx struct {
 	session session
 	now     time.Time
+	shared  bool
 	topics  []string
+	samples []Sample
 	wrote   bool
 	// failed is the first SQL error. It dooms the transaction even if the caller drops it.
 	failed error
@@ -34,6 +36,9 @@ func (tx *Tx) Now() time.Time { return tx.now }
 
 // Wake tells the watchers of topic once the transaction has committed.
 func (tx *Tx) Wake(topic string) { tx.topics = append(tx.topics, topic) }
+
+// Measure passes a sample to [Options.Observe] once the transaction has committed.
+func (tx *Tx) Measure(s Sample) { tx.samples = append(tx.samples, s) }
 
 // Exec runs a statement and returns how many rows it changed.
 func (tx *Tx) Exec(query string, args ...any) (int64, error) {
@@ -80,15 +85,20 @@ func (r firstRow) Scan(dest ...any) error {
 // Query returns every row of a query that writes nothing. scan must not use tx.
 func Query[T any](tx *Tx, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
 	var items []T
-	err := tx.each(query, args, func(row Row) (bool, error) {
+	err := tx.Each(func(row Row) error {
 		item, err := scan(row)
 		items = append(items, item)
-		return true, err
-	})
+		return err
+	}, query, args...)
 	if err != nil {
 		return nil, err
 	}
 	return items, nil
+}
+
+// Each streams the rows of a query that writes nothing, until visit fails. visit must not use tx.
+func (tx *Tx) Each(visit func(Row) error, query string, args ...any) error {
+	return tx.each(query, args, func(row Row) (bool, error) { return true, visit(row) })
 }
 
 // Column scans a row of one column, for use with [Query].

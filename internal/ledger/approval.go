@@ -56,7 +56,7 @@ func (d *Delivery) Withdraw(by channels.Author) error {
 		return nil
 	case Draft, Pending, Failed, Uncertain:
 		return firstError(d.end(Withdrawn, "withdrawn by "+by.ID), func() error {
-			return d.Conversation.record(by, "", Facts{Action: "withdraw", DeliveryID: d.ID.String()})
+			return d.Conversation.Record(by, "", Facts{Action: "withdraw", DeliveryID: d.ID.String()})
 		})
 	}
 	return fmt.Errorf("%w: it is %s, and can no longer be withdrawn", ErrWrongState, d.State)
@@ -79,6 +79,6 @@ func (d *Delivery) Retry(by channels.Author, confirm bool) (DeliveryID, error) {
 	}
 	d.Failures, d.FailingSince, d.InDoubt, d.EndedAt = 0, 0, false, 0
 	return d.ID, firstError(d.join(), d.save, func() error {
-		return d.Conversation.record(by, "", Facts{Action: "retry", DeliveryID: d.ID.String()})
+		return d.Conversation.Record(by, "", Facts{Action: "retry", DeliveryID: d.ID.String()})
 	})
 }

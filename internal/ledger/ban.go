@@ -45,7 +45,7 @@ func (c *Conversation) RecordBan(by channels.Author, what string) error {
 	}
 	facts := Facts{Action: "ban", PassedOver: c.Unanswered()}
 	c.settle()
-	if err := c.record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
+	if err := c.Record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
 		return err
 	}
 	return c.Change(Change{Action: handoff.Dismiss, By: by, quiet: true})
@@ -53,7 +53,7 @@ func (c *Conversation) RecordBan(by channels.Author, what string) error {
 
 // RecordUnban notes that a ban was lifted.
 func (c *Conversation) RecordUnban(by channels.Author, what string) error {
-	return c.record(by, what, Facts{Action: "unban"})
+	return c.Record(by, what, Facts{Action: "unban"})
 }
 
 // Forget deletes the conversation and all it holds. Its receipts stay for a

@@ -101,6 +101,16 @@ func appendFields(out []byte, fields ...string) []byte {
 	return out
 }
 
+// Follows returns what an entry keeps of its predecessor's hash.
+func Follows(previous []byte) int64 {
+	if len(previous) < 4 {
+		return 0
+	}
+	return int64(int32(binary.BigEndian.Uint32(previous)))
+}
+
+func (e *Entry) reopens() bool { return e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent }
+
 // append gives e its seq, time and hash, and stores it.
 func (c *Conversation) append(e *Entry) error {
 	encoded, err := json.Marshal(&e.Facts)
@@ -110,9 +120,10 @@ func (c *Conversation) append(e *Entry) error {
 	facts := payload.Clean(string(encoded))
 	e.Text, e.Author.ID, e.Author.Name = payload.Clean(e.Text), payload.Clean(e.Author.ID), payload.Clean(e.Author.Name)
 	e.Seq, e.At = c.HeadSeq+1, max(c.tx.Now(), c.ActivityAt)
+	follows := Follows(c.HeadHash)
 	e.Hash = Hash(c.HeadHash, c.ID, e, facts)
 	c.HeadSeq, c.HeadHash, c.ActivityAt, c.changed = e.Seq, e.Hash, e.At, true
-	if e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent {
+	if e.reopens() {
 		c.Handoff = c.Handoff.Reopen()
 	}
 	var route any
@@ -120,19 +131,14 @@ func (c *Conversation) append(e *Entry) error {
 		route, c.work.RouteSeq = e.route, e.Seq
 	}
 	_, err = c.tx.Exec(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name, facts, text, hash,
-		asks, place, route, receipt, client_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		follows, asks, place, route, receipt, client_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		int64(c.ID), e.Seq, int64(e.At), e.Kind, string(e.Author.Role), e.Author.ID, e.Author.Name, facts, e.Text, e.Hash,
-		e.asks, e.place, route, e.receipt, e.clientID)
+		follows, e.asks, e.place, route, e.receipt, e.clientID)
 	return err
 }
 
-// Record appends a line about something that was done and changes nothing here.
+// Record appends a line about something that was done.
 func (c *Conversation) Record(by channels.Author, text string, facts Facts) error {
-	return c.record(by, text, facts)
-}
-
-// record appends a line about something that was done.
-func (c *Conversation) record(by channels.Author, text string, facts Facts) error {
 	return c.append(&Entry{Kind: EntryRecord, Author: by, Text: text, Facts: facts})
 }
 

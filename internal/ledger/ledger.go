@@ -134,6 +134,9 @@ func (t Time) Std() time.Time {
 	return time.UnixMicro(int64(t)).UTC()
 }
 
+// Day returns the number under which daily_counts keeps t's date.
+func (t Time) Day() int64 { return int64(t) / day.Microseconds() }
+
 // Until returns how long it is from now to t, or [sqlstore.Forever] for none.
 func (t Time) Until(now Time) time.Duration {
 	if t == 0 {

@@ -39,7 +39,7 @@ func (c *Conversation) LeaveAddress(by channels.Author, address string, route []
 		return channels.Refuse(channels.Malformed, "a conversation takes %d addresses; write yours in a message instead", maxAddresses)
 	}
 	c.work.Mailbox = &mailbox{Address: address, Route: route, Given: before.Given + 1}
-	return c.record(by, "Replies that they have not seen are mailed to "+address+". The address is not verified.", Facts{Action: "email"})
+	return c.Record(by, "Replies that they have not seen are mailed to "+address+". The address is not verified.", Facts{Action: "email"})
 }
 
 // CameByMail notes that the party's next message answers a copy, along route.

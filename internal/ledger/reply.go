@@ -73,7 +73,7 @@ func (t *Turn) Retry(by channels.Author) (TurnID, error) {
 		return 0, fmt.Errorf("%w: its messages are answered or in another turn", ErrNotRetryable)
 	}
 	c.work.LoopGuard, c.work.Turns = false, Window{}
-	err := firstError(c.record(by, "", Facts{Action: "retry", TurnID: t.ID.String()}), c.resume)
+	err := firstError(c.Record(by, "", Facts{Action: "retry", TurnID: t.ID.String()}), c.resume)
 	if err == nil && c.work.Turn == 0 {
 		err = fmt.Errorf("%w: the channel has no agent, or has used up agent_turns_per_day", ErrNotRetryable)
 	}

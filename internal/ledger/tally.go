@@ -36,6 +36,9 @@ func (tx *Tx) Waiting(channel string) (int64, error) {
 	return *t.waiting + t.waitingChange, nil
 }
 
+// CorrectWaiting adds to a channel's count of unanswered messages, which has drifted.
+func (tx *Tx) CorrectWaiting(channel string, by int64) { tx.tally(channel).waitingChange += by }
+
 // spendTurn counts a turn against the channel's day. If the day is full it
 // counts nothing and returns when there is room again.
 func (tx *Tx) spendTurn(channel string, limit int64) (roomAt Time, err error) {

@@ -86,28 +86,30 @@ func readUpdate(tx *sqlstore.Tx, id ledger.ConversationID, most int) (u update, 
 		u.passages = append(u.passages, passage{0, indexed(heading)})
 	}
 	last := min(head, u.before.seq+int64(most))
-	_, err = sqlstore.Query(tx, func(row sqlstore.Row) (e entry, err error) {
-		if err = row.Scan(&e.seq, &e.at, &e.kind, &e.role, &e.facts, &e.text); err != nil {
-			return e, err
-		}
+	err = ledger.EachEntry(tx, id, u.before.seq, last, func(e *ledger.StoredEntry) error {
 		u.after.observe(e)
-		u.entries, u.bytes = u.entries+1, u.bytes+len(e.text)
-		// A notice says the same in every conversation.
-		if words := indexed(e.text); words != "" && e.kind != ledger.EntryNotice {
-			u.passages = append(u.passages, passage{e.seq, words})
+		u.entries, u.bytes = u.entries+1, u.bytes+len(e.Text)
+		if words := wordsOf(e); words != "" {
+			u.passages = append(u.passages, passage{e.Seq, words})
 		}
 		if u.bytes >= batchBytes {
-			last = e.seq
-			return e, errBatchFull
+			last = e.Seq
+			return errBatchFull
 		}
-		return e, nil
-	}, `SELECT seq, at, kind, role, facts, text FROM entries WHERE conversation_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`,
-		id, u.before.seq, last)
+		return nil
+	})
 	if errors.Is(err, errBatchFull) {
 		err = nil
 	}
 	u.after.seq, u.complete = last, last == head
 	return u, err
+}
+
+func wordsOf(e *ledger.StoredEntry) string {
+	if e.Kind == ledger.EntryNotice { // it says the same in every conversation
+		return ""
+	}
+	return indexed(e.Text)
 }
 
 var errBatchFull = errors.New("the batch is full")

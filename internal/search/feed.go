@@ -58,9 +58,14 @@ func Run(ctx context.Context, db *sqlstore.DB, channels []string, log *slog.Logg
 	})
 }
 
-// Recheck finds what was written behind the mark, while the clock was set back.
+// Recheck finds what was written behind the mark, while the clock was set back,
+// and has the index shed forgotten words. Call it now and then.
 func Recheck(ctx context.Context, db *sqlstore.DB) error {
-	return (&pass{db: db, yields: true}).run(ctx, clockSlip)
+	p := &pass{db: db, yields: true}
+	if err := p.run(ctx, clockSlip); err != nil {
+		return err
+	}
+	return p.purge(ctx)
 }
 
 // lag is how long after its own time a write may still commit. The mark stays that far behind.
@@ -76,6 +81,8 @@ type pass struct {
 	db *sqlstore.DB
 	// yields has it make way for intake.
 	yields bool
+	// report, if set, hears how many conversations each step looked at.
+	report func(conversations int64)
 	// receipts is how many events there had been at the last look.
 	receipts int64
 
@@ -137,7 +144,9 @@ func (p *pass) step(ctx context.Context, r *run) (more bool, err error) {
 			FROM conversations c LEFT JOIN summaries s ON s.conversation_id = c.id
 			WHERE c.channel = $1 AND c.queue = $2 AND c.activity_at >= $3 AND (c.activity_at, c.id) < ($4, $5)
 			ORDER BY c.activity_at DESC, c.id DESC LIMIT $6`, r.channel, r.queue, p.from, r.at, r.id, scanPage)
-		more = len(page) == scanPage
+		if more = len(page) == scanPage; p.report != nil {
+			p.report(int64(len(page)))
+		}
 		return err
 	})
 	for err == nil && len(behind) > 0 {

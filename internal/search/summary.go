@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -24,33 +23,21 @@ type summary struct {
 	neededPerson          bool
 }
 
-type entry struct {
-	seq         int64
-	at          ledger.Time
-	kind        string
-	role        channels.Role
-	facts, text string
-}
-
 func (s summary) known() bool      { return s.heading != nil }
 func (s summary) agentAlone() bool { return s.repliedAt != 0 && !s.neededPerson }
 
-func (s *summary) observe(e entry) {
-	if e.kind == ledger.EntryMessage && e.role == channels.RoleParty {
-		s.askedAt = cmp.Or(s.askedAt, e.at)
-		return
-	}
-	var facts ledger.Facts
-	_ = json.Unmarshal([]byte(e.facts), &facts) // damaged facts count as none
-	switch action := handoff.Action(facts.Action); {
-	case e.kind == ledger.EntryMessage && s.askedAt != 0 && cmp.Or(facts.Decision, handoff.Deliver) == handoff.Deliver:
-		s.repliedAt, s.neededPerson = cmp.Or(s.repliedAt, e.at), s.neededPerson || facts.ApprovedBy != ""
-	case e.kind != ledger.EntryHandoff:
+func (s *summary) observe(e *ledger.StoredEntry) {
+	switch facts, action := &e.Facts, handoff.Action(e.Facts.Action); {
+	case e.Kind == ledger.EntryMessage && e.Author.Role == channels.RoleParty:
+		s.askedAt = cmp.Or(s.askedAt, e.At)
+	case e.Kind == ledger.EntryMessage && s.askedAt != 0 && cmp.Or(facts.Decision, handoff.Deliver) == handoff.Deliver:
+		s.repliedAt, s.neededPerson = cmp.Or(s.repliedAt, e.At), s.neededPerson || facts.ApprovedBy != ""
+	case e.Kind != ledger.EntryHandoff:
 	case action == handoff.Request:
-		s.requestedAt, s.neededPerson = cmp.Or(s.requestedAt, e.at), true
+		s.requestedAt, s.neededPerson = cmp.Or(s.requestedAt, e.At), true
 	case action == handoff.Takeover:
 		if s.neededPerson = true; s.requestedAt != 0 {
-			s.personAt = cmp.Or(s.personAt, e.at)
+			s.personAt = cmp.Or(s.personAt, e.At)
 		}
 	case s.personAt == 0:
 		s.requestedAt = 0 // the request ended without a person, so the next one starts the clock
@@ -79,7 +66,7 @@ func (u update) saveSummary(tx *sqlstore.Tx) (bool, error) {
 }
 
 // Day returns the number under which daily_counts keeps t's date.
-func Day(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
+func Day(t time.Time) int64 { return ledger.TimeOf(t).Day() }
 
 type channelDay struct {
 	channel string
@@ -92,7 +79,7 @@ type dayChange struct{ conversations, agentAlone int64 }
 type dailyCounts map[channelDay]dayChange
 
 func (counts dailyCounts) add(u update) {
-	key := channelDay{u.channel, Day(u.createdAt.Std())}
+	key := channelDay{u.channel, u.createdAt.Day()}
 	change := counts[key]
 	if !u.before.known() {
 		change.conversations++

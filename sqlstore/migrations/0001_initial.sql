@@ -3,7 +3,8 @@
 -- A scattered index write costs more than a sync, so most indexes are partial
 -- and hold open work only.
 
-CREATE TABLE store (secret {blob} NOT NULL) {table};
+-- One row. probed_at is written to prove that writing works.
+CREATE TABLE store (secret {blob} NOT NULL, probed_at {int} NOT NULL DEFAULT 0) {table};
 
 CREATE TABLE leases (
     name       TEXT PRIMARY KEY,
@@ -69,6 +70,8 @@ CREATE TABLE entries (
     text            TEXT NOT NULL,
     hash            {blob} NOT NULL,
     -- Bookkeeping, never shown or exported.
+    -- follows is the start of the previous hash, by which a fork is told from an edit.
+    follows         {int} NOT NULL,
     asks            {bool} NOT NULL,
     place           TEXT NOT NULL,
     route           {blob},
@@ -302,8 +305,13 @@ CREATE TABLE saved_replies (
 
 -- The rest is derived from the log, in batches, by package search.
 
--- Every conversation last active before this has been read.
-CREATE TABLE search_mark (at {int} NOT NULL) {table};
+CREATE TABLE search_mark (
+    -- Every conversation last active before this has been read.
+    at        {int} NOT NULL,
+    -- When the index last shed forgotten words, and how many conversations were gone by then.
+    purged_at {int} NOT NULL DEFAULT 0,
+    purged    {int} NOT NULL DEFAULT 0
+) {table};
 INSERT INTO search_mark (at) VALUES (0);
 
 -- search_words (rowid, words): the words of each entry. See ledger.Passage for rowid.
@@ -332,5 +340,8 @@ CREATE TABLE daily_counts (
     day           {int} NOT NULL,
     conversations {int} NOT NULL,
     agent_alone   {int} NOT NULL,
+    -- The share of each that was forgotten since, and so cannot be counted again from the log.
+    gone          {int} NOT NULL DEFAULT 0,
+    gone_alone    {int} NOT NULL DEFAULT 0,
     PRIMARY KEY (channel, day)
 ) {clustered};

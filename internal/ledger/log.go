@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"encoding/json"
+
+	"chatgateway/handoff"
+	"chatgateway/sqlstore"
+)
+
+// StoredEntry is an entry as it is read back.
+type StoredEntry struct {
+	Entry
+	// RawFacts is the JSON that was hashed. If it cannot be decoded, Facts is empty.
+	RawFacts string
+	Follows  int64
+}
+
+// EachEntry streams the entries with after < seq <= last, in order. visit must not use tx.
+func EachEntry(tx *sqlstore.Tx, id ConversationID, after, last int64, visit func(*StoredEntry) error) error {
+	return tx.Each(func(row sqlstore.Row) error {
+		var e StoredEntry
+		err := row.Scan(&e.Seq, (*int64)(&e.At), &e.Kind, (*string)(&e.Author.Role), &e.Author.ID, &e.Author.Name, &e.RawFacts, &e.Text, &e.Hash, &e.Follows)
+		if err != nil {
+			return err
+		}
+		if e.RawFacts != "{}" && json.Unmarshal([]byte(e.RawFacts), &e.Facts) != nil {
+			e.Facts = Facts{}
+		}
+		return visit(&e)
+	}, `SELECT seq, at, kind, role, author_id, author_name, facts, text, hash, follows FROM entries
+		WHERE conversation_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`, int64(id), after, last)
+}
+
+// Derived is the part of a conversation's row that follows from its log.
+type Derived struct {
+	Handoff    handoff.Handoff
+	ActivityAt Time
+	// Seq is the last entry that it takes in.
+	Seq int64
+}
+
+// Unwritten returns what follows from an empty log.
+func (c *Conversation) Unwritten() Derived {
+	return Derived{handoff.New(c.CreatedAt.Std()), c.CreatedAt, 0}
+}
+
+// After returns what follows once e is appended.
+func (d Derived) After(e *Entry) Derived {
+	if d.ActivityAt, d.Seq = e.At, e.Seq; e.reopens() {
+		d.Handoff = d.Handoff.Reopen()
+	}
+	if h := e.Facts.Handoff; h != nil && e.Kind == EntryHandoff {
+		d.Handoff = handoff.Handoff{
+			State: h.State, Version: h.Version, Operator: h.Operator, Reason: h.Reason,
+			Since: e.At.Std(), Closed: e.Facts.Action == string(handoff.Close),
+		}
+	}
+	return d
+}
+
+// Agrees reports whether the row says what its log does. The time of the last
+// handoff is left out: an entry's time never goes back, though the clock may.
+func (c *Conversation) Agrees(d Derived) bool {
+	d.Handoff.Since = c.Handoff.Since
+	return d == Derived{c.Handoff, c.ActivityAt, c.HeadSeq} && !c.damaged
+}
+
+// Restore has the row say what its log does, and gives the agent what is then its to answer.
+func (c *Conversation) Restore(d Derived) error {
+	if c.HeadSeq != d.Seq { // locking it repaired it, and that is on record
+		return nil
+	}
+	c.Handoff, c.ActivityAt, c.changed = d.Handoff, d.ActivityAt, true
+	c.stored = storedForm{headSeq: -1} // so that the whole row is written
+	if d.Handoff.State == handoff.Person {
+		return c.silenceAgent("withdrawn when the handoff was rebuilt")
+	}
+	return firstError(c.cancelIfFenced(false), c.schedule)
+}

@@ -1,0 +1,120 @@
+package search
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+const (
+	// purgeEvery spaces the rewriting of the whole index.
+	purgeEvery = 24 * time.Hour
+	// purgePages is how much of it one transaction rewrites.
+	purgePages = 100
+)
+
+// Reset empties what is derived from the log. No gateway may be running.
+func Reset(tx *sqlstore.Tx, shared bool) error {
+	words := `INSERT INTO search_words (search_words) VALUES ('delete-all')`
+	if shared {
+		words = `DELETE FROM search_words`
+	}
+	for _, statement := range []string{
+		words, `DELETE FROM summaries`, `DELETE FROM search_mark`, `INSERT INTO search_mark (at) VALUES (0)`,
+		`UPDATE daily_counts SET conversations = gone, agent_alone = gone_alone`,
+	} {
+		if _, err := tx.Exec(statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fill indexes everything that is new, at full speed. report hears how many conversations each step took.
+func Fill(ctx context.Context, db *sqlstore.DB, report func(conversations int64)) error {
+	return (&pass{db: db, report: report}).run(ctx, 0)
+}
+
+// Audit holds what was derived from one conversation against its log.
+type Audit struct {
+	stored, expected summary
+	// passages is how many rows of the index no entry has accounted for yet.
+	passages int64
+	// overlooked says that the feed has gone past the conversation for good without finishing it.
+	overlooked bool
+}
+
+// StartAudit reads what was derived. [Audit.Observe] must then see every entry.
+func StartAudit(tx *sqlstore.Tx, c *ledger.Conversation) (a Audit, err error) {
+	if a.stored, err = readSummary(tx, c.ID); err != nil {
+		return a, err
+	}
+	var mark ledger.Time
+	err = tx.QueryRow(`SELECT (SELECT COUNT(*) FROM search_words WHERE rowid > $1 AND rowid < $2), (SELECT COALESCE(MAX(at), 0) FROM search_mark)`,
+		ledger.Passage(c.ID, 0), ledger.Passage(c.ID+1, 0)).Scan(&a.passages, &mark)
+	a.expected.heading, a.overlooked = a.stored.heading, a.stored.seq < c.HeadSeq && c.ActivityAt < mark.Add(-clockSlip)
+	return a, err
+}
+
+// Observe takes the next entry.
+func (a *Audit) Observe(e *ledger.StoredEntry) {
+	if e.Seq > a.stored.seq {
+		return
+	}
+	a.expected.seq = e.Seq
+	if a.expected.observe(e); wordsOf(e) != "" {
+		a.passages--
+	}
+}
+
+// Agrees reports whether the index and the figures are what the log gives.
+func (a *Audit) Agrees() bool {
+	return a.passages == 0 && !a.overlooked && reflect.DeepEqual(a.stored, a.expected)
+}
+
+// purge rewrites SQLite's index, which until then only marks forgotten words as gone.
+func (p *pass) purge(ctx context.Context) error {
+	var gone int64
+	var due bool
+	err := p.db.Read(ctx, func(tx *sqlstore.Tx) error {
+		return tx.QueryRow(`SELECT g.n, g.n <> purged AND purged_at <= $1
+			FROM search_mark, (SELECT CAST(COALESCE(SUM(gone), 0) AS BIGINT) AS n FROM daily_counts) g`,
+			ledger.TimeOf(tx.Now().Add(-purgeEvery))).Scan(&gone, &due)
+	})
+	if err != nil || !due || p.db.Shared() {
+		return err
+	}
+	// A negative size begins a merge of everything, and a positive one goes on with it.
+	for pages, more := -purgePages, true; more; pages = purgePages {
+		began := time.Now()
+		err := p.db.Write(ctx, func(tx *sqlstore.Tx) (err error) {
+			if more, err = merge(tx, pages); err == nil && !more {
+				_, err = tx.Exec(`UPDATE search_mark SET purged = $1, purged_at = $2`, gone, ledger.TimeOf(tx.Now()))
+			}
+			return err
+		})
+		if err == nil {
+			err = p.rest(ctx, time.Since(began))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// merge reports whether there was anything to do, which shows only in the count of changed rows.
+func merge(tx *sqlstore.Tx, pages int) (worked bool, err error) {
+	var before int64
+	if err := tx.QueryRow(`SELECT total_changes()`).Scan(&before); err != nil {
+		return false, err
+	}
+	if _, err := tx.Exec(`INSERT INTO search_words (search_words, rank) VALUES ('merge', $1)`, pages); err != nil {
+		return false, err
+	}
+	err = tx.QueryRow(`SELECT total_changes() - $1 >= 2`, before).Scan(&worked)
+	return worked, err
+}
