@@ -5,4 +5,10 @@ operators:
 agents:
   faq: {kind: faq}
 channels:
+  site:
+    kind: widget
+    agent: faq
+    demo: true
+    debounce: 300ms
+    suggestions: ["What is Chat Gateway?", "How does a person take over?", "Which channels are supported?"]
   demo: {kind: webhook, agent: faq, verifier: secret-url, secrets: ["file:data/demo.secret"]}

@@ -36,7 +36,7 @@ func rootCommand() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVarP(&source.path, "config", "c", "",
 		"configuration file (default: $GATEWAY_CONFIG, else ./"+usualConfig+", else a built-in demo)")
-	root.AddCommand(serveCommand(source), initCommand(source), checkCommand(source), sendCommand(source), healthCommand(source),
+	root.AddCommand(serveCommand(source), initCommand(source), checkCommand(source), sendCommand(source), healthCommand(source), linkCommand(source),
 		&cobra.Command{
 			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 			Run: func(cmd *cobra.Command, _ []string) { say(cmd, "gateway %s", describeVersion()) },

@@ -66,7 +66,7 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 	}
 	log.Info("listening", "url", local, "version", describeVersion(), "channels", slices.Sorted(maps.Keys(cfg.Channels)))
 	if source.isDemo() {
-		say(cmd, demoWelcome, local, demoHookSecret, demoOwnerToken)
+		welcomeToDemo(cmd, gateway, local)
 	}
 	if err := gateway.Serve(cmd.Context(), listener); err != nil {
 		return err
@@ -74,13 +74,3 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 	log.Info("stopped")
 	return nil
 }
-
-const demoWelcome = `
-Chat Gateway runs its built-in demo at %[1]s, with its state under ./data.
-From this folder, write as a customer, then read the answer as the owner:
-
-  curl %[1]s/hooks/demo/$(cat %[2]s) -d '{"conversation": "first", "text": "What is Chat Gateway?"}'
-  curl %[1]s/v1/conversations/conv_1/entries -H "Authorization: Bearer $(cat %[3]s)"
-
-"gateway init" writes a configuration of your own.
-`
