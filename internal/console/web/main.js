@@ -1,0 +1,37 @@
+// Finds or asks for a session, and runs the console until that ends.
+/** @import { Session } from "./types" */
+import { asProblem, get, post } from "./api.js";
+import { Shell } from "./shell.js";
+import { askForToken } from "./sign-in.js";
+import { applyTheme } from "./theme.js";
+
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+const hasLink = () => location.hash.startsWith("#link=");
+
+/** @returns {Promise<Session>} */
+async function openSession() {
+  let complaint = "";
+  if (hasLink()) {
+    const link = location.hash.slice("#link=".length);
+    history.replaceState(null, "", location.pathname);
+    try {
+      return await post("session", { link });
+    } catch (error) {
+      complaint = asProblem(error).message;
+    }
+  }
+  try {
+    return await get("session");
+  } catch (error) {
+    const problem = asProblem(error);
+    return askForToken(root, complaint || (problem.status === 401 ? "" : problem.message));
+  }
+}
+
+applyTheme();
+// A link that is pasted into an open console changes only the fragment.
+addEventListener("hashchange", () => hasLink() && location.reload());
+for (let session = await openSession(); ;) {
+  const farewell = await new Shell(root, session).run();
+  session = await askForToken(root, farewell);
+}

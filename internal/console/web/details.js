@@ -1,0 +1,70 @@
+// The panel beside a conversation: its party, its turns, and the gravest actions.
+/** @import { Shell } from "./shell.js" */
+/** @import { Thread } from "./thread.js" */
+/** @import { Conversation, Turn } from "./types" */
+import { call, conversationPath, post } from "./api.js";
+import { ask, checkbox } from "./dialogs.js";
+import { h } from "./dom.js";
+import { capitalised, clock, count, duration, moment, partyName, webAddress } from "./format.js";
+import { icon } from "./icons.js";
+import { channelLabel } from "./layout.js";
+import { badge, button, facts, iconButton, isolated, outsideLink, when } from "./parts.js";
+import { go, linkTo } from "./route.js";
+
+const turnsShown = 5;
+
+/** @param {Shell} shell @param {Thread} thread @param {() => void} hide */
+export function details(shell, { conversation: c, turns }, hide) {
+  const address = webAddress(c.url);
+  const metadata = Object.entries(c.metadata ?? {});
+  return h("aside.details", { "aria-label": "Details" },
+    h("header.bar", {}, h("h2", {}, "Details"), iconButton("cross", "Hide details", hide, { name: "hide-details" })),
+    h("div.details-scroll", {},
+      h("section", {}, h("h3", {}, "Party"), facts([
+        ["Name", c.party.name && isolated(c.party.name)], ["Id", isolated(c.party.id)], ["Kind", isolated(capitalised(c.party.kind))],
+        ["Identity", c.party.verified ? badge("good", "Verified") : badge("neutral", "Not verified")],
+      ])),
+      h("section", {}, h("h3", {}, "Conversation"), facts([
+        ["Channel", channelLabel(shell, c.channel)], ["Key", c.key !== c.party.id && isolated(c.key)], ["Began", moment(c.created_at)],
+        ["Unanswered", c.unanswered], ["Source", address && outsideLink(address, "Open ", icon("outside"))],
+      ])),
+      metadata.length > 0 && h("section", {}, h("h3", {}, "Metadata"),
+        facts(metadata.map(([name, value]) => [name, isolated(typeof value === "string" ? value : JSON.stringify(value))]))),
+      turns.length > 0 && h("section", {}, h("h3", {}, "The agent's turns"), h("ul.turns", {}, turns.slice(-turnsShown).reverse().map(turnRow))),
+      h("section.grave", {},
+        c.banned
+          ? button([icon("ban"), "Lift the ban"], () => shell.perform(() => call("DELETE", `${conversationPath(c.id)}/ban`), "Ban lifted"), { name: "unban", class: "quiet" })
+          : button([icon("ban"), "Ban…"], () => ban(shell, c), { name: "ban", class: "quiet" }),
+        shell.isOwner && button([icon("trash"), "Forget…"], () => forget(shell, c), { name: "forget", class: "quiet" }))));
+}
+
+/** @param {Turn} turn */
+function turnRow(turn) {
+  const outcome = {
+    queued: "Waiting", running: "Working", cancelled: "Stopped", dead: "No answer", done: turn.replies ? count(turn.replies, "reply", "replies") : "No reply",
+  }[turn.state];
+  const took = turn.ended_at && ` in ${duration(Date.parse(turn.ended_at) - Date.parse(turn.created_at))}`;
+  return h("li", { key: turn.id, class: turn.state }, h("span", {}, outcome, turn.state === "done" && took), when(turn.created_at, clock));
+}
+
+/** @param {Shell} shell @param {Conversation} c */
+const ban = (shell, c) => shell.perform(() => ask({
+  title: "Ban this conversation?", accept: "Ban", danger: true,
+  body: [
+    h("p", {}, "Its new messages are refused, and its open work is cancelled. You can lift the ban later."),
+    checkbox("party", ["Ban ", isolated(partyName(c)), ` on all of ${c.channel}`]),
+  ],
+  submit: (fields) => post(`${conversationPath(c.id)}/ban`, { party: fields.has("party") }),
+}), "Banned");
+
+/** @param {Shell} shell @param {Conversation} c */
+const forget = (shell, c) => shell.perform(() => ask({
+  title: "Forget this conversation?", accept: "Forget for ever", danger: true,
+  body: h("p", {}, "Every message, note and file of the conversation with ", isolated(partyName(c)), " is deleted. This cannot be undone."),
+  async submit() {
+    await call("DELETE", conversationPath(c.id));
+    const left = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+    go(linkTo("conversations", "", shell.route.query));
+    await left;
+  },
+}), "Forgotten");

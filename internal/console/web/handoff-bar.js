@@ -1,0 +1,36 @@
+// The strip that says who answers, with the ways to change that.
+/** @import { Child } from "./dom.js" */
+/** @import { IconName } from "./icons.js" */
+/** @import { Tone } from "./parts.js" */
+/** @import { Shell } from "./shell.js" */
+/** @import { Conversation } from "./types" */
+import { h } from "./dom.js";
+import { capitalised } from "./format.js";
+import { handoffActions, heldByColleague } from "./handoff-actions.js";
+import { icon } from "./icons.js";
+import { button, isolated } from "./parts.js";
+
+/** @param {Shell} shell @param {Conversation} c */
+export function handoffBar(shell, c) {
+  const [tone, mark, headline, detail] = describe(shell, c);
+  const { takeOver, handBack, dismiss } = handoffActions(shell, c);
+  return h("div.handoff", { class: tone }, icon(mark),
+    h("p", { role: "status" }, h("strong", {}, headline), " ", h("span", {}, detail)),
+    h("div.handoff-actions", {},
+      dismiss && button("Dismiss", dismiss, { name: "dismiss", title: "Dismiss the request (d)" }),
+      handBack && button("Hand back", handBack, { name: "handback", title: "Hand back to the agent (h)" }),
+      takeOver && button("Take over", takeOver, { name: "takeover", title: "Take over (t)", class: dismiss && "primary" })));
+}
+
+/** @param {Shell} shell @param {Conversation} c @returns {[Tone, IconName, Child, Child]} */
+function describe(shell, c) {
+  const channel = shell.channel(c.channel);
+  if (c.banned) return ["bad", "ban", "Banned.", "New messages are refused."];
+  if (c.closed) return ["neutral", "done", "Closed.", "The next message reopens it."];
+  if (c.handoff.state === "requested") return ["warn", "hand", "Needs a person.", isolated(capitalised(c.handoff.reason ?? ""))];
+  if (heldByColleague(shell, c)) return ["accent", "person", [isolated(shell.nameOf(c.handoff.operator)), " is answering."], "The agent is silent."];
+  if (c.handoff.state === "person") return ["good", "person", "You are answering.", "The agent is silent."];
+  if (channel?.suspended) return ["warn", "clock", "The channel is suspended.", "Turns and deliveries wait."];
+  if (channel?.agent === null) return ["neutral", "agent", "The channel has no agent.", "The next message asks for a person."];
+  return ["neutral", "agent", "The agent is answering.", channel?.mode === "approve" ? "Its replies wait for approval." : ""];
+}

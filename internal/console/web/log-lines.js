@@ -1,0 +1,70 @@
+// The lines between messages: what people and the gateway did, and why the agent said nothing.
+/** @import { Child } from "./dom.js" */
+/** @import { IconName } from "./icons.js" */
+/** @import { Shell } from "./shell.js" */
+/** @import { Thread } from "./thread.js" */
+/** @import { Entry, Turn } from "./types" */
+import { post } from "./api.js";
+import { h } from "./dom.js";
+import { clock, count } from "./format.js";
+import { icon } from "./icons.js";
+import { deliveryStatus } from "./message.js";
+import { button, isolated, when } from "./parts.js";
+
+/** @param {string | number} key @param {IconName} mark @param {Child} text @param {string} [tone] */
+const line = (key, mark, text, tone) => h("p.event", { key, class: tone }, icon(mark), text);
+
+/** @param {Shell} shell @param {Entry} entry */
+export function eventLine(shell, entry) {
+  const [mark, text] = entry.kind === "notice" ? notice(entry) : deed(shell, entry);
+  return line(entry.seq, mark, [text, !!entry.passed_over && `, passing over ${count(entry.passed_over, "message")}`, " ", when(entry.at, clock)]);
+}
+
+/** @param {Entry} entry @returns {[IconName, Child]} */
+function notice({ text, delivery }) {
+  const trouble = delivery && delivery.state !== "sent" && [" ", deliveryStatus(delivery.state)];
+  return ["info", ["Notice: “", isolated(text), "”", trouble]];
+}
+
+/** @param {Shell} shell @param {Entry} entry @returns {[IconName, Child]} */
+function deed(shell, { action, author, text, handoff, turn_id }) {
+  const who = h("strong", {}, author.role === "agent" ? "The agent" : author.role === "system" ? "The gateway" : isolated(author.name || author.id));
+  const detail = text && [": ", isolated(text)];
+  switch (action) {
+    case "request": return ["hand", [who, " asked for a person", detail]];
+    case "takeover": return ["person", [who, " took over", handoff?.from_operator && [" from ", isolated(shell.nameOf(handoff.from_operator))]]];
+    case "handback": return ["agent", [who, " handed back to the agent"]];
+    case "dismiss": return ["agent", [who, " dismissed the request"]];
+    case "close": return ["done", [who, " closed the conversation"]];
+    case "ban": return ["ban", [who, " banned the ", isolated(text)]];
+    case "unban": return ["ban", [who, " lifted the ban on the ", isolated(text)]];
+    case "withdraw": return ["cross", [who, " withdrew a reply"]];
+    case "retry": return ["retry", [who, turn_id ? " had the agent try again" : " sent a reply again"]];
+    case "move": return ["branch", ["The thread moved", detail]];
+    default: return ["info", isolated(text || action || "This entry cannot be read")];
+  }
+}
+
+/** @param {Shell} shell @param {Turn} turn */
+export const retryTurn = (shell, turn) => shell.perform(() => post(`turns/${turn.id}/retry`), "The agent is trying again");
+
+/** Explains a turn that ended without an answer. @param {Shell} shell @param {Thread} thread @param {Turn} turn */
+export function silentTurnLine(shell, { conversation, turns }, turn) {
+  if (turn.state === "dead") {
+    const retriable = turn === turns.findLast(({ state }) => state === "dead") && conversation.unanswered > 0 && conversation.handoff.state !== "person";
+    return line(turn.id, "warning", [
+      `The agent ${turn.replies ? "broke off" : "gave no answer"} after ${count(turn.attempts, "attempt")}`, turn.last_error && [": ", isolated(turn.last_error)], " ",
+      retriable && button("Try again", () => retryTurn(shell, turn), { name: "retry-turn", class: "small" }),
+    ], "bad");
+  }
+  if (turn.replies) return null;
+  if (turn.state === "cancelled") return line(turn.id, "agent", "The agent was stopped before it answered");
+  return turn.state === "done" && line(turn.id, "agent", "The agent read this and wrote no reply");
+}
+
+/** @param {Turn | undefined} turn the conversation's last */
+export function liveTurnLine(turn) {
+  if (turn?.state === "running") return line("live", "agent", "The agent is working on a reply…", "working");
+  if (turn?.state !== "queued") return null;
+  return line("live", "clock", turn.last_error ? ["The agent will be tried again. Its last attempt failed: ", isolated(turn.last_error)] : "Waiting for the agent…");
+}

@@ -1,0 +1,64 @@
+// Replies that did not arrive, or may not have.
+/** @import { Shell } from "./shell.js" */
+/** @import { Delivery } from "./types" */
+import { retry, withdraw } from "./delivery-actions.js";
+import { h } from "./dom.js";
+import { capitalised, count } from "./format.js";
+import { channelFilter, channelLabel, conversationLink, excerpt, pageFrame, record } from "./layout.js";
+import { deliveryStatus } from "./message.js";
+import { button, emptyState, placeholder, rows, when } from "./parts.js";
+import { Listing } from "./resource.js";
+
+const sections = [["failed", "Failed"], ["uncertain", "Uncertain"], ["pending", "Still being tried"]];
+
+export class DeliveriesPage {
+  /** One for each section. @type {Listing<Delivery>[]} */
+  #listings = [];
+
+  /** @param {Shell} shell */
+  constructor(shell) {
+    this.shell = shell;
+  }
+
+  title() {
+    return "Undelivered";
+  }
+
+  navigate() {
+    this.#listings = sections.map(([state]) => new Listing("deliveries", { state, channel: this.shell.route.query.channel }, this.shell.draw));
+    this.refresh();
+  }
+
+  refresh() {
+    return Promise.all(this.#listings.map((listing) => listing.reload()));
+  }
+
+  view() {
+    const lead = "A failed reply did not arrive. An uncertain one may have, so the gateway never repeats it by itself.";
+    return pageFrame(this.shell, { lead, tools: channelFilter(this.shell) }, this.#content());
+  }
+
+  #content() {
+    const unread = this.#listings.find((listing) => !listing.value);
+    if (unread) return placeholder(unread);
+    if (this.#listings.every((listing) => !listing.items.length)) return emptyState("done", "Nothing is undelivered", "A reply that a platform refuses, or does not acknowledge, lands here.");
+    return this.#listings.map((listing, index) => listing.items.length > 0 &&
+      h("section", { key: index }, h("h2.section-title", {}, sections[index][1]), rows(listing, (delivery) => this.#row(delivery), null)));
+  }
+
+  /** @param {Delivery} delivery */
+  #row(delivery) {
+    const { shell } = this;
+    const what = delivery.kind === "reply" ? `Reply by ${delivery.role === "agent" ? "the agent" : "an operator"}` : `${capitalised(delivery.kind)} for ${delivery.target}`;
+    return record(delivery.id, {
+      title: deliveryStatus(delivery.state, delivery.last_error ?? ""),
+      body: excerpt(delivery.text),
+      meta: [channelLabel(shell, delivery.channel), what, count(delivery.attempts, "attempt"), when(delivery.created_at)],
+      actions: [
+        conversationLink(delivery.conversation_id),
+        button("Withdraw", () => withdraw(shell, delivery.id), { name: "withdraw" }),
+        button(delivery.state === "pending" ? "Try now" : "Send again", () => retry(shell, delivery), { name: "retry" }),
+      ],
+    });
+  }
+}

@@ -1,0 +1,99 @@
+// The API's answers, as far as the console reads them. /openapi.json describes them in full.
+import type { Child } from "./dom.js";
+
+export interface List<T> { items: T[]; next_cursor: string | null }
+export interface Member { id: string; name: string }
+export interface Session { operator: Member; roles: string[]; team: Member[]; public_url: string }
+
+export type Role = "party" | "agent" | "operator" | "system";
+export type HandoffState = "agent" | "requested" | "person";
+
+export interface Conversation {
+  id: string; channel: string; key: string; title: string; url: string; metadata: Record<string, unknown>;
+  party: { id: string; name: string; kind: string; verified: boolean };
+  handoff: { state: HandoffState; version: number; operator: string | null; reason: string | null; since: string };
+  closed: boolean; banned: boolean; unanswered: number; last_seq: number; drafts: number;
+  preview: { role: Role; text: string } | null;
+  created_at: string; activity_at: string;
+}
+
+export type DeliveryState = "draft" | "pending" | "sending" | "sent" | "uncertain" | "failed" | "withdrawn" | "recorded";
+export interface Attachment { id?: string; name: string; content_type?: string; size?: number; url?: string; error?: string }
+
+export interface Entry {
+  seq: number; kind: "message" | "note" | "handoff" | "notice" | "record"; text: string; at: string;
+  author: { role: Role; id: string; name: string };
+  held?: string; attachments?: Attachment[]; decision?: "deliver" | "draft" | "suppress"; turn_id?: string;
+  approves?: number; approved_by?: string; action?: string; passed_over?: number; damaged?: boolean;
+  handoff?: { state: HandoffState; from_operator?: string };
+  delivery?: { id: string; state: DeliveryState; reason?: string; fenced?: boolean };
+}
+
+export interface Turn {
+  id: string; conversation_id: string; channel: string; agent: string | null;
+  state: "queued" | "running" | "done" | "cancelled" | "dead";
+  messages: number; after_seq: number; last_seq: number; replies: number; attempts: number; last_error: string | null;
+  created_at: string; ended_at?: string;
+}
+
+export interface Delivery {
+  id: string; conversation_id: string; channel: string; target: string; kind: string; role: Role; text: string;
+  state: DeliveryState; attempts: number; last_error: string | null; created_at: string;
+}
+
+export interface Channel {
+  id: string; kind: string; agent: string | null; mode: "auto" | "approve";
+  health: "ok" | "degraded" | "down" | "suspended" | "removed";
+  connection?: { up: boolean; detail: string; since: string };
+  last_event_at?: string; paused_until?: string; waiting: number; quarantined: number; unsent: number; undelivered: number;
+}
+
+export interface Receipt { event_id: string; status: "accepted" | "held" | "ignored"; reason?: string; conversation_id?: string; at: string }
+
+export interface Quarantined {
+  id: string; channel: string; state: string; code: string; detail: string; conversation: string; party_id: string;
+  excerpt: string; size: number; repeats?: number; settled_by?: string; at: string;
+}
+
+export interface Settled { id: string; status: "released" | "discarded" | "refused"; code?: string; detail?: string }
+export interface Ban { id: string; channel: string; scope: "conversation" | "party"; subject: string; operator: string; created_at: string }
+
+export interface Alert {
+  id: string; kind: string; severity: "info" | "warning" | "urgent" | "critical"; subject: string; body: string;
+  payload: Record<string, unknown>; raised_by: string | null; count: number;
+  updated_at: string; read_at: string | null; archived_at: string | null;
+}
+
+export interface SavedReply { id: string; title: string; text: string; author: string }
+export interface Queues { requested: number; mine: number; drafts: number }
+
+export interface Figures {
+  conversations: number; agent_alone: number; median_first_reply_ms: number | null; median_time_to_person_ms: number | null;
+}
+export interface Day extends Figures { date: string }
+export interface Stats extends Figures { days: Day[] }
+
+// The console's own shapes.
+
+export type Query = Record<string, string | number | boolean | null | undefined>;
+export interface Route { page: string; id: string; query: Record<string, string> }
+
+/** What a route shows. It lives until the route names another page. */
+export interface Page {
+  title(): string;
+  /** Takes up the shell's route, which is new. */
+  navigate(): void;
+  /** Reads its data again. */
+  refresh(): Promise<unknown>;
+  view(): Child;
+  /** What single keys do on it. */
+  keys?(): Record<string, (() => unknown) | undefined>;
+}
+
+/** A reply or note that the gateway has not acknowledged yet. */
+export interface Unsent {
+  id: string; conversation: string; text: string; note: boolean;
+  /** The handoff's version and the last entry that its writer had seen. */
+  version: number; afterSeq: number;
+  confirm: boolean; retrying?: boolean; refusal?: string;
+}
