@@ -31,15 +31,12 @@ func startMail(t *testing.T, script func(*apptest.Call)) mailRig {
 	t.Parallel()
 	r := mailRig{smtp: mailtest.NewSMTP(t, mailtest.Options{}), imap: mailtest.NewIMAP(t, mailtest.Options{TLS: "implicit"}), agent: apptest.NewPeer(t, script)}
 	r.imap.Put(mailtest.Inbox, mailtest.Mail(mailAnn, "From before the gateway"))
-	server := func(e mailtest.Endpoint) string {
-		return fmt.Sprintf("{host: %s, port: %d, tls: %s, ca: %q, password: %s}", e.Host, e.Port, e.TLS, e.CA, mailtest.Password)
-	}
 	r.Gateway = apptest.Start(t, fmt.Sprintf(`
 agents:
   bot: {kind: webhook, url: %q, secret: "${SECRET}"}
 channels:
   mail: {kind: email, agent: bot, address: "Help <%s>", secrets: [%s], smtp: %s, imap: %s}
-`, r.agent.URL, mailtest.Address, mailSecret, server(r.smtp.Endpoint), server(r.imap.Endpoint)))
+`, r.agent.URL, mailtest.Address, mailSecret, r.smtp.Keys(), r.imap.Keys()))
 	r.Await("/v1/channels", "items.0.connection.up", "true")
 	return r
 }

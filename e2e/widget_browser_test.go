@@ -22,6 +22,7 @@ import (
 	"chatgateway/internal/apptest"
 	"chatgateway/internal/browsertest"
 	"chatgateway/internal/dbtest"
+	"chatgateway/internal/standin/mailtest"
 )
 
 const (
@@ -39,13 +40,13 @@ type widgetSite struct {
 	buffering, stalled, loseReceipt atomic.Bool
 }
 
-func newWidgetSite(t *testing.T, browser *browsertest.Browser, keys string, agent func(*apptest.Call)) *widgetSite {
+func newWidgetSite(t *testing.T, browser *browsertest.Browser, keys string, agent func(*apptest.Call), channels ...string) *widgetSite {
 	t.Helper()
 	s := &widgetSite{}
 	site, proxy := httptest.NewUnstartedServer(nil), httptest.NewUnstartedServer(nil)
 	gateway := "http://" + proxy.Listener.Addr().String()
 	s.page = "http://" + strings.Replace(site.Listener.Addr().String(), "127.0.0.1", "localhost", 1)
-	s.widgetRig = newWidgetRig(t, dbtest.SQLite(t), fmt.Sprintf("origins: [%q], %s", s.page, keys), "", agent)
+	s.widgetRig = newWidgetRig(t, dbtest.SQLite(t), fmt.Sprintf("origins: [%q], %s", s.page, keys), strings.Join(channels, "\n"), agent)
 	proxy.Config.Handler = s.proxy()
 	site.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src "+gateway+"; require-trusted-types-for 'script'")
@@ -134,7 +135,7 @@ func TestWidgetInBrowser(t *testing.T) {
 	browser := browsertest.Start(t)
 	for name, test := range map[string]func(*testing.T, *browsertest.Browser){
 		"conversation": widgetConversation, "network": widgetNetwork, "buffering": widgetBuffering, "phone": widgetPhone,
-		"files": widgetFiles, "identity": widgetIdentity, "demo": widgetDemo,
+		"files": widgetFiles, "identity": widgetIdentity, "email": widgetEmail, "demo": widgetDemo,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}
@@ -296,6 +297,35 @@ func widgetIdentity(t *testing.T, browser *browsertest.Browser) {
 	s.open()
 	s.write("Nobody's")
 	s.shows("Nobody's", "re: Nobody's")
+}
+
+func widgetEmail(t *testing.T, browser *browsertest.Browser) {
+	s := newWidgetSite(t, browser, "email_via: mail, email_after: 1h,", apptest.Echo, carrierChannel(mailtest.NewSMTP(t, mailtest.Options{})))
+	s.open()
+	s.write("Can I pay by invoice?")
+	s.chat.AwaitText("#log", "re: ")
+	s.chat.Await(`document.querySelector("#email").hidden`)
+	s.chat.Click("#person")
+	s.chat.Type("#address", "ann@example")
+	s.tab.Press(kb.Enter)
+	s.chat.AwaitText("#problem", "cannot be used")
+	s.chat.ExpectAccessible()
+	s.tab.Screenshot("widget-email")
+	s.tab.Press(".org")
+	s.tab.Press(kb.Enter)
+	s.chat.AwaitText("#mailed", mailedTo)
+
+	s.operatorSays("Seen")
+	s.Await("/v1/deliveries", copyStates, `["withdrawn"]`)
+	s.tab.Screenshot("widget-email-saved")
+	s.chat.Click("#change")
+	s.chat.AwaitValue("document.activeElement.value", mailedTo)
+	s.tab.Press(kb.Escape)
+	s.tab.Await(`document.activeElement.shadowRoot?.activeElement?.ariaExpanded === "false"`)
+	s.operatorSays("Missed")
+	s.tab.AwaitText(widgetLauncher, "1")
+	s.Get("/v1/deliveries").Has(copyStates, `["pending","withdrawn"]`)
+	s.tab.ExpectNoProblems("400")
 }
 
 func widgetDemo(t *testing.T, browser *browsertest.Browser) {

@@ -141,7 +141,7 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	kept := issued.number
 	if c.Channel != s.channel {
 		if kept = 0; fromParty(ev, c) && ev.Aside == "" {
-			c.CameByMail(ev.Route)
+			c.CameByMail(ev.Party.ID, ev.Route)
 		}
 	}
 	var err error

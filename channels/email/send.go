@@ -41,7 +41,7 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, err
 		return channels.Sent{}, err
 	}
 	id := a.self.messageID(p.Key)
-	return channels.Sent{ID: id, Names: r.names(append(relayIDs(status), id))}, nil
+	return channels.Sent{ID: id, Names: r.names(append(relayIDs(status), id, r.References[0]))}, nil
 }
 
 // openSMTP returns a client that is signed in. Its connection ends with ctx.

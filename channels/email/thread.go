@@ -1,7 +1,9 @@
 package email
 
 import (
+	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -84,6 +86,17 @@ type route struct {
 func (s scope) route(l *letter) []byte {
 	encoded, _ := json.Marshal(route{s, l.subject, shortened(l.lineage())}) // strings always marshal
 	return encoded
+}
+
+// Address starts a thread under a made-up root, which only its recipient ever learns.
+func (a *adapter) Address(to string) ([]byte, error) {
+	switch recipient := (identity{address: to}); {
+	case !plainAddress.MatchString(to) || !strings.Contains(strings.Trim(recipient.domain(), "."), "."):
+		return nil, errors.New("the address must be one bare address, such as name@example.com")
+	case recipient.is(a.self):
+		return nil, errors.New("that is the address that replies come from; give your own")
+	}
+	return json.Marshal(route{scope: scope{To: to}, References: []string{rand.Text() + madeUpDomain}})
 }
 
 // lineage is the thread's ids, down to l's own.

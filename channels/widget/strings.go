@@ -31,6 +31,13 @@ func defaultStrings() map[string]string {
 		"discard":     "Discard",
 		"file_broken": "{name} did not arrive",
 
+		"email_ask":         "Need to go? Get the reply by email.",
+		"email_placeholder": "you@example.com",
+		"email_save":        "Save",
+		"email_saved":       "Replies that you miss go to {address}.",
+		"email_change":      "Change",
+		"email_refused":     "That address cannot be used. Check it, or write it in a message.",
+
 		"too_long":     "That message is too long. Please keep it within {limit} characters.",
 		"too_large":    "A message can carry 5 files and 10 MB in all.",
 		"rate_limited": "Too many messages just now. Please try again later.",

@@ -150,6 +150,7 @@ func (b *builder) build(root *node) {
 	c.Operators = each(b, f.Operators, "operators", b.operator)
 	c.Agents = each(b, f.Agents, "agents", b.agent)
 	c.Channels = each(b, f.Channels, "channels", b.channel)
+	b.checkEmailVia(f.Channels)
 	c.Subscriptions = each(b, f.Subscriptions, "subscriptions", b.subscription)
 	c.Notify, c.AlertRetention = each(b, f.Notify, "notify", b.notifyTarget), f.AlertRetention
 	if f.Hours != nil {

@@ -42,6 +42,8 @@ func (s *server) routeVisitors(e *echo.Echo) {
 	route("/messages", s.asVisitor(s.visitorReads), s.asVisitor(s.visitorSays(newBodyBudget())))
 	route("/stream", s.asVisitor(s.visitorStream), nil)
 	route("/handoff", nil, s.asVisitor(s.visitorAsks))
+	route("/email", nil, s.asVisitor(s.visitorLeavesAddress))
+	route("/seen", nil, s.asVisitor(s.visitorHasSeen))
 }
 
 // onWidget finds the channel, and holds browsers to its origins.
@@ -141,6 +143,38 @@ func (s *server) visitorAsks(c visit) error {
 		return err
 	}
 	return c.store(c.channel.AskForPerson, message)
+}
+
+func (s *server) visitorLeavesAddress(c visit) error {
+	var body struct {
+		Address string `json:"address"`
+	}
+	if err := decode(s, c, &body); err != nil {
+		return err
+	}
+	return c.do(func(ctx context.Context) error {
+		return c.channel.LeaveAddress(ctx, c.visitor, address(c), body.Address)
+	})
+}
+
+func (s *server) visitorHasSeen(c visit) error {
+	var body struct {
+		Seq int64 `json:"seq"`
+	}
+	if err := decode(s, c, &body); err != nil {
+		return err
+	}
+	return c.do(func(ctx context.Context) error { return c.channel.Seen(ctx, c.visitor, body.Seq) })
+}
+
+// do makes a change that has no answer, even if the visitor closes the page meanwhile.
+func (c visit) do(change func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request().Context()), patience)
+	defer cancel()
+	if err := change(ctx); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
 }
 
 // store admits a message even if its sender has gone, as after an upload that broke off.

@@ -1,6 +1,9 @@
 package ledger
 
 import (
+	"slices"
+	"strings"
+
 	"chatgateway/channels"
 	"chatgateway/handoff"
 )
@@ -20,14 +23,19 @@ type mailbox struct {
 	Wrote int64 `json:"wrote,omitempty"`
 }
 
-// HasMailbox reports whether the party has left an address.
-func (c *Conversation) HasMailbox() bool { return c.work.Mailbox != nil }
+// MailAddress returns the address that the party has left, if any.
+func (c *Conversation) MailAddress() string {
+	if c.work.Mailbox == nil {
+		return ""
+	}
+	return c.work.Mailbox.Address
+}
 
 // LeaveAddress notes where the party wants operators' replies, on a record
 // that operators see. It fails with a [*channels.Refusal] unless they wait for a person.
 func (c *Conversation) LeaveAddress(by channels.Author, address string, route []byte) error {
 	var before mailbox
-	if c.HasMailbox() {
+	if c.work.Mailbox != nil {
 		before = *c.work.Mailbox
 	}
 	switch {
@@ -39,13 +47,21 @@ func (c *Conversation) LeaveAddress(by channels.Author, address string, route []
 		return channels.Refuse(channels.Malformed, "a conversation takes %d addresses; write yours in a message instead", maxAddresses)
 	}
 	c.work.Mailbox = &mailbox{Address: address, Route: route, Given: before.Given + 1}
-	return c.record(by, "Replies that they have not seen are mailed to "+address+". The address is not verified.", Facts{Action: "email"})
+	waiting, err := c.unseenCopies(c.HeadSeq)
+	for _, d := range waiting {
+		d.Route = route
+		err = firstError(err, d.save)
+	}
+	return firstError(err, func() error {
+		return c.record(by, "Replies that they have not seen are mailed to "+address+". The address is not verified.", Facts{Action: "email"})
+	})
 }
 
 // CameByMail notes that the party's next message answers a copy, along route.
-func (c *Conversation) CameByMail(route []byte) {
-	if c.HasMailbox() && len(route) > 0 {
-		c.work.Mailbox.Route, c.work.Mailbox.Wrote = route, c.HeadSeq+1
+// An address that has been replaced cannot win the copies back this way.
+func (c *Conversation) CameByMail(from string, route []byte) {
+	if box := c.work.Mailbox; box != nil && strings.EqualFold(from, box.Address) && len(route) > 0 {
+		box.Route, box.Wrote = route, c.HeadSeq+1
 	}
 }
 
@@ -56,7 +72,7 @@ func (d *Delivery) copyByMail() error {
 	if box == nil || c.Policy.EmailVia == "" || d.Kind != KindReply || d.State != Sent {
 		return nil
 	}
-	answersMail := spans{d.Answers}.holds(box.Wrote) || (d.Role == channels.RoleOperator && box.Wrote == c.work.LastAsk)
+	answersMail := spans{d.Answers}.holds(box.Wrote) || (d.Role == channels.RoleOperator && box.Wrote != 0 && box.Wrote == c.work.LastAsk)
 	if d.Role != channels.RoleOperator && !answersMail {
 		return nil
 	}
@@ -69,11 +85,16 @@ func (d *Delivery) copyByMail() error {
 
 // Seen withdraws the waiting copies of replies that the party has now read.
 func (c *Conversation) Seen(seq int64) error {
-	waiting, err := c.deliveries(isOpen+` AND d.kind = 'copy' AND d.state = 'pending' AND d.seq <= $2 ORDER BY d.id DESC`, seq)
+	waiting, err := c.unseenCopies(seq)
 	for _, d := range waiting {
-		if err == nil && d.NotBefore != 0 && !d.InDoubt {
-			err = d.end(Withdrawn, "the party has seen it")
-		}
+		err = firstError(err, func() error { return d.end(Withdrawn, "the party has seen it") })
 	}
 	return err
+}
+
+// unseenCopies returns the copies up to seq that go only because the party has not seen them.
+// The newest is first, so that a head which ends promotes none of the others.
+func (c *Conversation) unseenCopies(seq int64) ([]*Delivery, error) {
+	waiting, err := c.deliveries(isOpen+` AND d.kind = 'copy' AND d.state = 'pending' AND d.seq <= $2 ORDER BY d.id DESC`, seq)
+	return slices.DeleteFunc(waiting, func(d *Delivery) bool { return d.NotBefore == 0 || d.InDoubt }), err
 }

@@ -33,6 +33,8 @@ type Channel struct {
 	streams, uploads *openCount
 	// origins are the configured ones and the gateway's own.
 	origins []string
+	// carrier is the channel that email_via names, or nil.
+	carrier channels.Addresser
 }
 
 // Channels returns a channel for each adapter that is a widget's.
@@ -51,6 +53,7 @@ func Channels(core Core, adapters map[string]channels.Adapter) map[string]*Chann
 			uploads: newOpenCount(ceiling{}, ceiling{"per_address.uploads_at_once", *s.PerAddress.UploadsAtOnce}),
 			origins: append(slices.Clone(s.Origins), originOf(core.Files.PublicURL)),
 		}
+		found[id].carrier, _ = adapters[core.Ledger.Policy(id).EmailVia].(channels.Addresser)
 	}
 	return found
 }

@@ -42,6 +42,9 @@ type Status struct {
 	// Operator is the name of the person who holds the conversation.
 	Operator string `json:"operator,omitempty"`
 	Typing   bool   `json:"typing"`
+	// TakesEmail says that the visitor may now leave an address, and Email is the one that they left.
+	TakesEmail bool   `json:"takes_email,omitempty"`
+	Email      string `json:"email,omitempty"`
 	// Tag changes with the rest, so that a long poll can say what it already knows.
 	Tag string `json:"tag"`
 }
@@ -72,7 +75,7 @@ func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (
 		}
 		for u.through < conversation.HeadSeq && len(u.Items) < limit {
 			last := min(conversation.HeadSeq, u.through+int64(limit-len(u.Items)))
-			items, err := c.items(tx, conversation.ID, u.through, last)
+			items, err := c.items(tx, conversation, u.through, last)
 			if err != nil {
 				return err
 			}
@@ -84,7 +87,7 @@ func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (
 		return nil
 	})
 	s := &u.Status
-	digest := crc32.ChecksumIEEE(ledger.Key(s.ConversationID, string(s.Handoff), s.Operator, strconv.FormatBool(s.Typing)))
+	digest := crc32.ChecksumIEEE(ledger.Key(s.ConversationID, string(s.Handoff), s.Operator, strconv.FormatBool(s.Typing), s.Email))
 	s.Tag = strconv.FormatUint(uint64(digest), 36)
 	for i, item := range u.Items {
 		if item.Author.Role == channels.RoleAgent || item.Author.Role == channels.RoleOperator {
@@ -106,6 +109,9 @@ func (c *Channel) conversation(tx *sqlstore.Tx, v Visitor) (*ledger.Conversation
 
 func (c *Channel) status(tx *sqlstore.Tx, conversation *ledger.Conversation) (Status, error) {
 	s := Status{ConversationID: conversation.ID.String(), Handoff: conversation.Handoff.State}
+	if c.carrier != nil {
+		s.TakesEmail, s.Email = s.Handoff != handoff.Agent, conversation.MailAddress()
+	}
 	var err error
 	switch turn := conversation.LiveTurn(); {
 	case s.Handoff == handoff.Person:
@@ -120,15 +126,15 @@ func (c *Channel) status(tx *sqlstore.Tx, conversation *ledger.Conversation) (St
 }
 
 // items returns what the visitor may see of the entries with after < seq <= last.
-func (c *Channel) items(tx *sqlstore.Tx, id ledger.ConversationID, after, last int64) ([]Item, error) {
-	entries, err := views.EntriesBetween(tx, id, after, last)
+func (c *Channel) items(tx *sqlstore.Tx, conversation *ledger.Conversation, after, last int64) ([]Item, error) {
+	entries, err := views.EntriesBetween(tx, conversation.ID, after, last)
 	if err != nil {
 		return nil, err
 	}
-	ids, err := c.messageIDs(tx, id, after, last)
+	ids, err := c.messageIDs(tx, conversation.ID, after, last)
 	var items []Item
 	for _, e := range entries {
-		if !e.SeenByParty() {
+		if !e.SeenByParty() || cameByMail(e, conversation.PartyID) {
 			continue
 		}
 		item := Item{Seq: e.Seq, ID: ids[e.Seq], Author: Author{e.Author.Role, e.Author.Name}, Text: e.Text, At: e.At, Attachments: e.Attachments}
@@ -139,6 +145,15 @@ func (c *Channel) items(tx *sqlstore.Tx, id ledger.ConversationID, after, last i
 		items = append(items, item)
 	}
 	return items, err
+}
+
+// cameByMail reports whether a message is mail to or from the address that the visitor left.
+// That may be anyone's, so the visitor is not shown it.
+func cameByMail(e views.Entry, visitor string) bool {
+	if e.Author.Role == channels.RoleParty {
+		return e.Author.ID != visitor
+	}
+	return e.Author.Role == channels.RoleOperator && e.Delivery == nil
 }
 
 // messageIDs returns the visitor's own ids for the entries with after < seq <= last.

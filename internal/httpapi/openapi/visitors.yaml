@@ -119,6 +119,31 @@ paths:
         '202': {description: Stored, content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}}
         '200': {description: Seen before, content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}}
         default: {$ref: '#/components/responses/Problem'}
+  /widget/{channel}/email:
+    parameters: [{$ref: '#/components/parameters/widget'}]
+    post:
+      operationId: leaveVisitorAddress
+      summary: Have operators' replies that the visitor does not see mailed to an address
+      description: Taken while the status has takes_email. A conversation takes three addresses, each in place of the last.
+      security: [{visitor: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [address], properties: {address: {type: string}}}}}
+      responses:
+        '204': {description: Stored}
+        default: {$ref: '#/components/responses/Problem'}
+  /widget/{channel}/seen:
+    parameters: [{$ref: '#/components/parameters/widget'}]
+    post:
+      operationId: markVisitorSeen
+      summary: Say that the visitor has seen the items up to a seq, so that they are not mailed
+      security: [{visitor: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [seq], properties: {seq: {type: integer, format: int64}}}}}
+      responses:
+        '204': {description: Noted}
+        default: {$ref: '#/components/responses/Problem'}
 components:
   securitySchemes:
     visitor: {type: http, scheme: bearer, description: A visitor's token}
@@ -167,6 +192,8 @@ components:
         handoff: {type: string, enum: [agent, requested, person]}
         operator: {type: string, description: The name of the person who holds the conversation}
         typing: {type: boolean}
+        takes_email: {type: boolean, description: The visitor may now leave an address}
+        email: {type: string, description: The address that the visitor left}
         tag: {type: string}
     VisitorUpdate:
       type: object

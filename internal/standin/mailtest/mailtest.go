@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"net"
 	"strings"
 	"testing"
@@ -39,6 +40,11 @@ type Endpoint struct {
 	TLS  string
 	// CA is the PEM text of the server's certificate.
 	CA string
+}
+
+// Keys returns the smtp or imap section of a configuration, as a YAML flow mapping.
+func (e Endpoint) Keys() string {
+	return fmt.Sprintf("{host: %s, port: %d, tls: %s, ca: %q, password: %s}", e.Host, e.Port, e.TLS, e.CA, Password)
 }
 
 // listen returns a listener, and the configuration for STARTTLS if that is to be offered.

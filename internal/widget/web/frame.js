@@ -1,5 +1,6 @@
 // Joins the frame's parts, and talks to the loader on the site's page.
 import { Composer } from "./composer.js";
+import { Email } from "./email.js";
 import { Feed } from "./feed.js";
 import { Outbox } from "./outbox.js";
 import { announce, byId, complain, keep, look, make, recall, word } from "./page.js";
@@ -72,6 +73,7 @@ function send(text, files) {
 }
 
 const composer = new Composer(send);
+const email = new Email(session);
 
 function draw() {
   const line = connected ? word(`status_${status.handoff}`, { name: status.operator || word("operator") }) : word("reconnecting");
@@ -80,6 +82,7 @@ function draw() {
   byId("typing").hidden = !status.typing || !connected;
   byId("person").hidden = status.handoff !== "agent" || !word("ask_person");
   byId("suggestions").hidden = transcript.items.length + outbox.messages.length > 0;
+  email.draw(status);
   countUnread();
 }
 
@@ -91,6 +94,7 @@ function countUnread() {
     read = { conversation, seq: (seq = newest) };
     tell({ type: "save", saved: { read } });
   }
+  email.seen(seq);
   const replies = transcript.items.filter((item) => item.seq > seq && item.html);
   const count = conversation ? replies.length : 0;
   if (count !== unread) tell({ type: "unread", count: (unread = count) });
@@ -100,7 +104,7 @@ async function askForPerson() {
   complain();
   byId("text").focus();
   try {
-    await session.call("handoff", { method: "POST", body: JSON.stringify({ page: session.page }), signal: AbortSignal.timeout(15_000) });
+    await session.post("handoff", { page: session.page });
   } catch (error) {
     complain(error instanceof Refusal ? error.code : "failed");
   }

@@ -47,6 +47,11 @@ export class Session {
     return this.pass.token;
   }
 
+  /** @param {string} path @param {object} fields */
+  post(path, fields) {
+    return this.call(path, { method: "POST", body: JSON.stringify(fields), signal: AbortSignal.timeout(15_000) });
+  }
+
   /** @param {string} path @param {RequestInit} init */
   async call(path, init) {
     const { identity } = this;

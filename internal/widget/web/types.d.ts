@@ -39,6 +39,8 @@ export interface Status {
   handoff: "agent" | "requested" | "person";
   operator?: string;
   typing: boolean;
+  takes_email?: boolean;
+  email?: string;
   tag: string;
 }
 

@@ -1,0 +1,72 @@
+package widget
+
+import (
+	"context"
+	"net/netip"
+	"strings"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+// LeaveAddress has operators' replies mailed to a visitor who waits for a person and may go.
+// It sends nothing itself, since the address may be anyone's.
+func (c *Channel) LeaveAddress(ctx context.Context, v Visitor, from netip.Addr, address string) error {
+	switch {
+	case c.carrier == nil:
+		return channels.Refuse(channels.Malformed, "this channel mails nothing; its owner must set email_via")
+	case c.policy().Suspended:
+		return channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
+	}
+	address = strings.TrimSpace(address)
+	route, err := c.carrier.Address(address)
+	if err != nil {
+		return channels.Refuse(channels.Malformed, "%v", err)
+	}
+	if err := spendAll(from, c.limits.minute, c.limits.day); err != nil {
+		return err
+	}
+	known, err := c.peek(ctx, v)
+	if err != nil {
+		return err
+	} else if known == nil {
+		return channels.Refuse(channels.Malformed, "there is no conversation yet; ask for a person first")
+	}
+	return c.change(ctx, known.ID, func(tx *ledger.Tx, conversation *ledger.Conversation) error {
+		if banned, err := ledger.Banned(tx.Tx, c.id, conversation.Key, v.ID); err != nil {
+			return err
+		} else if banned {
+			return channels.Refuse(channels.Banned, "an operator has banned this conversation or its author, and only an operator can lift that")
+		}
+		return conversation.LeaveAddress(ledger.PartyAuthor(v.party()), address, route)
+	})
+}
+
+// Seen spares the visitor the mail for replies up to seq.
+func (c *Channel) Seen(ctx context.Context, v Visitor, seq int64) error {
+	known, err := c.peek(ctx, v)
+	if known == nil || known.MailAddress() == "" {
+		return err
+	}
+	return c.change(ctx, known.ID, func(_ *ledger.Tx, conversation *ledger.Conversation) error { return conversation.Seen(seq) })
+}
+
+// peek reads the visitor's conversation, if there is one, without taking the writer.
+func (c *Channel) peek(ctx context.Context, v Visitor) (found *ledger.Conversation, err error) {
+	err = c.core.Ledger.DB.Read(ctx, func(tx *sqlstore.Tx) (err error) {
+		found, err = c.conversation(tx, v)
+		return err
+	})
+	return found, err
+}
+
+func (c *Channel) change(ctx context.Context, id ledger.ConversationID, fn func(*ledger.Tx, *ledger.Conversation) error) error {
+	return c.core.Ledger.Write(ctx, func(tx *ledger.Tx) error {
+		conversation, err := tx.Lock(id)
+		if err != nil {
+			return err
+		}
+		return fn(tx, conversation)
+	})
+}
