@@ -2,7 +2,6 @@ package slack
 
 import (
 	"cmp"
-	"html"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,7 +15,9 @@ import (
 )
 
 var (
-	control  = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
+	control = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
+	// scheme is what Slack adds to an address that was typed without it.
+	scheme   = regexp.MustCompile(`^(https?://|mailto:|tel:)`)
 	safeLink = regexp.MustCompile(`^(?i:https?://|mailto:)[^\s|]+$`)
 )
 
@@ -48,7 +49,7 @@ func fromMrkdwn(source, self string) string {
 			return target[:1] + cmp.Or(label, target[1:])
 		case target[0] == '!':
 			return cmp.Or(label, "@"+target[1:])
-		case label == "" || strings.HasSuffix(target, label):
+		case label == "" || label == target || label == scheme.ReplaceAllString(target, ""):
 			return cmp.Or(label, target)
 		default:
 			return "[" + label + "](" + target + ")"
@@ -62,13 +63,23 @@ func fromMrkdwn(source, self string) string {
 func toMrkdwn(markdown string) string {
 	source := []byte(markdown)
 	document := goldmark.New(goldmark.WithExtensions(extension.Strikethrough)).Parser().Parse(text.NewReader(source))
-	return cmp.Or(renderer{source}.children(document, "\n\n", 0), escape(markdown))
+	if rendered := (renderer{source: source}).children(document, "\n\n", 0); rendered != "" && len(rendered) <= maxRendered {
+		return rendered
+	}
+	return escape(markdown)
 }
+
+// maxRendered is below the 40,000 characters at which Slack cuts a text. Links by reference can grow a part past that.
+const maxRendered = 39_000
 
 // maxNesting keeps the cost linear. Deeper markup is dropped and its text kept.
 const maxNesting = 12
 
-type renderer struct{ source []byte }
+type renderer struct {
+	source []byte
+	// open holds the marks of the enclosing spans. Slack shows a doubled one as text.
+	open string
+}
 
 func (r renderer) children(parent ast.Node, between string, depth int) string {
 	var parts []string
@@ -79,7 +90,12 @@ func (r renderer) children(parent ast.Node, between string, depth int) string {
 }
 
 func (r renderer) node(node ast.Node, depth int) string {
-	wrap := func(mark string) string { return mark + r.children(node, "", depth) + mark }
+	wrap := func(mark string) string {
+		if strings.Contains(r.open, mark) {
+			mark = ""
+		}
+		return mark + renderer{r.source, r.open + mark}.children(node, "", depth) + mark
+	}
 	switch n := node.(type) {
 	case *ast.Text:
 		return r.text(n)
@@ -110,9 +126,9 @@ func (r renderer) node(node ast.Node, depth int) string {
 	case *ast.CodeSpan:
 		return wrap("`")
 	case *ast.Link:
-		return link(string(n.Destination), wrap(""))
+		return link(unescape(n.Destination), wrap(""))
 	case *ast.Image:
-		return link(string(n.Destination), wrap(""))
+		return link(unescape(n.Destination), wrap(""))
 	case *ast.Blockquote:
 		return "> " + strings.ReplaceAll(r.children(n, "\n", depth), "\n", "\n> ")
 	case *ast.List:
@@ -125,12 +141,17 @@ func (r renderer) node(node ast.Node, depth int) string {
 func (r renderer) text(n *ast.Text) string {
 	value := string(n.Segment.Value(r.source))
 	if !n.IsRaw() {
-		value = html.UnescapeString(string(util.UnescapePunctuations([]byte(value))))
+		value = unescape([]byte(value))
 	}
 	if n.SoftLineBreak() || n.HardLineBreak() {
 		value += "\n"
 	}
 	return escape(value)
+}
+
+// unescape follows Markdown, where an entity needs its semicolon: "&copy=1" in an address is none.
+func unescape(source []byte) string {
+	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(source))))
 }
 
 func (r renderer) lines(n ast.Node) string {

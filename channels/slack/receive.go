@@ -38,6 +38,9 @@ func (a *adapter) Receive(_ context.Context, r channels.Request) (channels.Inbou
 			answer, _ := json.Marshal(map[string]string{"challenge": body.Get("challenge").String()}) // strings always marshal
 			return &channels.Response{Status: http.StatusOK, JSON: answer}
 		}
+	case "app_rate_limited":
+		in.Event.Ignore = "Slack is dropping events, because the workspace sent the app over 30,000 in an hour; subscribe to fewer"
+		a.log.Warn(in.Event.Ignore)
 	default:
 		in.Event.Ignore = "a Slack request of type " + kind + " is not a message"
 	}
@@ -63,7 +66,7 @@ func (a *adapter) event(body gjson.Result) channels.Event {
 	self := body.Get(`authorizations.#(is_bot==true).user_id`).String()
 	text := e.Get("text").String()
 	direct := e.Get("channel_type").String() == "im"
-	mentioned := kind == "app_mention" || (self != "" && strings.Contains(text, "<@"+self))
+	mentioned := kind == "app_mention" || strings.Contains(text, "<@"+self+">") || strings.Contains(text, "<@"+self+"|")
 	watched := direct || slices.Contains(a.Watch, room)
 
 	switch {
@@ -93,7 +96,7 @@ func (a *adapter) event(body gjson.Result) channels.Event {
 	// One mention comes as two events with different ids.
 	ev.Twins, ev.KnownOnly = []string{base + ":" + ts}, !mentioned && !watched
 	ev.Route, _ = json.Marshal(to) // strings always marshal
-	ev.Text, ev.Attachments = fromMrkdwn(text, self), attachments(e.Get("files"))
+	ev.Text, ev.Attachments = fromMrkdwn(text+shared(e), self), attachments(e.Get("files"))
 	ev.Party = party(user, cmp.Or(e.Get("user_profile.display_name").String(), e.Get("user_profile.real_name").String()))
 	if opener := e.Get("parent_user_id").String(); opener != "" && opener != user && !direct {
 		ev.Thread.Opener = new(party(opener, ""))
@@ -106,6 +109,15 @@ func (a *adapter) event(body gjson.Result) channels.Event {
 		ev.Operator = &operator
 	}
 	return ev
+}
+
+// shared quotes the messages that were forwarded with this one, which may have no text of its own.
+func shared(e gjson.Result) string {
+	var quotes strings.Builder
+	for _, text := range e.Get(`attachments.#(is_share==true)#.text`).Array() {
+		quotes.WriteString("\n\n> " + strings.ReplaceAll(text.String(), "\n", "\n> "))
+	}
+	return quotes.String()
 }
 
 func party(id, name string) channels.Party {

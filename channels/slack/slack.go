@@ -4,6 +4,7 @@ package slack
 import (
 	"cmp"
 	"encoding/json"
+	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ type adapter struct {
 	Settings
 	scheme    *webhooks.Scheme
 	client    *http.Client
+	log       *slog.Logger
 	operators map[string]channels.Operator
 }
 
@@ -42,7 +44,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 		return nil, &channels.SettingError{Key: "secrets", Problem: err.Error()}
 	}
 	s.APIURL = strings.TrimRight(cmp.Or(s.APIURL, "https://slack.com/api"), "/")
-	return &adapter{Settings: s, scheme: scheme, client: env.HTTP, operators: env.Operators}, nil
+	return &adapter{Settings: s, scheme: scheme, client: env.HTTP, log: env.Log, operators: env.Operators}, nil
 }
 
 func (a *adapter) Traits() channels.Traits {
