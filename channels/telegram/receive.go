@@ -78,10 +78,8 @@ func (a *adapter) poll(ctx context.Context, host channels.Host) error {
 		waiting, cancel := context.WithTimeout(ctx, pollTimeout)
 		answer, err := call(waiting, a, "getUpdates", request)
 		cancel()
-		if answer.Get("error_code").Int() == http.StatusConflict {
-			return channels.Fail(channels.Temporary, "Telegram refuses polling while the bot has a webhook or another poller; stop that, or set secrets to take the webhook")
-		} else if err != nil {
-			return err
+		if err != nil {
+			return pollFailure(answer.Get("error_code").Int(), err)
 		}
 		host.Report(true, "polling")
 		request.Offset = 0
@@ -93,4 +91,15 @@ func (a *adapter) poll(ctx context.Context, host channels.Host) error {
 			request.Offset = update.Get("update_id").Int() + 1
 		}
 	}
+}
+
+// pollFailure ends polling for good only on Telegram's own word. A proxy's refusal may pass.
+func pollFailure(code int64, err error) error {
+	switch failure, classified := errors.AsType[*channels.SendError](err); {
+	case code == http.StatusConflict:
+		return channels.Fail(channels.Temporary, "Telegram refuses polling while the bot has a webhook or another poller; stop that, or set secrets to take the webhook")
+	case code == 0 && classified:
+		failure.Outcome = channels.Temporary
+	}
+	return err
 }

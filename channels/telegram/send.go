@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"time"
+	"unicode/utf16"
 
 	"chatgateway/channels"
 	"chatgateway/internal/httpcall"
@@ -14,6 +16,17 @@ import (
 )
 
 const maxFile = 20 << 20
+
+// mention is what Telegram turns into a ping in a group, even in plain text. After a slash it is part of an address.
+var mention = regexp.MustCompile(`(^|[^\w/])@(\w)`)
+
+// weigh counts UTF-16 units, which is safe whichever unit Telegram's limit has, and leaves room to disarm a mention.
+func weigh(r rune) int {
+	if r == '@' {
+		return 2
+	}
+	return utf16.RuneLen(r)
+}
 
 // message has no parse_mode, so that no text can be refused or misread as markup.
 type message struct {
@@ -42,6 +55,9 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, err
 		return channels.Sent{}, err
 	}
 	m := message{Chat: to.Chat, Topic: to.Topic, Text: p.Text}
+	if to.Chat < 0 && p.Author.Role != channels.RoleOperator {
+		m.Text = mention.ReplaceAllString(m.Text, "${1}@\u200b${2}")
+	}
 	if p.Index == 0 && to.Message != 0 {
 		m.ReplyTo = &quote{to.Message, true}
 	}

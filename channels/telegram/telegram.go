@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf16"
 
 	"chatgateway/channels"
 	"chatgateway/webhooks"
@@ -86,8 +85,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 }
 
 func (a *adapter) Traits() channels.Traits {
-	// Reports differ on the unit of the limit; UTF-16 is safe under each.
-	traits := channels.Traits{MaxText: maxText, Weigh: utf16.RuneLen, Defaults: func(p *channels.Policy) { p.Debounce = time.Second }}
+	traits := channels.Traits{MaxText: maxText, Weigh: weigh, Defaults: func(p *channels.Policy) { p.Debounce = time.Second }}
 	if a.Token != "" {
 		traits.Outlet = channels.Pushed
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf16"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -47,14 +47,14 @@ func (a *adapter) event(ctx context.Context, update gjson.Result) channels.Event
 		Party: author(m), Text: textOf(m), Attachments: attachments(m),
 	}
 	// Either half of a migration may come first, and the other is then its twin.
-	if old, moved := cmp.Or(m.Get("migrate_from_chat_id").Int(), to.Chat), cmp.Or(m.Get("migrate_to_chat_id").Int(), to.Chat); old != moved {
+	if old, moved := cmp.Or(m.Get("migrate_from_chat_id").Int(), to.Chat), cmp.Or(m.Get("migrate_to_chat_id").Int(), to.Chat); old != moved && to.Chat != 0 {
 		from, target := route{Chat: old}, route{Chat: moved}
 		ev.Action, ev.Text, ev.Twins = channels.Move, "The group became a supergroup.", []string{"moved/" + from.key()}
 		ev.Thread.Key, ev.Refs, ev.Names, ev.Route = from.key(), nil, []string{target.key()}, target.encode()
 		return ev
 	}
 	switch {
-	case !m.Exists():
+	case to.Chat == 0:
 		ev.Ignore = "the update is no new message"
 	case m.Get("from.is_bot").Bool() && !m.Get("sender_chat").Exists():
 		ev.Ignore = "a bot wrote it"
@@ -78,8 +78,8 @@ func (a *adapter) event(ctx context.Context, update gjson.Result) channels.Event
 		ev.Operator = &operator
 	}
 	if ev.Route = to.encode(); command == "/human" {
-		_, reason, _ := strings.Cut(ev.Text, " ")
-		ev.Action, ev.Text = channels.Ask, reason
+		reason := strings.TrimLeftFunc(ev.Text, func(r rune) bool { return !unicode.IsSpace(r) })
+		ev.Action, ev.Text = channels.Ask, strings.TrimSpace(reason)
 	}
 	return ev
 }
@@ -88,17 +88,16 @@ func (a *adapter) event(ctx context.Context, update gjson.Result) channels.Event
 // it names the bot at all. While the bot's name is unknown any name counts,
 // since under privacy mode Telegram passes on little else.
 func (a *adapter) addressing(ctx context.Context, m gjson.Result) (command string, named bool) {
-	units := utf16.Encode([]rune(cmp.Or(m.Get("text").String(), m.Get("caption").String())))
-	for _, entity := range append(m.Get("entities").Array(), m.Get("caption_entities").Array()...) {
-		kind, from, length := entity.Get("type").String(), entity.Get("offset").Int(), entity.Get("length").Int()
-		if (kind != "mention" && kind != "bot_command") || from < 0 || length <= 0 || length > int64(len(units))-from {
+	text := markedTextOf(m)
+	for _, e := range text.entities {
+		if e.kind != "mention" && e.kind != "bot_command" {
 			continue
 		}
-		word, name, hasName := strings.Cut(strings.ToLower(string(utf16.Decode(units[from:from+length]))), "@")
-		if hasName && cmp.Or(a.name(ctx), name) != name || !hasName && from > 0 {
+		word, name, hasName := strings.Cut(strings.ToLower(text.between(e.from, e.to)), "@")
+		if hasName && cmp.Or(a.name(ctx), name) != name || !hasName && e.from > 0 {
 			continue
 		}
-		if named = true; from == 0 {
+		if named = true; e.from == 0 {
 			command = word
 		}
 	}
@@ -120,7 +119,7 @@ func textOf(m gjson.Result) string {
 	case contact.Exists():
 		return fmt.Sprintf("Contact: %s, %s", contact.Get("first_name").String(), contact.Get("phone_number").String())
 	default:
-		return cmp.Or(m.Get("text").String(), m.Get("caption").String(), m.Get("sticker.emoji").String(), m.Get("poll.question").String())
+		return cmp.Or(markedTextOf(m).withLinks(), m.Get("sticker.emoji").String(), m.Get("poll.question").String())
 	}
 }
 

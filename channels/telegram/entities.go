@@ -1,0 +1,46 @@
+package telegram
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
+)
+
+// markedText is a text or caption with its entities, whose places count UTF-16 units.
+type markedText struct {
+	units    []uint16
+	entities []entity
+}
+
+type entity struct {
+	kind, url string
+	from, to  int64
+}
+
+// markedTextOf leaves out entities that lie outside the text.
+func markedTextOf(m gjson.Result) markedText {
+	t := markedText{units: utf16.Encode([]rune(cmp.Or(m.Get("text").String(), m.Get("caption").String())))}
+	for _, e := range append(m.Get("entities").Array(), m.Get("caption_entities").Array()...) {
+		if from, length := e.Get("offset").Int(), e.Get("length").Int(); from >= 0 && length > 0 && length <= int64(len(t.units))-from {
+			t.entities = append(t.entities, entity{e.Get("type").String(), e.Get("url").String(), from, from + length})
+		}
+	}
+	return t
+}
+
+func (t markedText) between(from, to int64) string { return string(utf16.Decode(t.units[from:to])) }
+
+// withLinks returns the text with each address that hides behind a label written out after it.
+func (t markedText) withLinks() string {
+	var text strings.Builder
+	var written int64
+	for _, e := range t.entities {
+		if e.kind == "text_link" && e.to >= written {
+			text.WriteString(t.between(written, e.to) + " (" + e.url + ")")
+			written = e.to
+		}
+	}
+	return text.String() + t.between(written, int64(len(t.units)))
+}

@@ -1,0 +1,48 @@
+package telegram
+
+import (
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"chatgateway/channels"
+)
+
+func inGroup(fields string) string {
+	return `{"update_id": 1, "message": {` + fields + `, "message_id": 2, "chat": {"id": -1001234567890123, "type": "supergroup"}, "from": {"id": 3}}}`
+}
+
+func helperBot() *adapter { return &adapter{botID: "4242", username: "helperbot"} }
+
+func TestWhatAGroupMessageSays(t *testing.T) {
+	for fields, want := range map[string]struct {
+		text, party string
+		action      channels.Action
+		addressed   bool
+	}{
+		`"text": "😀 see this now", "entities": [{"type": "text_link", "offset": 7, "length": 4, "url": "https://a.b"}]`: {text: "😀 see this (https://a.b) now", party: "3"},
+		`"caption": "@HelperBot", "caption_entities": [{"type": "mention", "offset": 0, "length": 10}]`:                 {text: "@HelperBot", party: "3", addressed: true},
+		`"text": "@HelperBot", "entities": [{"type": "mention", "offset": 1, "length": 10}]`:                            {text: "@HelperBot", party: "3"},
+		`"text": "/human\nit broke", "entities": [{"type": "bot_command", "offset": 0, "length": 6}]`:                   {text: "it broke", party: "3", action: channels.Ask, addressed: true},
+		`"text": "Yes", "reply_to_message": {"from": {"id": 4242}}`:                                                     {text: "Yes", party: "3", addressed: true},
+		`"text": "Hi", "from": {"id": 1, "is_bot": true}, "sender_chat": {"id": -5}`:                                    {text: "Hi", party: "-5"},
+	} {
+		ev := helperBot().event(t.Context(), gjson.Parse(inGroup(fields)))
+		if ev.Ignore != "" || ev.Thread.Key != "-1001234567890123" || ev.Text != want.text || ev.Party.ID != want.party || ev.Action != want.action || (ev.Aside == "") != want.addressed {
+			t.Errorf("%s gives %+v, want %+v", fields, ev, want)
+		}
+	}
+}
+
+func FuzzAnUpdateIsIgnoredOrCanBeAnswered(f *testing.F) {
+	f.Add(inGroup(`"text": "/human@helperbot 😀", "entities": [{"type": "bot_command", "offset": 0, "length": 16}, {"type": "text_link", "offset": 17, "length": 1}]`))
+	f.Add(inGroup(`"photo": [{"file_id": "a", "file_size": 1}], "is_topic_message": true, "message_thread_id": 4`))
+	f.Add(inGroup(`"migrate_to_chat_id": -2`))
+	f.Add(`{"update_id": 1, "message": {"text": "no chat"}}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		ev := helperBot().event(t.Context(), gjson.Parse(body))
+		if _, err := decodeRoute(ev.Route); ev.Ignore == "" && (err != nil || ev.Party.ID == "") {
+			t.Fatalf("%+v: %v", ev, err)
+		}
+	})
+}
