@@ -15,6 +15,7 @@ import (
 	"chatgateway/internal/standin"
 	"chatgateway/internal/standin/discordtest"
 	"chatgateway/internal/standin/githubtest"
+	"chatgateway/internal/standin/mailtest"
 	"chatgateway/internal/standin/slacktest"
 	"chatgateway/internal/standin/telegramtest"
 )
@@ -23,6 +24,7 @@ import (
 func platforms() map[string]func(*testing.T) platform {
 	return map[string]func(*testing.T) platform{
 		"webhook": webhookPlatform, "github": githubPlatform, "discord": discordPlatform, "slack": slackPlatform, "telegram": telegramPlatform,
+		"email": emailPlatform,
 	}
 }
 
@@ -185,6 +187,50 @@ func telegramPlatform(t *testing.T) platform {
 			s.Inject(standin.Fault{Status: 400, Body: `{"ok": false, "error_code": 400, "description": "chat not found"}`})
 		},
 		drop:      func() { s.Inject(standin.Fault{Apply: true}) },
+		afterDrop: "uncertain",
+	}
+}
+
+func emailPlatform(t *testing.T) platform {
+	smtp, imap := mailtest.NewSMTP(t, mailtest.Options{}), mailtest.NewIMAP(t, mailtest.Options{})
+	var taken []mailtest.Submission
+	inThread := func(from, text string) []byte {
+		return mailtest.Mail(from, "To: ann@example.org", "Message-ID: <"+rand.Text()+"@example.org>", "References: <root@example.org>", text)
+	}
+	relay := func(g *apptest.Gateway, secret string, raw []byte) apptest.Answer {
+		return g.Send(http.MethodPost, "/hooks/it/"+secret, nil, raw)
+	}
+	file := func(g *apptest.Gateway, folder string, raw []byte) {
+		g.Await("/v1/channels", "items.0.connection.up", "true") // what is there before is never read
+		imap.Put(folder, raw)
+	}
+	return platform{
+		keys:    fmt.Sprintf("address: %s, secrets: [%s], smtp: %s, imap: %s", mailtest.Address, mailSecret, smtp.Keys(), imap.Keys()),
+		account: "email: lead@example.com",
+		say: func(g *apptest.Gateway, text string) func() {
+			raw := inThread(mailAnn, text)
+			file(g, mailtest.Inbox, raw)
+			return func() { relay(g, mailSecret, raw) }
+		},
+		forge: func(g *apptest.Gateway) apptest.Answer {
+			return relay(g, "not-the-secret-at-all", inThread(mailAnn, "Hello"))
+		},
+		operatorSays: func(g *apptest.Gateway, text string) {
+			file(g, mailtest.Sent, inThread("From: lead@example.com", text))
+		},
+		echo: func(g *apptest.Gateway) {
+			file(g, mailtest.Sent, taken[0].Raw)
+			file(g, mailtest.Inbox, taken[0].Raw)
+		},
+		shown: func() []string {
+			for smtp.Waiting() > 0 {
+				taken = append(taken, smtp.Next())
+			}
+			return textsOf(taken, func(m mailtest.Submission) string { return m.Text })
+		},
+		limit:     func() { smtp.Script(mailtest.Response{AtRecipient: 451, Text: "slow down"}) },
+		refuse:    func() { smtp.Script(mailtest.Response{AtRecipient: 550}) },
+		drop:      func() { smtp.Script(mailtest.Response{Drop: true}) },
 		afterDrop: "uncertain",
 	}
 }

@@ -16,6 +16,11 @@ import (
 const (
 	plainType = "text/plain"
 	htmlType  = "text/html"
+
+	byteOrderMark = "\ufeff"
+
+	maxText = 1 << 20
+	cutMark = "\n\n[The rest is in " + originalName + ".]"
 )
 
 // mediaType has a part without a telling charset left as it is, which the parser
@@ -33,23 +38,40 @@ func isText(p *enmime.Part, kind string) bool {
 	return cmp.Or(p.ContentType, plainType) == kind && p.FileName == "" && p.Disposition != "attachment"
 }
 
-// bodyText prefers plain text to HTML. Either may come in several parts, around pictures.
-func bodyText(root *enmime.Part) string {
-	joined := func(kind string, render func(*enmime.Part) string) string {
-		var texts []string
-		for _, part := range root.DepthMatchAll(func(p *enmime.Part) bool { return isText(p, kind) }) {
-			texts = append(texts, render(part))
-		}
-		return strings.Join(texts, "\n\n")
+// bodyText joins a message's texts, which may come in several parts: around
+// pictures, or with a footer that a server added. Of alternatives it takes the first with any text, which is the plainest.
+func bodyText(p *enmime.Part) string {
+	switch {
+	case p.FirstChild == nil && isText(p, plainType):
+		return plainPart(p)
+	case p.FirstChild == nil && isText(p, htmlType):
+		return htmlPart(p)
 	}
-	if text := joined(plainType, plainPart); strings.TrimSpace(text) != "" {
+	var texts []string
+	for child := p.FirstChild; child != nil; child = child.NextSibling {
+		text := bodyText(child)
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		if p.ContentType == "multipart/alternative" {
+			return text
+		}
+		texts = append(texts, text)
+	}
+	return withinBound(strings.Join(texts, "\n\n"))
+}
+
+// withinBound keeps the work on a text's lines small, and marks a cut.
+func withinBound(text string) string {
+	if len(text) <= maxText {
 		return text
 	}
-	return joined(htmlType, htmlPart)
+	return strings.ToValidUTF8(text[:maxText-len(cutMark)], "") + cutMark
 }
 
 func plainPart(p *enmime.Part) string {
-	text := strings.ReplaceAll(unicodeText(string(p.Content)), "\r\n", "\n")
+	text := strings.TrimPrefix(unicodeText(string(p.Content)), byteOrderMark)
+	text = withinBound(strings.ReplaceAll(text, "\r\n", "\n"))
 	if _, params, _, _ := mediatype.Parse(p.Header.Get("Content-Type")); strings.EqualFold(params["format"], "flowed") {
 		return unflow(text, strings.EqualFold(params["delsp"], "yes"))
 	}
@@ -64,7 +86,7 @@ func htmlPart(p *enmime.Part) string {
 			source = decoded
 		}
 	}
-	return htmlText(string(source))
+	return withinBound(htmlText(strings.TrimPrefix(string(source), byteOrderMark)))
 }
 
 func files(root *enmime.Part) (found []channels.Attachment) {

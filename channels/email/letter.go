@@ -90,7 +90,7 @@ func readEnvelope(raw []byte) (*enmime.Envelope, error) {
 
 // withoutMboxLine drops the "From " line that a delivery agent's pipe puts first.
 func withoutMboxLine(raw []byte) []byte {
-	raw = bytes.TrimPrefix(raw, []byte("\ufeff"))
+	raw = bytes.TrimPrefix(raw, []byte(byteOrderMark))
 	if bytes.HasPrefix(raw, []byte("From ")) {
 		_, raw, _ = bytes.Cut(raw, []byte("\n"))
 	}
