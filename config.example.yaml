@@ -16,8 +16,8 @@ operators:
     name: Support lead
     roles: [owner] # an owner also administers
     token: ${LEAD_TOKEN} # 16 characters or more
-    accounts: {github: "583231"} # numeric user ids, by kind of channel
-    channels: [app, repo] # default: all
+    accounts: {github: "583231"} # user ids, by kind of channel
+    channels: [app, repo, site] # default: all
 
 agents: # each kind's own keys: docs/agents.md
   bot:
@@ -88,11 +88,41 @@ channels:
     threads: [issues, discussions] # and pull_requests
     respond: author # or mention, all
 
+  site: # docs/widget.md
+    kind: widget
+    agent: bot
+    origins: ["https://www.example.com"] # the sites that may embed it
+    title: Chat with us
+    color: "#4f46e5"
+    # secrets: ["${SITE_SECRET}"] # verify your users' signed identities
+    # email_via: mail # mails a visitor who has left the replies that they missed
+    # email_after: 2m # how long a reply waits to be seen first
+
   # guild: # docs/discord.md
   #   kind: discord
   #   agent: model
   #   application_id: ${DISCORD_APPLICATION_ID}
   #   token: ${DISCORD_TOKEN}
+
+  # mail: # docs/email.md
+  #   kind: email
+  #   agent: bot
+  #   address: Help <help@example.com>
+  #   imap: {host: imap.example.com, password: "${MAIL_PASSWORD}"} # or secrets, for a relay
+  #   smtp: {host: smtp.example.com, password: "${MAIL_PASSWORD}"} # none: replies are recorded only
+
+  # team: # docs/slack.md
+  #   kind: slack
+  #   agent: bot
+  #   secrets: ["${SLACK_SIGNING_SECRET}"]
+  #   token: ${SLACK_BOT_TOKEN}
+  #   watch: [] # Slack channels in which no mention is needed
+
+  # chat: # docs/telegram.md
+  #   kind: telegram
+  #   agent: bot
+  #   token: ${TELEGRAM_TOKEN} # it polls, unless secrets are set for a webhook
+  #   respond: mention # or all, in groups
 
 hours: # outside them: the away notice, and no reminders
   timezone: Europe/Berlin

@@ -54,7 +54,11 @@ func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
 	say(cmd, "The configuration is valid.")
 	for _, id := range slices.Sorted(maps.Keys(cfg.Channels)) {
 		c := cfg.Channels[id]
-		say(cmd, "\n%s (%s) takes events at %s/hooks/%s", id, c.Kind, cfg.PublicURL, id)
+		if c.Policy.Outlet == channels.Pulled {
+			say(cmd, "\n%s (%s) serves visitors at %s/widget/%s", id, c.Kind, cfg.PublicURL, id)
+		} else {
+			say(cmd, "\n%s (%s) takes events at %s/hooks/%s", id, c.Kind, cfg.PublicURL, id)
+		}
 		var notes []string
 		if c.Policy.Agent == "" {
 			notes = append(notes, "It has no agent, so every message requests a person.")
@@ -89,7 +93,10 @@ func tryChannel(cmd *cobra.Command, cfg *config.Config, id string) error {
 	}
 	checker, ok := c.Adapter.(channels.Checker)
 	if !ok {
-		say(cmd, "The channel %s has no credentials to try. `gateway send %[1]s` posts a test event.", id)
+		say(cmd, "The channel %s has no credentials to try.", id)
+		if _, simulates := c.Adapter.(channels.Simulator); simulates {
+			say(cmd, "`gateway send %s` posts a test event.", id)
+		}
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), checkTimeout)
