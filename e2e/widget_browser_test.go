@@ -22,7 +22,6 @@ import (
 	"chatgateway/internal/apptest"
 	"chatgateway/internal/browsertest"
 	"chatgateway/internal/dbtest"
-	"chatgateway/internal/standin/mailtest"
 )
 
 const (
@@ -241,6 +240,7 @@ func widgetPhone(t *testing.T, browser *browsertest.Browser) {
 	s.chat.AwaitValue(`document.dir + " " + innerWidth + " " + innerHeight`, "rtl 390 844")
 	s.chat.ExpectAccessible()
 	s.chat.Click("#text")
+	s.tab.Scheme("dark")
 	s.tab.Phone(390, 450)
 	s.chat.AwaitValue("innerHeight", "450")
 	s.chat.Await(`((box) => box("#text").bottom <= 450 && box("#log > :last-child").bottom <= box("main").bottom &&
@@ -300,7 +300,8 @@ func widgetIdentity(t *testing.T, browser *browsertest.Browser) {
 }
 
 func widgetEmail(t *testing.T, browser *browsertest.Browser) {
-	s := newWidgetSite(t, browser, "email_via: mail, email_after: 1h,", apptest.Echo, carrierChannel(mailtest.NewSMTP(t, mailtest.Options{})))
+	_, carrier := newCarrier(t)
+	s := newWidgetSite(t, browser, "email_via: mail, email_after: 1h,", apptest.Echo, carrier)
 	s.open()
 	s.write("Can I pay by invoice?")
 	s.chat.AwaitText("#log", "re: ")
@@ -308,7 +309,7 @@ func widgetEmail(t *testing.T, browser *browsertest.Browser) {
 	s.chat.Click("#person")
 	s.chat.Type("#address", "ann@example")
 	s.tab.Press(kb.Enter)
-	s.chat.AwaitText("#problem", "cannot be used")
+	s.chat.AwaitText("#address-problem", "cannot be used")
 	s.chat.ExpectAccessible()
 	s.tab.Screenshot("widget-email")
 	s.tab.Press(".org")

@@ -16,8 +16,10 @@ const (
 	copyStates = `items.#(kind=="copy")#.state`
 )
 
-func carrierChannel(smtp *mailtest.SMTP) string {
-	return fmt.Sprintf("  mail: {kind: email, address: %s, secrets: [%s], smtp: %s}", mailtest.Address, mailSecret, smtp.Keys())
+// newCarrier returns mail servers, and the channel "mail" between them.
+func newCarrier(t *testing.T) (r mailRig, channel string) {
+	r = mailRig{smtp: mailtest.NewSMTP(t, mailtest.Options{}), imap: mailtest.NewIMAP(t, mailtest.Options{})}
+	return r, fmt.Sprintf("  mail: {kind: email, address: %s, secrets: [%s], smtp: %s, imap: %s}", mailtest.Address, mailSecret, r.smtp.Keys(), r.imap.Keys())
 }
 
 // mailedVisit is a visitor who waits for a person on a widget with email_via.
@@ -31,9 +33,10 @@ type mailedVisit struct {
 func withMailedVisit(t *testing.T, emailAfter string, test func(*testing.T, mailedVisit)) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, database string) {
-		smtp := mailtest.NewSMTP(t, mailtest.Options{})
-		r := newWidgetRig(t, database, "email_via: mail, email_after: "+emailAfter+",", carrierChannel(smtp), apptest.Echo)
-		v := mailedVisit{mailRig: mailRig{Gateway: r.Gateway, smtp: smtp}, widget: r, visitor: r.visitor("")}
+		mail, carrier := newCarrier(t)
+		r := newWidgetRig(t, database, "email_via: mail, email_after: "+emailAfter+",", carrier, apptest.Echo)
+		mail.Gateway = r.Gateway
+		v := mailedVisit{mailRig: mail, widget: r, visitor: r.visitor("")}
 		v.conversation = apptest.Conversation(v.visitor.Post("/widget/site/handoff", "").Expect(http.StatusAccepted))
 		test(t, v)
 	})
@@ -66,6 +69,7 @@ func TestAVisitorWhoLeftIsMailedAndTheirAnswerJoins(t *testing.T) {
 		v.Post(v.conversation+"/messages", `{"text": "internal note", "note": true}`).Expect(http.StatusCreated)
 		references := v.mailed(mailedTo, "It ships today")
 
+		v.Await("/v1/channels", `items.#(id=="mail").connection.up`, "true")
 		v.Restart()
 		if got := v.relay(mailAnn, references, "Private: my address is 1 High Street\n\n> It ships today"); got != v.conversation {
 			t.Fatalf("the answer is in %s, not %s", got, v.conversation)
@@ -75,9 +79,11 @@ func TestAVisitorWhoLeftIsMailedAndTheirAnswerJoins(t *testing.T) {
 		}
 		v.mailed(mailedTo, "Noted")
 		v.relay(mailAnn, references, "Auto-Submitted: auto-replied", "Private: away until Monday")
+		v.imap.Put(mailtest.Sent, mailtest.Mail("From: "+mailtest.Address, "To: "+mailedTo, references, "Private: from a mail program"))
+		v.Await(v.conversation, "handoff.operator", "email:"+mailtest.Address)
 		v.visitor.Get(widgetMessages).Has(`items.#(author.role!="system")#.text`, `["It ships today","Noted"]`)
 
-		v.Post(v.conversation+"/handback", "").Expect(http.StatusOK)
+		v.Post(v.conversation+"/handback", `{"confirm": true}`).Expect(http.StatusOK)
 		v.relay(mailAnn, references, "One more thing")
 		wantMailHeaders(t, v.wantMail(mailedTo, "re: One more thing"), "Auto-Submitted", "auto-replied")
 	})

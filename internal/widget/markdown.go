@@ -14,8 +14,12 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// maxMarkdown bounds the parser's work, which odd input makes quadratic. A longer reply is shown as it is.
-const maxMarkdown = 16 << 10
+// Odd input makes the parser's work and its output quadratic. A reply past one of these is shown as it is.
+const (
+	maxMarkdown = 16 << 10
+	maxCells    = 20_000
+	maxHTML     = 16 * maxMarkdown
+)
 
 var safeLink = regexp.MustCompile(`(?i)^(https?://|mailto:|tel:)`)
 
@@ -55,16 +59,26 @@ func newMarkdown() markdown {
 }
 
 func (m markdown) render(reply string) string {
-	if len(reply) <= maxMarkdown {
+	if len(reply) <= maxMarkdown && mostCells(reply) <= maxCells {
 		source := []byte(reply)
 		document := m.engine.Parser().Parse(text.NewReader(source))
 		tame(document, source)
 		var out strings.Builder
-		if m.engine.Renderer().Render(&out, source, document) == nil {
+		if m.engine.Renderer().Render(&out, source, document) == nil && out.Len() <= maxHTML {
 			return out.String()
 		}
 	}
 	return "<p>" + strings.ReplaceAll(html.EscapeString(reply), "\n", "<br>") + "</p>"
+}
+
+// mostCells bounds the cells of a reply's tables, whose short rows are filled out to the header's width.
+func mostCells(reply string) (cells int) {
+	widest := 0
+	for line := range strings.Lines(reply) {
+		widest = max(widest, strings.Count(line, "|"))
+		cells += widest
+	}
+	return cells
 }
 
 // tame rewrites every link and picture under parent.

@@ -1,8 +1,14 @@
 package widget
 
 import (
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/net/html"
+
+	"chatgateway/channels"
 )
 
 func TestWhatBrowsersFetchStaysSmall(t *testing.T) {
@@ -65,4 +71,61 @@ func TestAFormCutAnywhereNeverPassesAsWhole(t *testing.T) {
 	if m, err := ParseForm([]byte(form), "b"); err != nil || len(m.Files) != 1 || string(m.Files[0].Data) != "content" {
 		t.Errorf("whole: %+v, %v", m, err)
 	}
+}
+
+func TestSmallMarkdownCannotBecomeHuge(t *testing.T) {
+	for name, source := range map[string]string{
+		"a wide table of short rows": strings.Repeat("|a", 1000) + "\n" + strings.Repeat("|-", 1000) + "\n" + strings.Repeat("a\n", 4000),
+		"a long link used often":     strings.Repeat("[a] ", 1000) + "\n\n[a]: https://example.com/" + strings.Repeat("x", 4000),
+	} {
+		if got := newMarkdown().render(source); len(got) > 4*len(source) {
+			t.Errorf("%s: %d bytes became %d", name, len(source), len(got))
+		}
+	}
+	table := "|a|b|c|\n|-|-|-|\n" + strings.Repeat("|1|2|3|\n", 500)
+	if !strings.HasPrefix(newMarkdown().render(table), "<table>") {
+		t.Error("an ordinary long table is not rendered")
+	}
+}
+
+func FuzzMarkdownGivesOnlyHarmlessHTML(f *testing.F) {
+	for _, seed := range []string{
+		"**a** `b` ~~c~~\n\n# d\n> e\n\n3. f", "[a](https://example.com \"t\") ![b](javascript:x) <a@example.com> www.example.com",
+		"|a|\n|:-:|\n|<img src=x>|", "```\"><script>\nx\n```", "[![a](http://b)][r]\n\n[r]: <java&#115;cript:x>",
+	} {
+		f.Add(seed)
+	}
+	tags := strings.Fields("p br hr a em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td")
+	attributes := strings.Fields("href target rel class align start")
+	m := newMarkdown()
+	f.Fuzz(func(t *testing.T, source string) {
+		rendered := m.render(source)
+		for tokens := html.NewTokenizer(strings.NewReader(rendered)); tokens.Next() != html.ErrorToken; {
+			token := tokens.Token()
+			unsafe := token.Type != html.TextToken && !slices.Contains(tags, token.Data)
+			for _, a := range token.Attr {
+				unsafe = unsafe || !slices.Contains(attributes, a.Key) || a.Key == "href" && !safeLink.MatchString(a.Val)
+			}
+			if unsafe {
+				t.Fatalf("%s in %q", token, rendered)
+			}
+		}
+	})
+}
+
+func FuzzAFormStaysWithinItsBounds(f *testing.F) {
+	const part = "--b\r\nContent-Disposition: form-data; name="
+	f.Add([]byte(part + "text\r\n\r\nHi\r\n" + strings.Repeat(part+"file; filename=a\r\nContent-Type: image/png\r\n\r\n<svg>\r\n", 5) + "--b--"))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		m, err := ParseForm(body, "b")
+		if err != nil {
+			return
+		}
+		whole := slices.DeleteFunc(m.Files, func(file channels.Attachment) bool { return file.Error != "" })
+		for i, file := range whole {
+			if i >= maxFiles || file.Name == "" || strings.HasPrefix(file.ContentType, "image/") && file.ContentType != http.DetectContentType(file.Data) {
+				t.Fatalf("file %d is %+v", i, file)
+			}
+		}
+	})
 }

@@ -1,5 +1,5 @@
 // Asks a waiting visitor for an address, and tells the gateway which replies need no mail.
-import { byId, complain, word } from "./page.js";
+import { byId, word } from "./page.js";
 import { Refusal } from "./session.js";
 
 export class Email {
@@ -43,12 +43,14 @@ export class Email {
   }
 
   async #leave() {
-    complain();
+    const problem = byId("address-problem");
+    problem.textContent = "";
     try {
       await this.session.post("email", { address: this.#field.value });
     } catch (error) {
       const code = error instanceof Refusal ? error.code : "failed";
-      return complain(code === "malformed" ? "email_refused" : code);
+      problem.textContent = word(code === "malformed" ? "email_refused" : code);
+      return;
     }
     this.#changing = false;
     this.draw();
