@@ -58,17 +58,31 @@ func (g *Gate) submit(ctx context.Context, channel string, r *request) (channels
 	}
 	r.ctx, r.done = ctx, make(chan outcome, 1)
 	l.push(r)
+	var o outcome
 	select {
-	case o := <-r.done:
-		return o.receipt, o.err
+	case o = <-r.done:
 	case <-ctx.Done():
-		return channels.Receipt{}, ctx.Err()
+		o.err = ctx.Err()
 	}
+	g.ledger.DB.Measure(sqlstore.Sample{Name: ledger.SampleEvent, Channel: channel, Outcome: o.name()})
+	return o.receipt, o.err
 }
 
 type outcome struct {
 	receipt channels.Receipt
 	err     error
+}
+
+func (o outcome) name() string {
+	switch refusal, refused := errors.AsType[*channels.Refusal](o.err); {
+	case refused:
+		return string(refusal.Code)
+	case o.err != nil:
+		return "unavailable"
+	case o.receipt.Duplicate:
+		return "duplicate"
+	}
+	return string(o.receipt.Status)
 }
 
 // lane gathers a channel's events while the last batch commits. A channel's
@@ -115,6 +129,7 @@ func (l *lane) admit(batch []*request) {
 	outcomes := make([]outcome, len(batch))
 	spoiled := false
 	err := l.gate.underLock(context.Background(), l.channel, func(s *session) (err error) {
+		s.Measure(sqlstore.Sample{Name: ledger.SampleBatch, Channel: l.channel, Value: float64(len(batch))})
 		err = s.lockConversations(batch)
 		for i := 0; err == nil && i < len(batch); i++ {
 			outcomes[i], err = s.receive(batch[i])

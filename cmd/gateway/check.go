@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
-	"chatgateway/internal/app"
 	"chatgateway/internal/config"
 )
 
@@ -25,7 +23,7 @@ func checkCommand(source *configSource) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "check", Short: "Report every fault in the configuration, or try an agent or a channel", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := source.load(app.NewLoader(slog.New(slog.DiscardHandler)))
+			cfg, err := source.loadQuietly()
 			if err != nil {
 				return err
 			}

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"log/slog"
 	"net/http"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"chatgateway/internal/app"
 	"chatgateway/internal/config"
 	"chatgateway/internal/httpcall"
 )
@@ -17,17 +14,16 @@ func healthCommand(source *configSource) *cobra.Command {
 	var base string
 	cmd := &cobra.Command{
 		Use: "health", Short: "Exit with 0 if a running gateway is ready", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if base == "" {
-				cfg, err := source.load(app.NewLoader(slog.New(slog.DiscardHandler)))
-				if err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			cfg := &config.Config{}
+			if namedURL(base) == "" {
+				if cfg, err = source.loadQuietly(); err != nil {
 					return err
 				}
-				base = config.LocalURL(cfg.Listen)
 			}
-			return callGateway(cmd, httpcall.Request{Method: http.MethodGet, URL: strings.TrimRight(base, "/") + "/readyz"})
+			return reach(cfg, base).show(cmd, httpcall.Request{Method: http.MethodGet, URL: "/readyz"})
 		},
 	}
-	cmd.Flags().StringVar(&base, "url", "", "the gateway's address (default: from listen)")
+	cmd.Flags().StringVar(&base, "url", "", urlHelp)
 	return cmd
 }

@@ -36,11 +36,22 @@ func rootCommand() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVarP(&source.path, "config", "c", "",
 		"configuration file (default: $GATEWAY_CONFIG, else ./"+usualConfig+", else a built-in demo)")
-	root.AddCommand(serveCommand(source), initCommand(source), checkCommand(source), sendCommand(source), healthCommand(source), linkCommand(source),
-		&cobra.Command{
-			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-			Run: func(cmd *cobra.Command, _ []string) { say(cmd, "gateway %s", describeVersion()) },
-		})
+	group := func(title string, commands ...func(*configSource) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			cmd := command(source)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Set up and run", initCommand, checkCommand, serveCommand)
+	group("Call a running gateway", sendCommand, healthCommand, linkCommand,
+		conversationsCommand, showCommand, takeoverCommand, replyCommand, handbackCommand)
+	group("Keep the record", verifyCommand, rebuildCommand, exportCommand, backupCommand, restoreCommand, copyCommand)
+	root.AddCommand(&cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) { say(cmd, "gateway %s", describeVersion()) },
+	})
 	return root
 }
 

@@ -2,12 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,12 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"chatgateway/channels"
-	"chatgateway/internal/app"
-	"chatgateway/internal/config"
 	"chatgateway/internal/httpcall"
 )
-
-const maxAnswer = 1 << 20
 
 func sendCommand(source *configSource) *cobra.Command {
 	var sample channels.Sample
@@ -50,7 +43,7 @@ func sendCommand(source *configSource) *cobra.Command {
 	flags.StringVar(&sample.ID, "id", "", "the event's id (default: a new one)")
 	flags.StringVarP(&file, "file", "f", "", "post this payload as it is; - reads standard input")
 	flags.StringVar(&sample.Type, "event", "", "the type of the payload, as in X-GitHub-Event")
-	flags.StringVar(&base, "url", "", "the gateway's address (default: from listen)")
+	flags.StringVar(&base, "url", "", urlHelp)
 	return cmd
 }
 
@@ -66,7 +59,7 @@ func readPayload(cmd *cobra.Command, file string) ([]byte, error) {
 }
 
 func send(cmd *cobra.Command, source *configSource, base, channel string, sample channels.Sample) error {
-	cfg, err := source.load(app.NewLoader(slog.New(slog.DiscardHandler)))
+	cfg, err := source.loadQuietly()
 	if err != nil {
 		return err
 	}
@@ -82,24 +75,9 @@ func send(cmd *cobra.Command, source *configSource, base, channel string, sample
 	if err != nil {
 		return err
 	}
-	address := strings.TrimRight(cmp.Or(base, config.LocalURL(cfg.Listen)), "/") + "/hooks/" + channel
+	path := "/hooks/" + channel
 	if signed.PathSecret != "" {
-		address += "/" + url.PathEscape(signed.PathSecret)
+		path += "/" + url.PathEscape(signed.PathSecret)
 	}
-	return callGateway(cmd, httpcall.Request{Method: http.MethodPost, URL: address, Header: signed.Header, Body: signed.Body})
-}
-
-// callGateway prints a running gateway's answer, and fails unless that is a success.
-func callGateway(cmd *cobra.Command, r httpcall.Request) error {
-	ctx, cancel := context.WithTimeout(cmd.Context(), checkTimeout)
-	defer cancel()
-	resp, err := httpcall.Do(ctx, httpcall.NewClient(), r, maxAnswer)
-	if err != nil {
-		return fmt.Errorf("%w; is `gateway serve` running there?", err)
-	}
-	say(cmd, "%s", strings.TrimSpace(string(resp.Body)))
-	if !resp.OK() {
-		return errors.New("the gateway answered " + resp.StatusLine())
-	}
-	return nil
+	return reach(cfg, base).show(cmd, httpcall.Request{Method: http.MethodPost, URL: path, Header: signed.Header, Body: signed.Body})
 }

@@ -6,7 +6,10 @@ import (
 	"log/slog"
 	"maps"
 	"net"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +49,10 @@ func newLogger(out io.Writer, levelName, format string) (*slog.Logger, error) {
 }
 
 func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+
 	loader := app.NewLoader(log)
 	cfg, err := source.load(loader)
 	if err != nil {
@@ -56,11 +63,14 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 		return fmt.Errorf("%w; stop what uses that address, or choose another with listen (for the demo: GATEWAY_LISTEN)", err)
 	}
 	defer listener.Close()
-	local := config.LocalURL(listener.Addr().String())
-	if cfg.PublicURL == config.LocalURL(cfg.Listen) {
-		cfg.PublicURL = local // the port may have been 0
+	local := cfg.LocalURL(listener.Addr().String())
+	bound := func(cfg *config.Config) *config.Config {
+		if cfg.PublicURL == cfg.LocalURL(cfg.Listen) {
+			cfg.PublicURL = local // the port may have been 0
+		}
+		return cfg
 	}
-	gateway, err := app.Open(cmd.Context(), cfg, loader.HTTP, log)
+	gateway, err := app.Open(cmd.Context(), bound(cfg), loader.HTTP, log)
 	if err != nil {
 		return err
 	}
@@ -68,9 +78,25 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 	if source.isDemo() {
 		welcomeToDemo(cmd, gateway, local)
 	}
-	if err := gateway.Serve(cmd.Context(), listener); err != nil {
-		return err
+
+	served := make(chan error, 1)
+	go func() { served <- gateway.Serve(cmd.Context(), listener) }()
+	for {
+		select {
+		case err := <-served:
+			if err == nil {
+				log.Info("stopped")
+			}
+			return err
+		case <-hangups:
+		}
+		if cfg, err = source.load(loader); err == nil {
+			err = gateway.Reload(bound(cfg))
+		}
+		if err != nil {
+			log.Error("the configuration was not reloaded, and the old one stays", "error", err)
+		} else {
+			log.Info("reloaded", "channels", slices.Sorted(maps.Keys(cfg.Channels)))
+		}
 	}
-	log.Info("stopped")
-	return nil
 }

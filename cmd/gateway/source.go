@@ -6,9 +6,11 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 
+	"chatgateway/internal/app"
 	"chatgateway/internal/config"
 )
 
@@ -44,6 +46,11 @@ func (s *configSource) load(loader *config.Loader) (*config.Config, error) {
 		}
 	}
 	return loader.Parse("built-in demo", demoConfig)
+}
+
+// loadQuietly is for commands that serve nothing.
+func (s *configSource) loadQuietly() (*config.Config, error) {
+	return s.load(app.NewLoader(slog.New(slog.DiscardHandler)))
 }
 
 // createPrivate writes a new file that only its owner can read.

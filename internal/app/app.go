@@ -3,17 +3,20 @@ package app
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/netutil"
 
 	"chatgateway/internal/config"
+	"chatgateway/internal/metrics"
 	"chatgateway/internal/worker"
 	"chatgateway/sqlstore"
 )
@@ -27,58 +30,79 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
-// App is a gateway that is ready to serve.
+// App is a gateway at work.
 type App struct {
-	db     *sqlstore.DB
-	wiring *wiring
-	log    *slog.Logger
+	db      *sqlstore.DB
+	client  *http.Client
+	metrics *metrics.Metrics
+	log     *slog.Logger
+
+	current   atomic.Pointer[generation]
+	reloading sync.Mutex
+	running   sync.WaitGroup
+	// life ends when the gateway begins to stop, and calls a little later.
+	life, calls    context.Context
+	stop, endCalls context.CancelFunc
 }
 
-// Open opens the database and takes up the work that a crash left behind.
-func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slog.Logger) (*App, error) {
-	db, err := sqlstore.Open(ctx, string(cfg.Database), sqlstore.Options{Log: log})
-	if err != nil {
+// Open opens the database, takes up the work that a crash left behind, and does
+// the background work until ctx ends. [App.Serve] must follow.
+func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slog.Logger) (_ *App, err error) {
+	a := &App{client: client, metrics: metrics.New(), log: log}
+	if a.db, err = sqlstore.Open(ctx, string(cfg.Database), sqlstore.Options{Log: log, Observe: a.metrics.Observe}); err != nil {
 		return nil, err
 	}
-	a := &App{db: db, wiring: wire(db, cfg, client, log), log: log}
+	w := a.wire(cfg)
 	// On a shared database such work may be another node's, so its lease must run out.
-	if !db.Shared() {
-		if err := errors.Join(a.wiring.turns.Recover(ctx), a.wiring.outbox.Recover(ctx)); err != nil {
-			return nil, errors.Join(fmt.Errorf("take up interrupted work: %w", err), db.Close())
+	if !a.db.Shared() {
+		if err := errors.Join(w.turns.Recover(ctx), w.outbox.Recover(ctx)); err != nil {
+			return nil, errors.Join(fmt.Errorf("take up interrupted work: %w", err), a.db.Close())
 		}
 	}
+	a.life, a.stop = context.WithCancel(ctx)
+	a.calls, a.endCalls = worker.Linger(a.life, worker.Drain)
+	a.start(w)
 	return a, nil
 }
 
-// Serve answers on listener and does the background work until ctx ends. It then
-// lets what is under way finish for a few seconds, and closes the database.
+// Serve answers on listener until ctx ends. It then lets what is under way
+// finish for a few seconds, and closes the database.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	defer a.endCalls()
+	defer context.AfterFunc(ctx, a.stop)()
 	server := &http.Server{
-		Handler:           a.wiring.handler(ctx),
+		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.current.Load().handler.ServeHTTP(w, r) }),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
+		// It tells of clients' failed handshakes, which anyone can cause.
+		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelDebug),
 	}
-	var running sync.WaitGroup
 	var failure error
-	running.Go(func() { a.wiring.work(ctx) })
-	running.Go(func() {
-		defer stop()
-		if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
+	a.running.Go(func() {
+		defer a.stop()
+		if err := a.accept(server, netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
 			failure = err
 		}
 	})
 
-	<-ctx.Done()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), worker.Drain)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
+	<-a.life.Done()
+	if server.Shutdown(a.calls) != nil {
 		_ = server.Close() // whatever is cut off was not acknowledged
 	}
-	running.Wait()
+	a.reloading.Lock()
+	defer a.reloading.Unlock()
+	a.running.Wait()
 	return errors.Join(failure, a.db.Close())
+}
+
+func (a *App) accept(server *http.Server, listener net.Listener) error {
+	if a.current.Load().cfg.Certificate == nil {
+		return server.Serve(listener)
+	}
+	server.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		return a.current.Load().cfg.Certificate, nil
+	}}
+	return server.ServeTLS(listener, "", "")
 }

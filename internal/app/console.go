@@ -13,7 +13,7 @@ import (
 
 // SignInLink returns a one-time link to the console for an operator who has a token.
 func (a *App) SignInLink(operator string) string {
-	return a.wiring.signIn().Link(operator, time.Now()).URL
+	return a.current.Load().signIn().Link(operator, time.Now()).URL
 }
 
 func (w *wiring) console() httpapi.Console {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"chatgateway/internal/httpapi"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/listeners"
+	"chatgateway/internal/metrics"
 	"chatgateway/internal/outbox"
 	"chatgateway/internal/turns"
 	"chatgateway/internal/views"
@@ -30,6 +32,7 @@ type wiring struct {
 	cfg      *config.Config
 	log      *slog.Logger
 	client   *http.Client
+	metrics  *metrics.Metrics
 	adapters map[string]channels.Adapter
 	ledger   *ledger.Ledger
 	gate     *intake.Gate
@@ -38,11 +41,26 @@ type wiring struct {
 	outbox   *outbox.Outbox
 }
 
-func wire(db *sqlstore.DB, cfg *config.Config, client *http.Client, log *slog.Logger) *wiring {
-	w := &wiring{cfg: cfg, log: log, client: client, adapters: map[string]channels.Adapter{}}
-	policies, kinds, senders := map[string]*channels.Policy{}, map[string]string{}, map[string]outbox.Sender{}
+// Ledger returns a database under a configuration's rules.
+func Ledger(db *sqlstore.DB, cfg *config.Config) *ledger.Ledger {
+	l := &ledger.Ledger{DB: db, Policies: map[string]*channels.Policy{}}
 	for id, c := range cfg.Channels {
-		w.adapters[id], policies[id], kinds[id] = c.Adapter, &c.Policy, c.Kind
+		l.Policies[id] = &c.Policy
+	}
+	for id, o := range cfg.Operators {
+		if o.Channels == nil {
+			l.Overseers = append(l.Overseers, id)
+		}
+	}
+	return l
+}
+
+func (a *App) wire(cfg *config.Config) *wiring {
+	db, client, log := a.db, a.client, a.log
+	w := &wiring{cfg: cfg, log: log, client: client, metrics: a.metrics, ledger: Ledger(db, cfg), adapters: map[string]channels.Adapter{}}
+	kinds, senders := map[string]string{}, map[string]outbox.Sender{}
+	for id, c := range cfg.Channels {
+		w.adapters[id], kinds[id] = c.Adapter, c.Kind
 		switch {
 		case c.Policy.Suspended:
 		case c.Policy.Outlet == channels.Pushed:
@@ -55,13 +73,7 @@ func wire(db *sqlstore.DB, cfg *config.Config, client *http.Client, log *slog.Lo
 		senders[ledger.SubscriptionTarget(id)] = outbox.Subscription{URL: string(s.URL), Scheme: s.Scheme, HTTP: client}
 	}
 	store := &files.Store{DB: db, PublicURL: cfg.PublicURL, Adapters: w.adapters}
-	w.ledger = &ledger.Ledger{DB: db, Policies: policies}
-	for id, o := range cfg.Operators {
-		if o.Channels == nil {
-			w.ledger.Overseers = append(w.ledger.Overseers, id)
-		}
-	}
-	w.gate = intake.New(db, policies)
+	w.gate = intake.New(db, w.ledger.Policies)
 	w.views = &views.Reader{Ledger: w.ledger, Files: store, Kinds: kinds}
 	w.turns = turns.New(w.ledger, cfg.Agents, kinds, store, log)
 	w.outbox = outbox.New(w.ledger, senders, log)
@@ -81,23 +93,33 @@ func (w *wiring) handler(stopping context.Context) http.Handler {
 		Desk:      &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views},
 		Operators: operators, PullAgents: pullAgents, TrustedProxies: w.cfg.TrustedProxies,
 		Inbox: w.inbox(), Visitors: w.visitors(), Console: w.console(),
-		// A transaction that changes nothing still needs the writer and its lock.
-		Ready: func(ctx context.Context) error {
-			return w.ledger.DB.Write(ctx, func(*sqlstore.Tx) error { return nil })
-		},
-		Stopping: stopping, Log: w.log,
+		Probes: w.probes(), Stopping: stopping, Log: w.log,
 	})
 }
 
-// work runs every background loop until ctx ends.
-func (w *wiring) work(ctx context.Context) {
+func (w *wiring) probes() httpapi.Probes {
+	scrapers := auth.Tokens[*auth.Operator]{}
+	scrapers.Add(w.cfg.MetricsToken, &auth.Operator{})
+	return httpapi.Probes{
+		Ready: w.ledger.DB.Ready, Scrapers: scrapers,
+		Metrics: func(ctx context.Context, out io.Writer, visible func(string) bool) error {
+			return w.metrics.Write(ctx, out, w.ledger, visible)
+		},
+		Refused: func(channel, code string) {
+			w.metrics.Observe(sqlstore.Sample{Name: ledger.SampleEvent, Channel: channel, Outcome: code})
+		},
+	}
+}
+
+// work runs every background loop until ctx ends. Calls outside may go on until calls does.
+func (w *wiring) work(ctx, calls context.Context) {
 	db := w.ledger.DB
 	var loops sync.WaitGroup
 	defer loops.Wait()
 	alone := func(name string, run func(context.Context)) { loops.Go(func() { db.Hold(ctx, name, run) }) }
 
-	loops.Go(func() { w.turns.Run(ctx) })
-	loops.Go(func() { w.outbox.Run(ctx) })
+	loops.Go(func() { w.turns.Run(ctx, calls) })
+	loops.Go(func() { w.outbox.Run(ctx, calls) })
 	alone("timers", func(ctx context.Context) {
 		worker.Loop(ctx, db, w.log, []string{ledger.TopicTimers}, w.ledger.RingTimer)
 	})

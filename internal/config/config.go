@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -36,6 +37,9 @@ type Config struct {
 	// Database is an absolute path or a URL, which may hold a password.
 	Database       channels.Secret
 	TrustedProxies []netip.Prefix
+	MetricsToken   channels.Secret
+	// Certificate is set if the gateway speaks TLS itself.
+	Certificate *tls.Certificate
 
 	Operators     map[string]*Operator
 	Agents        map[string]*agents.Agent
@@ -112,6 +116,8 @@ type file struct {
 	PublicURL      string          `yaml:"public_url" validate:"omitempty,http_url"`
 	Database       channels.Secret `yaml:"database" validate:"required"`
 	TrustedProxies []string        `yaml:"trusted_proxies"`
+	MetricsToken   channels.Secret `yaml:"metrics_token"`
+	TLS            *node           `yaml:"tls" validate:"-"`
 	Operators      *node           `yaml:"operators" validate:"-"`
 	Agents         *node           `yaml:"agents" validate:"-"`
 	Channels       *node           `yaml:"channels" validate:"-"`
@@ -192,7 +198,15 @@ func (b *builder) server(root *node, f file) {
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
 		b.fault(root.lineOf("listen"), "listen", "must be HOST:PORT, such as 127.0.0.1:8080, or :8080 for every address")
 	}
-	c.PublicURL = cmp.Or(strings.TrimRight(f.PublicURL, "/"), LocalURL(net.JoinHostPort(host, port)))
+	if f.TLS != nil {
+		c.Certificate = b.certificate(f.TLS)
+	}
+	if c.MetricsToken = f.MetricsToken; f.MetricsToken != "" {
+		if b.tokens[f.MetricsToken] = "metrics_token"; len(f.MetricsToken) < minToken {
+			b.fault(root.lineOf("metrics_token"), "metrics_token", "%s", tokenRule)
+		}
+	}
+	c.PublicURL = cmp.Or(strings.TrimRight(f.PublicURL, "/"), c.LocalURL(net.JoinHostPort(host, port)))
 	if c.Database = f.Database; !sqlstore.IsPostgres(string(f.Database)) {
 		if strings.Contains(string(f.Database), "://") {
 			b.fault(root.lineOf("database"), "database", "must be the path of a file or a postgres:// address")
@@ -212,10 +226,13 @@ func (b *builder) server(root *node, f file) {
 }
 
 // LocalURL returns the address at which this machine reaches a gateway that listens on listen.
-func LocalURL(listen string) string {
+func (c *Config) LocalURL(listen string) string {
 	host, port, _ := net.SplitHostPort(listen)
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
+	}
+	if c.Certificate != nil {
+		return "https://" + net.JoinHostPort(host, port)
 	}
 	return "http://" + net.JoinHostPort(host, port)
 }

@@ -21,12 +21,12 @@ func (s *server) hook(c echo.Context) error {
 	r, channel := c.Request(), c.Param("channel")
 	adapter := s.Adapters[channel]
 	if adapter == nil {
-		return channels.Refuse(channels.UnknownChannel, "no such channel is configured; check the address")
+		return s.turnAway("", channels.Refuse(channels.UnknownChannel, "no such channel is configured; check the address"))
 	}
 	body, done, err := s.bodies.read(c, s.maxBody[channel])
 	defer done()
 	if err != nil {
-		return err
+		return s.turnAway(channel, err)
 	}
 	secret := strings.Trim(strings.TrimPrefix(r.URL.Path, "/hooks/"+channel), "/")
 	in, err := adapter.Receive(r.Context(), channels.Request{Header: r.Header, Body: body, PathSecret: secret, At: time.Now()})
@@ -40,9 +40,9 @@ func (s *server) hook(c echo.Context) error {
 	case refusal != nil && refusal.Code == channels.Malformed:
 		err = s.Gate.KeepMalformed(ctx, channel, body, refusal)
 	case refusal != nil && refusal.Code == channels.BadSignature:
-		return s.forged(c, channel, refusal, secret != "")
+		return s.turnAway(channel, s.forged(c, channel, refusal, secret != ""))
 	default:
-		return err
+		return s.turnAway(channel, err)
 	}
 	if in.Respond != nil {
 		if own := in.Respond(receipt, err); own != nil {
@@ -61,6 +61,12 @@ func (s *server) hook(c echo.Context) error {
 	}
 }
 
+// turnAway counts an event that intake never saw.
+func (s *server) turnAway(channel string, err error) error {
+	s.Probes.Refused(channel, cmp.Or(explain(err), unavailable("")).Code)
+	return err
+}
+
 type ignored struct {
 	Status channels.Status `json:"status"`
 	Reason string          `json:"reason"`
@@ -70,7 +76,7 @@ type ignored struct {
 func (s *server) forged(c echo.Context, channel string, refusal *channels.Refusal, guessable bool) error {
 	now := time.Now()
 	if s.forgeLog.Spend(netip.Addr{}, now) {
-		s.Log.Warn("a request had a bad signature", "channel", channel, "from", c.RealIP(), "detail", refusal.Detail)
+		s.logOf(c).Warn("a request had a bad signature", "channel", channel, "from", c.RealIP(), "detail", refusal.Detail)
 	}
 	if guessable && !s.guesses.Spend(address(c), now) {
 		return tooManyGuesses()

@@ -3,10 +3,8 @@ package httpapi
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
-	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -123,8 +121,7 @@ func (s *server) answerError(err error, c echo.Context) {
 	p := explain(err)
 	if p == nil {
 		if c.Request().Context().Err() == nil {
-			// The route's pattern, since the path itself may hold a secret.
-			s.Log.Error("a request failed", "route", c.Path(), "error", err)
+			s.logOf(c).Error("a request failed", "error", err)
 		}
 		p = unavailable("the gateway cannot use its store just now; send the same request again")
 	}
@@ -137,20 +134,6 @@ func (s *server) answerError(err error, c echo.Context) {
 	}
 	p.Title = http.StatusText(p.Status)
 	_ = write(c, p.Status, "application/problem+json", p) // the client has gone
-}
-
-// guard turns a panic into an error, and sets the headers of every answer.
-func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) (err error) {
-		defer func() {
-			if p := recover(); p != nil {
-				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-			}
-		}()
-		header := c.Response().Header()
-		header["X-Content-Type-Options"], header["Cache-Control"] = []string{"nosniff"}, []string{"no-store"}
-		return next(c)
-	}
 }
 
 func answer[T any](c echo.Context, status int, body T) error {

@@ -36,9 +36,8 @@ type Services struct {
 	Inbox      Inbox
 	Visitors   Visitors
 	Console    Console
-	// Ready fails while the store cannot write.
-	Ready func(context.Context) error
-	// Stopping ends when the gateway begins to stop, which ends long polls.
+	Probes     Probes
+	// Stopping ends when the gateway begins to stop or has reloaded, which ends long polls.
 	Stopping       context.Context
 	TrustedProxies []netip.Prefix
 	Log            *slog.Logger
@@ -75,9 +74,7 @@ func New(services Services) http.Handler {
 type operatorRoute func(method, path string, handle func(*call) error)
 
 func (s *server) route(e *echo.Echo) {
-	probes := []string{http.MethodGet, http.MethodHead}
-	e.Match(probes, "/healthz", func(c echo.Context) error { return answer(c, http.StatusOK, status{"ok"}) })
-	e.Match(probes, "/readyz", s.ready)
+	s.routeProbes(e)
 	e.GET("/openapi.json", openAPI())
 	e.GET("/files/:token", s.file)
 
@@ -133,17 +130,4 @@ func clientAddress(proxies []netip.Prefix) echo.IPExtractor {
 func address(c echo.Context) netip.Addr {
 	addr, _ := netip.ParseAddr(c.RealIP()) // clients without one share the zero address
 	return addr
-}
-
-type status struct {
-	Status string `json:"status"`
-}
-
-func (s *server) ready(c echo.Context) error {
-	ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
-	defer cancel()
-	if err := s.Ready(ctx); err != nil {
-		return err
-	}
-	return answer(c, http.StatusOK, status{"ready"})
 }

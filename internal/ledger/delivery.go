@@ -206,6 +206,9 @@ func (d *Delivery) save() error {
 // end moves the delivery to a final state and lets the next in line go.
 func (d *Delivery) end(state DeliveryState, reason string) error {
 	c, wasHead := d.Conversation, d.DueAt != 0
+	if d.State == Pending || d.State == Sending {
+		c.measure(SampleDelivery, string(state), d.CreatedAt)
+	}
 	d.State, d.Reason, d.DueAt, d.EndedAt = state, reason, 0, c.tx.Now()
 	if err := d.save(); err != nil || !wasHead {
 		return err

@@ -41,6 +41,7 @@ func (c *Conversation) Change(ch Change) error {
 		return err
 	}
 	c.Handoff = after
+	c.measure(SampleHandoff, string(ch.Action), 0)
 	// With no agent to resume, a dismissal could only request a person again.
 	passOver := ch.Action == handoff.Close || (ch.Action == handoff.Dismiss && c.Policy.Agent == "") ||
 		(ch.PassOver && after.State == handoff.Agent)

@@ -33,6 +33,7 @@ func (t *Turn) Say(id, text string) (handoff.Decision, error) {
 		return "", err
 	}
 	t.Said = append(t.Said, Said{id, decision})
+	c.measure(SampleDecision, string(decision), 0)
 
 	d := &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleAgent, State: Pending}
 	d.RouteSeq, d.Answers, d.Turn = t.Messages.Last, t.Messages, t.ID

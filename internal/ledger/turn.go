@@ -293,6 +293,7 @@ func (t *Turn) end(state TurnState) error {
 		c.tx.Wake(TopicCancelled(t.ID))
 	}
 	t.State, t.EndedAt = state, c.tx.Now()
+	c.measure(SampleTurn, string(state), t.CreatedAt)
 	if c.work.Turn == t.ID {
 		c.work.Turn = 0
 	}

@@ -52,7 +52,10 @@ func (o *Outbox) attempt(ctx context.Context, t *target, a attempt) {
 }
 
 func (t *target) call(ctx context.Context, a attempt) (r result) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	if time.Now().After(a.deadline) {
+		return result{failure: channels.Fail(channels.Temporary, "the gateway stalled before the send began")}
+	}
+	ctx, cancel := context.WithDeadline(ctx, a.deadline)
 	defer cancel()
 	defer func() {
 		if p := recover(); p != nil {

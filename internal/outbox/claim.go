@@ -19,12 +19,15 @@ type attempt struct {
 	last     bool
 	lookUp   bool
 	settles  bool
+	// deadline counts from before the lease began, so a node that freezes after its claim sends nothing when it wakes.
+	deadline time.Time
 }
 
 // claim begins up to most attempts, and says how long it is until more may be due.
 func (o *Outbox) claim(ctx context.Context, t *target, most int) (attempts []attempt, wait time.Duration, err error) {
 	err = o.ledger.Write(ctx, func(tx *ledger.Tx) error {
 		attempts = nil
+		deadline := time.Now().Add(callTimeout)
 		resumeAt, err := t.pausedUntil(tx)
 		if wait = resumeAt.Sub(tx.Now()); err != nil || wait > 0 {
 			return err
@@ -43,6 +46,7 @@ func (o *Outbox) claim(ctx context.Context, t *target, most int) (attempts []att
 				return err
 			}
 			if a != nil {
+				a.deadline = deadline
 				attempts = append(attempts, *a)
 			}
 		}

@@ -71,18 +71,16 @@ func (o *Outbox) Recover(ctx context.Context) error {
 	return o.ledger.Write(ctx, (*ledger.Tx).ExpireSending)
 }
 
-// Run sends until ctx ends, then gives attempts under way a moment to finish.
-func (o *Outbox) Run(ctx context.Context) {
+// Run sends until ctx ends. Attempts under way go on until calls ends.
+func (o *Outbox) Run(ctx, calls context.Context) {
 	var loops sync.WaitGroup
 	for _, t := range o.targets {
-		loops.Go(func() { o.serve(ctx, t) })
+		loops.Go(func() { o.serve(ctx, calls, t) })
 	}
 	loops.Wait()
 }
 
-func (o *Outbox) serve(ctx context.Context, t *target) {
-	calls, stop := worker.Linger(ctx, worker.Drain)
-	defer stop()
+func (o *Outbox) serve(ctx, calls context.Context, t *target) {
 	pool := worker.NewPool(sendsPerTarget)
 	defer pool.Wait()
 	worker.Loop(ctx, o.ledger.DB, o.log, []string{ledger.TopicOutbox(t.name)}, func(ctx context.Context) (time.Duration, error) {

@@ -17,9 +17,7 @@ import (
 const recordTime = 30 * time.Second
 
 // push calls one agent with its due turns until ctx ends.
-func (s *Service) push(ctx context.Context, q *queue) {
-	calls, stop := worker.Linger(ctx, worker.Drain)
-	defer stop()
+func (s *Service) push(ctx, calls context.Context, q *queue) {
 	pool := worker.NewPool(q.Concurrency)
 	defer pool.Wait()
 	worker.Loop(ctx, s.ledger.DB, s.log, q.topics, func(ctx context.Context) (time.Duration, error) {

@@ -56,13 +56,13 @@ func New(l *ledger.Ledger, configured map[string]*agents.Agent, kinds map[string
 }
 
 // Run calls pushed agents and ends what is overdue, until ctx ends. Calls in
-// flight then get a moment to finish, and the rest are released.
-func (s *Service) Run(ctx context.Context) {
+// flight go on until calls ends, and are then released.
+func (s *Service) Run(ctx, calls context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { worker.Loop(ctx, s.ledger.DB, s.log, []string{ledger.TopicDeadlines}, s.reapSparingly) })
 	for _, q := range s.queues {
 		if q.Caller != nil && len(q.channels) > 0 {
-			loops.Go(func() { s.push(ctx, q) })
+			loops.Go(func() { s.push(ctx, calls, q) })
 		}
 	}
 	loops.Wait()

@@ -19,6 +19,14 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
         default: {$ref: '#/components/responses/Problem'}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics of your channels. The metrics_token reads all
+      security: [{operator: []}]
+      responses:
+        '200': {description: OK, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Problem'}
   /openapi.json:
     get:
       operationId: openAPI

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chatgateway/internal/archive"
+	"chatgateway/sqlstore"
+)
+
+func backupCommand(source *configSource) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "backup [FILE | FOLDER]", Short: "Write a consistent, verified copy, also while a gateway runs", Args: cobra.MaximumNArgs(1),
+	}
+	store := databaseFlag(cmd, source)
+	to := cmd.Flags().String("to", "", "the new file, or a folder for one that is named by the time, if not given as an argument")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		path := cmp.Or(append(args, *to, ".")...)
+		if info, err := os.Stat(path); (err == nil && info.IsDir()) || os.IsPathSeparator(path[len(path)-1]) {
+			path = filepath.Join(path, time.Now().UTC().Format("gateway-20060102-150405.db"))
+		}
+		report, err := work(cmd, store, besideServer, func(db *sqlstore.DB, progress archive.Progress) (*archive.Report, error) {
+			return archive.Backup(cmd.Context(), db, path, progress)
+		})
+		if listFaults(cmd, report); err != nil {
+			return err
+		}
+		if !report.Sound() {
+			return fmt.Errorf("the copy is kept as %s.unverified: %w", path, verdict(report))
+		}
+		say(cmd, "Wrote and verified %s: %s.", path, size(report))
+		return nil
+	}
+	return cmd
+}
+
+func restoreCommand(source *configSource) *cobra.Command {
+	cmd := &cobra.Command{Use: "restore FILE", Short: "Verify a backup and make it the database, while no gateway runs", Args: cobra.ExactArgs(1)}
+	store := databaseFlag(cmd, source)
+	anyway := cmd.Flags().Bool("anyway", false, "restore a backup whose log is broken")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		address, err := store.address()
+		if err != nil {
+			return err
+		}
+		progress, end := showProgress()
+		report, kept, err := archive.Restore(cmd.Context(), args[0], address, *anyway, progress)
+		end()
+		if listFaults(cmd, report); err != nil {
+			return err
+		}
+		if say(cmd, "Restored %s.", size(report)); kept != "" {
+			say(cmd, "The database that was there is now %s.", kept)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func copyCommand(source *configSource) *cobra.Command {
+	cmd := &cobra.Command{Use: "copy --to DATABASE", Short: "Move the store to PostgreSQL or back, while no gateway runs", Args: cobra.NoArgs}
+	store := databaseFlag(cmd, source)
+	to := cmd.Flags().String("to", "", "an empty database: a postgres:// address, or an SQLite file")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		if *to == "" {
+			return errors.New("name the new database with --to, such as postgres://gateway@localhost/gateway")
+		}
+		report, err := work(cmd, store, alone, func(db *sqlstore.DB, progress archive.Progress) (*archive.Report, error) {
+			return archive.Copy(cmd.Context(), db, *to, progress)
+		})
+		if listFaults(cmd, report); err != nil {
+			return err
+		}
+		if !report.Sound() {
+			return fmt.Errorf("everything was copied, faults too: %w", verdict(report))
+		}
+		say(cmd, "Copied and verified %s. Now set database to the new one.", size(report))
+		return nil
+	}
+	return cmd
+}

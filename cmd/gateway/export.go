@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chatgateway/internal/archive"
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+func exportCommand(source *configSource) *cobra.Command {
+	cmd := &cobra.Command{Use: "export", Short: "Write the log as JSON Lines or CSV, also while a gateway runs", Args: cobra.NoArgs}
+	store, flags := databaseFlag(cmd, source), cmd.Flags()
+	format := flags.String("format", "", "jsonl or csv (default: csv for a file that ends in .csv, else jsonl)")
+	path := flags.StringP("output", "o", "", "a new file (default: standard output)")
+	bom := flags.Bool("bom", false, "begin with the byte order mark by which Excel knows UTF-8")
+	channel := flags.String("channel", "", "only this channel")
+	conversation := flags.String("conversation", "", "only the conversation with this id")
+	since := flags.String("since", "", "only entries from this date (UTC) or RFC 3339 time on")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		only, err := selection(*channel, *conversation, *since)
+		if err != nil {
+			return err
+		}
+		if *format == "" {
+			if *format = "jsonl"; strings.HasSuffix(strings.ToLower(*path), ".csv") {
+				*format = "csv"
+			}
+		}
+		return writeTo(cmd, *path, func(out io.Writer) error {
+			_, err := work(cmd, store, besideServer, func(db *sqlstore.DB, progress archive.Progress) (int64, error) {
+				if *bom {
+					_, _ = io.WriteString(out, "\ufeff") // the next write fails likewise
+				}
+				return archive.Export(cmd.Context(), db, out, *format, only, progress)
+			})
+			return err
+		})
+	}
+	return cmd
+}
+
+func selection(channel, conversation, since string) (only archive.Selection, err error) {
+	only = archive.Selection{Channel: channel, Conversation: ledger.ParseID[ledger.ConversationID](conversation)}
+	if conversation != "" && only.Conversation == 0 {
+		return only, fmt.Errorf("--conversation is %q; give an id such as conv_12, as `gateway conversations` lists them", conversation)
+	}
+	if since == "" {
+		return only, nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if only.Since, err = time.Parse(layout, since); err == nil {
+			return only, nil
+		}
+	}
+	return only, fmt.Errorf("--since is %q; write it as 2026-01-31 or 2026-01-31T09:00:00Z", since)
+}
+
+// writeTo gives write a new private file, which it removes on failure, or else standard output.
+func writeTo(cmd *cobra.Command, path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(cmd.OutOrStdout())
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return fmt.Errorf("%w; name a new file in a folder that you can write", err)
+	}
+	if err = errors.Join(write(file), file.Close()); err != nil {
+		_ = os.Remove(path) // half an export must not pass for a whole one
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"chatgateway/internal/auth"
+	"chatgateway/internal/config"
+)
+
+// generation is one configuration at work. A reload starts the next and ends the last.
+type generation struct {
+	*wiring
+	handler http.Handler
+	end     context.CancelFunc
+}
+
+// start puts w to work. Calls that the last generation has under way are left to finish.
+func (a *App) start(w *wiring) {
+	ctx, end := context.WithCancel(a.life)
+	next := &generation{w, w.handler(ctx), end}
+	if last := a.current.Swap(next); last != nil {
+		last.end()
+	}
+	a.running.Go(func() { w.work(ctx, a.calls) })
+	a.running.Go(func() { w.reportStranded(ctx) })
+}
+
+// Reload has a serving gateway go on with another configuration. If it fails, nothing has changed.
+func (a *App) Reload(cfg *config.Config) error {
+	a.reloading.Lock()
+	defer a.reloading.Unlock()
+	was := a.current.Load().cfg
+	for key, changed := range map[string]bool{
+		"listen": cfg.Listen != was.Listen, "database": cfg.Database != was.Database,
+		"whether tls is on": (cfg.Certificate == nil) != (was.Certificate == nil),
+	} {
+		if changed {
+			return fmt.Errorf("%s cannot change while the gateway runs; change it back, or restart", key)
+		}
+	}
+	if a.life.Err() != nil {
+		return errors.New("the gateway is stopping")
+	}
+	a.start(a.wire(cfg))
+	return nil
+}
+
+// reportStranded logs the work of channels that have left the configuration.
+func (w *wiring) reportStranded(ctx context.Context) {
+	all, _ := w.views.Channels(ctx, &auth.Operator{}) // the API shows the same, so a failure loses nothing
+	for _, c := range all.Items {
+		if c.Health == "removed" && c.Waiting+c.Unsent+c.Quarantined > 0 {
+			w.log.Warn("a removed channel has work, which waits until it is configured again",
+				"channel", c.ID, "unanswered", c.Waiting, "unsent", c.Unsent, "quarantined", c.Quarantined)
+		}
+	}
+}

@@ -1,0 +1,22 @@
+package ledger
+
+import "chatgateway/sqlstore"
+
+// The names of the samples that the gateway takes.
+const (
+	SampleEvent    = "event"
+	SampleBatch    = "batch"
+	SampleTurn     = "turn"
+	SampleDecision = "decision"
+	SampleDelivery = "delivery"
+	SampleHandoff  = "handoff"
+)
+
+// measure notes an outcome, and how long it took if it began at a known time.
+func (c *Conversation) measure(name, outcome string, began Time) {
+	s := sqlstore.Sample{Name: name, Channel: c.Channel, Outcome: outcome}
+	if began != 0 {
+		s.Value = c.tx.Now().Sub(began).Seconds()
+	}
+	c.tx.Measure(s)
+}

@@ -1,0 +1,79 @@
+// Package metrics turns the gateway's samples and queues into Prometheus metrics.
+// Its labels are configured channels and fixed words, so nothing from outside can add a series.
+package metrics
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+// ContentType is the type of what [Metrics.Write] writes.
+const ContentType = "text/plain; version=0.0.4; charset=utf-8"
+
+// Metrics holds one process's counts. They outlive a reload.
+type Metrics struct {
+	registry  *prometheus.Registry
+	observers map[string]func(sqlstore.Sample)
+}
+
+// New returns metrics that have seen nothing yet.
+func New() *Metrics {
+	m := &Metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	seconds := []float64{.005, .025, .1, .25, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600}
+	m.observers = map[string]func(sqlstore.Sample){
+		ledger.SampleEvent:    m.counter("events_total", "Events by what became of them.", "outcome"),
+		ledger.SampleDecision: m.counter("decisions_total", "Agent messages by what the fence said.", "decision"),
+		ledger.SampleHandoff:  m.counter("handoffs_total", "Changes of handoff.", "action"),
+		ledger.SampleTurn:     m.histogram("turn_seconds", "Time from a turn's creation to its end.", seconds, "state"),
+		ledger.SampleDelivery: m.histogram("delivery_seconds", "Time from a delivery's creation to its end.", seconds, "state"),
+		ledger.SampleBatch:    m.histogram("batch_size", "Events that shared a commit.", prometheus.ExponentialBuckets(1, 2, 9)),
+	}
+	return m
+}
+
+func (m *Metrics) counter(name, help, outcome string) func(sqlstore.Sample) {
+	counts := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "gateway_" + name, Help: help}, []string{"channel", outcome})
+	m.registry.MustRegister(counts)
+	return func(s sqlstore.Sample) { counts.WithLabelValues(s.Channel, s.Outcome).Inc() }
+}
+
+func (m *Metrics) histogram(name, help string, buckets []float64, outcome ...string) func(sqlstore.Sample) {
+	labels := append([]string{"channel"}, outcome...)
+	values := prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "gateway_" + name, Help: help, Buckets: buckets}, labels)
+	m.registry.MustRegister(values)
+	return func(s sqlstore.Sample) {
+		values.WithLabelValues([]string{s.Channel, s.Outcome}[:len(labels)]...).Observe(s.Value)
+	}
+}
+
+// Observe takes a sample.
+func (m *Metrics) Observe(s sqlstore.Sample) {
+	if observe := m.observers[s.Name]; observe != nil {
+		observe(s)
+	}
+}
+
+// Write writes every metric of the process, and of the channels that visible allows.
+// If the store cannot be read it says so, and leaves the queues out.
+func (m *Metrics) Write(ctx context.Context, out io.Writer, l *ledger.Ledger, visible func(channel string) bool) error {
+	families, err := prometheus.Gatherers{m.registry, readQueues(ctx, l)}.Gather()
+	hidden := func(label *dto.LabelPair) bool { return label.GetName() == "channel" && !visible(label.GetValue()) }
+	for i := 0; err == nil && i < len(families); i++ {
+		family := families[i]
+		family.Metric = slices.DeleteFunc(family.Metric, func(m *dto.Metric) bool { return slices.ContainsFunc(m.Label, hidden) })
+		if len(family.Metric) > 0 {
+			_, err = expfmt.MetricFamilyToText(out, family)
+		}
+	}
+	return err
+}

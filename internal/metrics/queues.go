@@ -1,0 +1,67 @@
+package metrics
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"chatgateway/internal/ledger"
+	"chatgateway/sqlstore"
+)
+
+// queues gives each queue's depth on channel $1 and the time of its oldest member, from an index of open work.
+func queues() map[string]string {
+	const deliveries = `SELECT COUNT(*), COALESCE(MIN(created_at), 0) FROM deliveries WHERE channel = $1 AND state NOT IN ('sent', 'recorded') AND `
+	return map[string]string{
+		"turns":       `SELECT COUNT(*), COALESCE(MIN(due_at), 0) FROM turns WHERE state = 'queued' AND channel = $1`,
+		"running":     `SELECT COUNT(*), COALESCE(MIN(created_at), 0) FROM turns WHERE state = 'running' AND channel = $1`,
+		"requested":   `SELECT COUNT(*), COALESCE(MIN(handoff_at), 0) FROM conversations WHERE channel = $1 AND queue = 'requested'`,
+		"drafts":      deliveries + `state = 'draft'`,
+		"deliveries":  deliveries + `state IN ('pending', 'sending')`,
+		"undelivered": deliveries + `state IN ('failed', 'uncertain') AND kind <> 'settlement'`,
+		"quarantine":  `SELECT COUNT(*), COALESCE(MIN(at), 0) FROM quarantine WHERE state = 'open' AND channel = $1`,
+	}
+}
+
+// readQueues takes the gauges from the store, so that every node gives the same.
+func readQueues(ctx context.Context, l *ledger.Ledger) prometheus.Gatherer {
+	registry := prometheus.NewRegistry()
+	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		values := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: "gateway_" + name, Help: help}, labels)
+		registry.MustRegister(values)
+		return values
+	}
+	depth := gauge("queue_depth", "Work that waits.", "channel", "queue")
+	age := gauge("queue_oldest_seconds", "How long the oldest has waited.", "channel", "queue")
+	unanswered := gauge("unanswered_messages", "Party messages that nobody has finished with.", "channel")
+	up := gauge("store_up", "Whether the store could be read.").WithLabelValues()
+
+	err := l.DB.Read(ctx, func(tx *sqlstore.Tx) error {
+		channels, err := sqlstore.Query(tx, sqlstore.Column[string], `SELECT channel FROM channels`)
+		if err != nil {
+			return err
+		}
+		for _, channel := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(channels, maps.Keys(l.Policies))))) {
+			var count int64
+			if err := ledger.Optional(tx.QueryRow(`SELECT waiting FROM tallies WHERE channel = $1`, channel).Scan(&count)); err != nil {
+				return err
+			}
+			unanswered.WithLabelValues(channel).Set(float64(count))
+			for queue, query := range queues() {
+				var oldest ledger.Time
+				if err := tx.QueryRow(query, channel).Scan(&count, &oldest); err != nil {
+					return err
+				}
+				depth.WithLabelValues(channel, queue).Set(float64(count))
+				age.WithLabelValues(channel, queue).Set(max(0, -oldest.Until(ledger.TimeOf(tx.Now())).Seconds()))
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		up.Set(1)
+	}
+	return registry
+}
