@@ -173,6 +173,22 @@ func TestRepeatsAreBoundedAndEndWhenSomeoneComes(t *testing.T) {
 	})
 }
 
+func TestADraftAfterAnApprovalIsAnnouncedThoughItFolds(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, database string) {
+		pager := apptest.NewPeer(t, apptest.Accept)
+		r := newRig(t, database, setup{pull: true, channelKeys: "mode: approve,", more: fmt.Sprintf(
+			"notify:\n  pager: {kind: webhook, url: %q, secret: \"${SECRET}\", max_repeats: 0}", pager.URL)})
+		for _, count := range []string{"1", "2"} {
+			r.post("c", "Help")
+			r.nextTurn().say("Draft")
+			pager.Next().Has("kind", "draft_waiting", "count", count)
+			apptest.Until(t, "nothing is owed", func() bool { return r.storedRows("notifications") == 0 })
+			r.Post("/v1/deliveries/"+r.Get("/v1/deliveries?state=draft").Text("items.0.id")+"/approve", "").Expect(200)
+		}
+	})
+}
+
 func TestNothingIsRepeatedOutsideHours(t *testing.T) {
 	closed := fmt.Sprintf(`hours: {%s: "09:00-10:00"}`, strings.ToLower(time.Now().UTC().AddDate(0, 0, 3).Weekday().String()))
 	withPager(t, "repeat_after: 1us,", closed, apptest.Accept, func(t *testing.T, r *rig, pager *apptest.Peer) {

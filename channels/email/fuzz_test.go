@@ -17,6 +17,7 @@ func FuzzAnyMailIsRefusedOrSafeToAnswer(f *testing.F) {
 	f.Add(mailtest.Mail("From: =?koi8-r?b?4c7O4Q==?= <a@b.c>, d@e.f", "Content-Type: text/plain; charset=koi8-r; format=flowed; delsp=yes", "a \nb"))
 	f.Add(mailtest.Mail(fromAnn, "Content-Type: multipart/mixed; boundary=b", "--b\nContent-Type: text/html\n\n<p>a\n--b\n"+
 		"Content-Disposition: attachment; filename*=utf-8''..%2Fa\nContent-Transfer-Encoding: base64\n\nAP8B\n--b--"))
+	f.Add(mailtest.Mail(fromAnn, "Subject: "+strings.Repeat("😀", 600), "References:"+strings.Repeat(" <"+strings.Repeat("i", 250)+">", 30), "Hi"))
 	self := identity{address: mailtest.Address}
 	written := strings.Fields("Auto-Submitted X-Auto-Response-Suppress From To Subject Date Message-Id References In-Reply-To " +
 		"Mime-Version Content-Type Content-Transfer-Encoding " + markerHeader)

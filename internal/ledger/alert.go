@@ -205,8 +205,15 @@ func (tx *Tx) fold(channel string, a Alert) (bool, error) {
 	if err != nil || id == 0 {
 		return false, err
 	}
+	fresh := tx.Now().Sub(updated) >= freshAfter
+	if !fresh && a.Kind == AlertDraftWaiting {
+		// Whoever dealt with the earlier drafts has ended their notifications, and may be gone.
+		if fresh, err = Attended(tx.Tx, id); err != nil {
+			return false, err
+		}
+	}
 	_, err = tx.Exec(`UPDATE alerts SET count = count + 1, body = $2, updated_at = $3 WHERE id = $1`, id, payload.Clip(a.Body, MaxBody), tx.Now())
-	if err == nil && tx.Now().Sub(updated) >= freshAfter {
+	if err == nil && fresh {
 		_, err = tx.Exec(`UPDATE alerts SET announced = FALSE WHERE id = $1`, id)
 		tx.Wake(TopicAlerts)
 	}
