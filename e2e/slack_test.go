@@ -26,6 +26,10 @@ func TestASlackMentionThatComesTwiceIsAnsweredOnceInItsThread(t *testing.T) {
 	r := startPulled(t, "kind: slack, "+slackKeys(s))
 	challenge := []byte(`{"type": "url_verification", "challenge": "a\"b"}`)
 	hook(r.Gateway, s.Sign(challenge), challenge).Expect(200).Has("challenge", `a"b`)
+	dropping := []byte(`{"type": "app_rate_limited"}`)
+	if hook(r.Gateway, s.Sign(dropping), dropping).Expect(200); !strings.Contains(r.Log(), "Slack is dropping events") {
+		t.Error("Slack's notice that it drops events went unlogged")
+	}
 
 	m := s.Stamp(slacktest.Message{Channel: slacktest.Room, User: "UADA", Text: "<@UBOT> is 1 &lt; 2?"})
 	path := apptest.Conversation(slackEvent(r, s, m).Has("duplicate", "false"))
