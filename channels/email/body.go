@@ -23,11 +23,11 @@ const (
 	cutMark = "\n\n[The rest is in " + originalName + ".]"
 )
 
-// mediaType has a part without a telling charset left as it is, which the parser
-// does for UTF-8. Such text is mostly UTF-8 indeed, and such a file keeps its bytes.
+// mediaType has a named file, or a part without a telling charset, left as it is, which
+// the parser does for UTF-8. Such text is mostly UTF-8 indeed, and a file keeps its bytes.
 func mediaType(value string) (kind string, params map[string]string, invalid []string, err error) {
 	kind, params, invalid, err = mediatype.Parse(value)
-	if name := strings.ToLower(params["charset"]); params != nil && (name == "" || name == "us-ascii") {
+	if name := strings.ToLower(params["charset"]); params != nil && (name == "" || name == "us-ascii" || params["name"] != "") {
 		params["charset"] = "utf-8"
 	}
 	return kind, params, invalid, err

@@ -58,12 +58,14 @@ func TestNewText(t *testing.T) {
 func TestFilesKeepTheirBytesAndLoseTheirPaths(t *testing.T) {
 	ev := read(t, fromAnn, "Content-Type: multipart/mixed; boundary=b", "--b\n\nSee\n--b\nContent-Type: application/pdf\n"+
 		"Content-Disposition: attachment; filename*=utf-8''..%2F%C3%BC.pdf\nContent-Transfer-Encoding: base64\n\nAP8B\n"+
-		"--b\nContent-Type: text/csv\nContent-Disposition: attachment; filename=a.csv\nContent-Transfer-Encoding: base64\n\n/Dv2\n--b--")
+		"--b\nContent-Type: text/csv\nContent-Disposition: attachment; filename=a.csv\nContent-Transfer-Encoding: base64\n\n/Dv2\n"+
+		"--b\nContent-Type: text/csv; charset=iso-8859-1; name=b.csv\nContent-Transfer-Encoding: base64\n\n/Dv2\n--b--")
 	equal(t, "text", ev.Text, "See")
-	equal(t, "files", len(ev.Attachments), 3)
+	equal(t, "files", len(ev.Attachments), 4)
 	equal(t, "name", ev.Attachments[0].Name, "ü.pdf")
 	equal(t, "data", string(ev.Attachments[0].Data), "\x00\xff\x01")
 	equal(t, "data", string(ev.Attachments[1].Data), "\xfc;\xf6")
+	equal(t, "data with a declared charset", string(ev.Attachments[2].Data), "\xfc;\xf6")
 }
 
 func TestSendersAreUnverifiedParties(t *testing.T) {
