@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -105,11 +106,16 @@ func TestRepliesThatAVisitorHasSeenAreNotMailed(t *testing.T) {
 }
 
 func TestAMendedAddressGetsWhatWaitsAndTheOldOneNothingMore(t *testing.T) {
-	withMailedVisit(t, "1s", func(_ *testing.T, v mailedVisit) {
+	withMailedVisit(t, "1ms", func(_ *testing.T, v mailedVisit) {
 		leaveAddress(v.visitor, "typo@example.org").Expect(http.StatusNoContent)
 		references := v.mailed("typo@example.org", "One")
+		sending := v.Config
+		v.Config = strings.Replace(sending, "kind: email,", "kind: email, suspended: true,", 1)
+		v.Restart()
 		v.operatorSays("Two")
 		leaveAddress(v.visitor, mailedTo).Expect(http.StatusNoContent)
+		v.Config = sending
+		v.Restart()
 		v.wantMail(mailedTo, "Two")
 		v.relay("From: typo@example.org", references, "Who is this?")
 		v.mailed(mailedTo, "Three")

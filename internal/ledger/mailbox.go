@@ -87,14 +87,16 @@ func (d *Delivery) copyByMail() error {
 func (c *Conversation) Seen(seq int64) error {
 	waiting, err := c.unseenCopies(seq)
 	for _, d := range waiting {
-		err = firstError(err, func() error { return d.end(Withdrawn, "the party has seen it") })
+		if err == nil && d.State == Pending && !d.InDoubt {
+			err = d.end(Withdrawn, "the party has seen it")
+		}
 	}
 	return err
 }
 
-// unseenCopies returns the copies up to seq that go only because the party has not seen them.
+// unseenCopies returns the open copies up to seq that go only because the party has not seen them.
 // The newest is first, so that a head which ends promotes none of the others.
 func (c *Conversation) unseenCopies(seq int64) ([]*Delivery, error) {
-	waiting, err := c.deliveries(isOpen+` AND d.kind = 'copy' AND d.state = 'pending' AND d.seq <= $2 ORDER BY d.id DESC`, seq)
-	return slices.DeleteFunc(waiting, func(d *Delivery) bool { return d.NotBefore == 0 || d.InDoubt }), err
+	waiting, err := c.deliveries(isOpen+` AND d.kind = 'copy' AND d.seq <= $2 ORDER BY d.id DESC`, seq)
+	return slices.DeleteFunc(waiting, func(d *Delivery) bool { return d.NotBefore == 0 }), err
 }

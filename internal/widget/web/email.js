@@ -54,6 +54,6 @@ export class Email {
     }
     this.#changing = false;
     this.draw();
-    byId("scroller").focus();
+    byId("text").focus();
   }
 }
