@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -54,6 +55,7 @@ func TestStatsFollowTheLog(t *testing.T) {
 		if want := between(helped, `items.#(action=="request")`, `items.#(action=="takeover")`); got != want {
 			t.Errorf("the person took %d ms, want %d", got, want)
 		}
+		r.Get("/v1/stats?days=2").Has("days.#.median_time_to_person_ms", fmt.Sprintf("[null,%d]", got))
 		r.Do(http.MethodDelete, helped, "").Expect(http.StatusNoContent)
 		r.Get("/v1/stats").Has("conversations", "2", "median_time_to_person_ms", "")
 		r.Get("/v1/stats?days=0").Expect(400, "malformed")

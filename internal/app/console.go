@@ -29,7 +29,7 @@ func (w *wiring) signIn() *signin.Issuer {
 }
 
 func (w *wiring) watchFor(o *auth.Operator) *sqlstore.Watcher {
-	topics := []string{"inbox/" + o.ID}
+	topics := []string{ledger.TopicInbox(o.ID)}
 	for channel := range w.cfg.Channels {
 		if o.May(channel) {
 			topics = append(topics, ledger.TopicChannel(channel))

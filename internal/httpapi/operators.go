@@ -89,7 +89,10 @@ func (c *call) noContent(err error) error {
 }
 
 func (s *server) conversations(c *call) error {
-	filter := views.ConversationFilter{State: c.filter("state"), Channel: c.filter("channel"), Closed: c.filter("closed"), Text: c.filter("q")}
+	filter := views.ConversationFilter{
+		State: c.filter("state"), Channel: c.filter("channel"), Closed: c.filter("closed"), Text: c.filter("q"),
+		Operator: c.filter("operator"), Drafts: c.filter("drafts"),
+	}
 	return ok(s.Views.Conversations(c.ctx, c.operator, filter, c.page))(c)
 }
 

@@ -30,6 +30,10 @@ type Entry struct {
 type EntryDelivery struct {
 	ID    string               `json:"id"`
 	State ledger.DeliveryState `json:"state"`
+	// Reason is the last error of one that has not arrived, or why it was withdrawn.
+	Reason string `json:"reason,omitempty"`
+	// Fenced says that the fence withdrew it, so that an operator may send it as their own.
+	Fenced bool `json:"fenced,omitempty"`
 }
 
 // SeenByParty reports whether the party has seen the entry, or is about to.
@@ -45,7 +49,7 @@ func (e *Entry) SeenByParty() bool {
 }
 
 const selectEntries = `SELECT e.seq, e.kind, e.role, e.author_id, e.author_name, e.text, e.at, e.hash, e.facts, e.asks,
-		COALESCE(d.id, 0), COALESCE(d.state, '')
+		COALESCE(d.id, 0), COALESCE(d.state, ''), CASE WHEN d.state NOT IN ('sent', 'recorded') THEN d.progress END
 	FROM entries e LEFT JOIN deliveries d
 		ON d.conversation_id = e.conversation_id AND d.seq = e.seq AND d.kind IN ('reply', 'notice')
 	WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3`
@@ -62,15 +66,20 @@ func Asks(tx *sqlstore.Tx, id ledger.ConversationID, s ledger.Span) ([]Entry, er
 
 func scanEntry(row sqlstore.Row) (e Entry, err error) {
 	var at, deliveryID int64
-	var hash, facts []byte
+	var hash, facts, progress []byte
 	var state string
-	err = row.Scan(&e.Seq, &e.Kind, (*string)(&e.Author.Role), &e.Author.ID, &e.Author.Name, &e.Text, &at, &hash, &facts, &e.Asks, &deliveryID, &state)
+	err = row.Scan(&e.Seq, &e.Kind, (*string)(&e.Author.Role), &e.Author.ID, &e.Author.Name, &e.Text, &at, &hash, &facts, &e.Asks, &deliveryID, &state, &progress)
 	e.At, e.Hash = ledger.Time(at).Std(), hex.EncodeToString(hash)
 	if string(facts) != "{}" && json.Unmarshal(facts, &e.Facts) != nil {
 		e.Facts, e.Damaged = ledger.Facts{}, true
 	}
 	if deliveryID != 0 {
-		e.Delivery = &EntryDelivery{ledger.DeliveryID(deliveryID).String(), ledger.DeliveryState(state)}
+		e.Delivery = &EntryDelivery{ID: ledger.DeliveryID(deliveryID).String(), State: ledger.DeliveryState(state)}
+	}
+	if progress != nil {
+		var p ledger.DeliveryProgress
+		_ = json.Unmarshal(progress, &p) // the outbox reports a damaged row
+		e.Delivery.Reason, e.Delivery.Fenced = p.Reason, p.Fenced
 	}
 	return e, err
 }

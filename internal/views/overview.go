@@ -56,18 +56,24 @@ func (v *Volume) add(more Volume) {
 	v.Conversations, v.AgentAlone = v.Conversations+more.Conversations, v.AgentAlone+more.AgentAlone
 }
 
-// DayVolume is the volume of the conversations that began on one day, in UTC.
-type DayVolume struct {
+// Waits are medians, each nil if no conversation has such a time.
+type Waits struct {
+	MedianFirstReplyMS   *int64 `json:"median_first_reply_ms"`
+	MedianTimeToPersonMS *int64 `json:"median_time_to_person_ms"`
+}
+
+// Day describes the conversations that began on one day, in UTC.
+type Day struct {
 	Date string `json:"date"`
 	Volume
+	Waits
 }
 
 // Stats describes the conversations that began in a run of days.
 type Stats struct {
-	Days []DayVolume `json:"days"`
+	Days []Day `json:"days"`
 	Volume
-	MedianFirstReplyMS   *int64 `json:"median_first_reply_ms"`
-	MedianTimeToPersonMS *int64 `json:"median_time_to_person_ms"`
+	Waits
 }
 
 // Stats covers the last days days, today included, oldest first.
@@ -81,17 +87,14 @@ func (r *Reader) Stats(ctx context.Context, o *auth.Operator, channel string, da
 	return read(ctx, r, func(tx *sqlstore.Tx) (s Stats, err error) {
 		start := tx.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-int(days))
 		for i := range int(days) {
-			s.Days = append(s.Days, DayVolume{Date: start.AddDate(0, 0, i).Format(time.DateOnly)})
+			s.Days = append(s.Days, Day{Date: start.AddDate(0, 0, i).Format(time.DateOnly)})
 		}
 		names, err := r.chosenChannels(tx, o, channel)
 		for i := 0; err == nil && i < len(names); i++ {
 			err = s.addVolumes(tx, names[i], search.Day(start))
 		}
 		if err == nil {
-			s.MedianFirstReplyMS, err = medianWait(tx, names, start, "asked_at", "replied_at")
-		}
-		if err == nil {
-			s.MedianTimeToPersonMS, err = medianWait(tx, names, start, "requested_at", "person_at")
+			err = s.addWaits(tx, names, start)
 		}
 		return s, err
 	})
@@ -110,27 +113,54 @@ func (s *Stats) addVolumes(tx *sqlstore.Tx, channel string, firstDay int64) erro
 	return err
 }
 
-// medianWait measures between two columns of summaries.
-func medianWait(tx *sqlstore.Tx, channels []string, start time.Time, from, to string) (*int64, error) {
-	type sample struct{ createdAt, wait int64 }
-	var samples []sample
+func (s *Stats) addWaits(tx *sqlstore.Tx, channels []string, start time.Time) error {
+	toReply, err := newestWaits(tx, channels, start, "asked_at", "replied_at")
+	if err != nil {
+		return err
+	}
+	toPerson, err := newestWaits(tx, channels, start, "requested_at", "person_at")
+	within := func(from, to time.Time) Waits {
+		return Waits{medianWait(toReply, from, to), medianWait(toPerson, from, to)}
+	}
+	s.Waits = within(start, start.AddDate(0, 0, len(s.Days)))
+	for i := range s.Days {
+		s.Days[i].Waits = within(start.AddDate(0, 0, i), start.AddDate(0, 0, i+1))
+	}
+	return err
+}
+
+type wait struct {
+	createdAt ledger.Time
+	micros    int64
+}
+
+// newestWaits measures between two columns of summaries.
+func newestWaits(tx *sqlstore.Tx, channels []string, start time.Time, from, to string) (waits []wait, err error) {
 	for _, channel := range channels {
-		more, err := sqlstore.Query(tx, func(row sqlstore.Row) (s sample, err error) {
-			err = row.Scan(&s.createdAt, &s.wait)
-			return s, err
+		more, err := sqlstore.Query(tx, func(row sqlstore.Row) (w wait, err error) {
+			err = row.Scan(&w.createdAt, &w.micros)
+			return w, err
 		}, `SELECT created_at, `+to+` - `+from+` FROM summaries WHERE channel = $1 AND created_at >= $2 AND `+to+` > 0
 			ORDER BY created_at DESC LIMIT $3`, channel, ledger.TimeOf(start), maxSamples)
 		if err != nil {
 			return nil, err
 		}
-		samples = append(samples, more...)
+		waits = append(waits, more...)
 	}
-	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(b.createdAt, a.createdAt) })
-	var waits []int64
-	for _, s := range samples[:min(len(samples), maxSamples)] {
-		waits = append(waits, s.wait)
+	slices.SortFunc(waits, func(a, b wait) int { return cmp.Compare(b.createdAt, a.createdAt) })
+	return waits[:min(len(waits), maxSamples)], nil
+}
+
+// medianWait covers the conversations that began at or after from, and before to.
+func medianWait(waits []wait, from, to time.Time) *int64 {
+	first, end := ledger.TimeOf(from), ledger.TimeOf(to)
+	var micros []int64
+	for _, w := range waits {
+		if first <= w.createdAt && w.createdAt < end {
+			micros = append(micros, w.micros)
+		}
 	}
-	return medianMS(waits), nil
+	return medianMS(micros)
 }
 
 // medianMS returns the median of microseconds in milliseconds, or nil for none.

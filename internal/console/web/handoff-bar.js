@@ -30,7 +30,7 @@ function describe(shell, c) {
   if (c.handoff.state === "requested") return ["warn", "hand", "Needs a person.", isolated(capitalised(c.handoff.reason ?? ""))];
   if (heldByColleague(shell, c)) return ["accent", "person", [isolated(shell.nameOf(c.handoff.operator)), " is answering."], "The agent is silent."];
   if (c.handoff.state === "person") return ["good", "person", "You are answering.", "The agent is silent."];
-  if (channel?.suspended) return ["warn", "clock", "The channel is suspended.", "Turns and deliveries wait."];
+  if (channel?.health === "suspended") return ["warn", "clock", "The channel is suspended.", "Turns and deliveries wait."];
   if (channel?.agent === null) return ["neutral", "agent", "The channel has no agent.", "The next message asks for a person."];
   return ["neutral", "agent", "The agent is answering.", channel?.mode === "approve" ? "Its replies wait for approval." : ""];
 }

@@ -79,6 +79,10 @@ components:
       name: gateway_session
       description: The console's cookie, which stands in for an operator's token on its own origin. Under https its name has the prefix __Host-
   schemas:
+    EntryDelivery:
+      properties:
+        reason: {type: string, description: 'The last error of one that has not arrived, or why it was withdrawn'}
+        fenced: {type: boolean, description: 'The fence withdrew it, so an operator may approve it as their own reply'}
     Credentials:
       type: object
       properties:

@@ -120,6 +120,8 @@ paths:
         - {name: channel, in: query, schema: {type: string}}
         - {name: closed, in: query, schema: {type: boolean}}
         - {name: q, in: query, schema: {type: string}}
+        - {name: operator, in: query, schema: {type: string}}
+        - {name: drafts, in: query, schema: {type: boolean}}
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/cursor'
       responses:

@@ -40,18 +40,20 @@ components:
         requested: {type: integer, format: int64}
         mine: {type: integer, format: int64}
         drafts: {type: integer, format: int64}
-    DayVolume:
+    Day:
       type: object
-      required: [date, conversations, agent_alone]
+      required: [date, conversations, agent_alone, median_first_reply_ms, median_time_to_person_ms]
       properties:
         date: {type: string, format: date}
         conversations: {type: integer, format: int64}
         agent_alone: {type: integer, format: int64}
+        median_first_reply_ms: {type: integer, format: int64, nullable: true}
+        median_time_to_person_ms: {type: integer, format: int64, nullable: true}
     Stats:
       type: object
       required: [days, conversations, agent_alone, median_first_reply_ms, median_time_to_person_ms]
       properties:
-        days: {type: array, items: {$ref: '#/components/schemas/DayVolume'}}
+        days: {type: array, items: {$ref: '#/components/schemas/Day'}}
         conversations: {type: integer, format: int64}
         agent_alone: {type: integer, format: int64}
         median_first_reply_ms: {type: integer, format: int64, nullable: true}
