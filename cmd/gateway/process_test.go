@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -12,10 +11,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
 	"chatgateway/internal/apptest"
+	"chatgateway/internal/dbtest"
 )
 
 const binaryVariable = "GATEWAY_TEST_BINARY"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv(binaryVariable, binary); err != nil {
 		panic(err)
 	}
-	m.Run()
+	dbtest.Main(m)
 }
 
 // folder is where a user runs the built binary.
@@ -67,32 +68,55 @@ func (f folder) read(name string) string {
 }
 
 func (f folder) command(args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(f.t.Context(), 2*apptest.Patience)
-	f.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, os.Getenv(binaryVariable), args...)
+	cmd := exec.CommandContext(f.t.Context(), os.Getenv(binaryVariable), args...)
 	cmd.Dir, cmd.Env = f.dir, []string{"GATEWAY_LISTEN=127.0.0.1:0", "SECRET=" + apptest.Secret, "OWNER_TOKEN=" + apptest.OwnerToken}
 	return cmd
 }
 
-// expect runs a command to its end, and checks its exit code and that its output holds want.
-func (f folder) expect(code int, want string, args ...string) {
+// expect runs a command to its end, checks its exit code and that its output holds want, and returns that.
+func (f folder) expect(code int, want string, args ...string) string {
 	f.t.Helper()
 	cmd := f.command(args...)
-	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), want) {
-		f.t.Fatalf("gateway %q: %v\n%s\nwant exit code %d and %q", args, err, out, code, want)
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), want) {
+		f.t.Fatalf("gateway %q: %v\n%.4000s\nwant exit code %d and %q", args, err, out, code, want)
 	}
+	return string(out)
 }
 
 // server is a running process. Its Client acts as the owner.
 type server struct {
 	*apptest.Client
-	cmd   *exec.Cmd
-	ended chan struct{}
-	// output is complete once ended is closed.
-	output strings.Builder
+	cmd    *exec.Cmd
+	ended  chan struct{}
+	output printed
+}
+
+// printed is what a process has printed so far.
+type printed struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *printed) add(line string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text.WriteString(line + "\n")
+}
+
+func (o *printed) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
 }
 
 func (f folder) serve(args ...string) *server {
+	f.t.Helper()
+	return f.launch(args...)()
+}
+
+// launch starts a gateway, and returns what waits until it listens.
+func (f folder) launch(args ...string) func() *server {
 	f.t.Helper()
 	s := &server{cmd: f.command(args...), ended: make(chan struct{})}
 	pipe, err := s.cmd.StdoutPipe()
@@ -102,12 +126,12 @@ func (f folder) serve(args ...string) *server {
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	address, listening := make(chan string, 1), regexp.MustCompile(`listening.*(http://[\d.:]+)`)
+	address, listening := make(chan string, 1), regexp.MustCompile(`listening.*(https?://[\d.:]+)`)
 	go func() {
 		defer close(s.ended)
 		defer close(address)
 		for lines := bufio.NewScanner(pipe); lines.Scan(); {
-			s.output.WriteString(lines.Text() + "\n")
+			s.output.add(lines.Text())
 			if match := listening.FindStringSubmatch(lines.Text()); match != nil {
 				address <- match[1]
 			}
@@ -116,19 +140,32 @@ func (f folder) serve(args ...string) *server {
 	}()
 	f.t.Cleanup(func() {
 		if s.stop(syscall.SIGKILL); f.t.Failed() {
-			f.t.Log(s.output.String())
+			out := s.output.String()
+			f.t.Log(out[max(0, len(out)-3000):])
 		}
 	})
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	if s.Client = (&apptest.Client{T: f.t, URL: apptest.Next(f.t, address), Token: apptest.OwnerToken, HTTP: client}); s.URL == "" {
-		f.t.Fatal("the gateway did not start")
+	return func() *server {
+		if s.Client = (&apptest.Client{T: f.t, URL: apptest.Next(f.t, address), Token: apptest.OwnerToken, HTTP: client}); s.URL == "" {
+			f.t.Fatal("the gateway did not start")
+		}
+		return s
 	}
-	return s
 }
+
+// reload sends SIGHUP, and waits until the log says want once more.
+func (s *server) reload(want string) {
+	s.T.Helper()
+	before := strings.Count(s.output.String(), want)
+	s.signal(syscall.SIGHUP)
+	apptest.Until(s.T, "the log says "+want, func() bool { return strings.Count(s.output.String(), want) > before })
+}
+
+func (s *server) signal(signal os.Signal) { _ = s.cmd.Process.Signal(signal) } // it may have ended already
 
 // stop sends a signal and returns the exit code.
 func (s *server) stop(signal os.Signal) int {
-	_ = s.cmd.Process.Signal(signal) // it may have ended already
+	s.signal(signal)
 	return s.wait()
 }
 

@@ -22,17 +22,16 @@ import (
 var server struct {
 	once sync.Once
 	url  string
-	stop func()
+	own  *Server
 	err  error
 }
 
 // Main runs a package's tests and stops the PostgreSQL that they may have started.
 func Main(m *testing.M) {
-	code := m.Run()
-	if server.stop != nil {
-		server.stop()
+	m.Run()
+	if server.own != nil {
+		server.own.remove()
 	}
-	os.Exit(code)
 }
 
 // Missing skips a test for want of something, or fails it under GATEWAY_TEST_ALL=1.
@@ -70,8 +69,11 @@ func SQLite(t testing.TB) string { return filepath.Join(t.TempDir(), "data", "ga
 func Postgres(t testing.TB) string {
 	t.Helper()
 	server.once.Do(func() {
-		if server.url = os.Getenv("GATEWAY_TEST_POSTGRES"); server.url == "" {
-			server.url, server.stop, server.err = startPostgres()
+		if server.url = os.Getenv("GATEWAY_TEST_POSTGRES"); server.url != "" {
+			return
+		}
+		if server.own, server.err = startServer(); server.err == nil {
+			server.url = server.own.URL
 		}
 	})
 	if server.err != nil {

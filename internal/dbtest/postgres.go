@@ -11,61 +11,95 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
+	"testing"
 )
 
-// startPostgres runs the machine's own server on a free loopback port, with its data in a temporary folder.
-func startPostgres() (url string, stop func(), err error) {
+// Server is a private PostgreSQL: the machine's own, on a free loopback port, with its data in a temporary folder.
+type Server struct {
+	URL string
+
+	programs, dir, port string
+	attr                *syscall.SysProcAttr
+	process             *os.Process
+	exited              chan struct{}
+}
+
+// NewServer starts a server that the test may crash.
+func NewServer(t testing.TB) *Server {
+	t.Helper()
+	s, err := startServer()
+	if err != nil {
+		Missing(t, fmt.Sprintf("no PostgreSQL (install its server): %v", err))
+	}
+	t.Cleanup(s.remove)
+	return s
+}
+
+func startServer() (_ *Server, err error) {
 	initdb, err := exec.LookPath("initdb")
 	if packaged, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); err != nil && len(packaged) > 0 {
 		initdb, err = packaged[len(packaged)-1], nil
 	}
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "gateway-postgres-")
-	if err != nil {
-		return "", nil, err
+	s := &Server{programs: filepath.Dir(initdb)}
+	if s.dir, err = os.MkdirTemp("", "gateway-postgres-"); err != nil {
+		return nil, err
 	}
 	defer func() {
 		if err != nil {
-			_ = os.RemoveAll(dir)
+			_ = os.RemoveAll(s.dir)
 		}
 	}()
-	attr, err := serverProcess(dir)
-	if err != nil {
-		return "", nil, err
+	if s.attr, err = serverProcess(s.dir); err != nil {
+		return nil, err
 	}
-	create := exec.Command(initdb, "-D", dir, "-U", "gateway", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-	create.SysProcAttr, create.Dir = attr, dir
-	if out, err := create.CombinedOutput(); err != nil {
-		return "", nil, fmt.Errorf("initdb: %w: %s", err, out)
+	if out, err := s.command("initdb", "-U", "gateway", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("initdb: %w: %s", err, out)
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	_, port, _ := net.SplitHostPort(free.Addr().String())
-	_ = free.Close()
+	_, s.port, _ = net.SplitHostPort(free.Addr().String())
+	s.URL = "postgres://gateway@127.0.0.1:" + s.port + "/postgres?sslmode=disable"
+	return s, errors.Join(free.Close(), s.Start())
+}
 
+func (s *Server) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(s.programs, program), append([]string{"-D", s.dir}, args...)...)
+	cmd.SysProcAttr, cmd.Dir = s.attr, s.dir
+	return cmd
+}
+
+// Start returns once a stopped server takes connections.
+func (s *Server) Start() error {
 	// Tests never cut its power, so it need not sync.
-	run := exec.Command(filepath.Join(filepath.Dir(initdb), "postgres"), "-D", dir, "-h", "127.0.0.1", "-p", port, "-k", "", "-N", "300", "-F")
-	run.SysProcAttr, run.Dir = attr, dir
+	run := s.command("postgres", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-N", "300", "-F")
 	ready, exited := make(chan error, 1), make(chan struct{})
 	go func() {
 		defer close(exited)
 		runtime.LockOSThread() // the server is told to end when this thread does
 		supervise(run, ready)
 	}()
-	if err := <-ready; err != nil {
-		return "", nil, err
+	err := <-ready
+	s.process, s.exited = run.Process, exited
+	return err
+}
+
+// Crash ends the server without a checkpoint, so that it must recover when it starts.
+func (s *Server) Crash() {
+	if s.process.Signal(syscall.SIGQUIT) != nil {
+		_ = s.process.Kill()
 	}
-	return "postgres://gateway@127.0.0.1:" + port + "/postgres?sslmode=disable", func() {
-		if run.Process.Signal(os.Interrupt) != nil {
-			_ = run.Process.Kill()
-		}
-		<-exited
-		_ = os.RemoveAll(dir)
-	}, nil
+	<-s.exited
+}
+
+func (s *Server) remove() {
+	s.Crash()
+	_ = os.RemoveAll(s.dir)
 }
 
 // supervise runs the server to its end, and tells ready whether it came up.
