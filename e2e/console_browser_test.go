@@ -274,7 +274,7 @@ func consoleUsesSavedReplies(t *testing.T, browser *browsertest.Browser) {
 	s.Type(`dialog [name="title"]`, "Refund")
 	s.Type(`dialog [name="text"]`, " ")
 	s.press("accept")
-	s.AwaitText("dialog .failure", "Text must have")
+	s.AwaitText("dialog .failure", "text must have")
 	s.Type(`dialog [name="text"]`, "It is on its way.")
 	s.answerDialog("New saved reply", "accept")
 	s.awaitAll(".record:has([name=edit]) .record-title", "Refund")

@@ -135,8 +135,10 @@ func (s *seat) awaitAll(selector, want string) {
 	s.AwaitValue(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent).join("|")`, selector), want)
 }
 
-// shortcut presses keys outside any field.
+// shortcut presses keys outside any field. Unlike Press, it types nothing that the page prevents.
 func (s *seat) shortcut(keys string) {
 	s.Eval(`document.activeElement.blur()`)
-	s.Press(keys)
+	for _, key := range keys {
+		s.Command("Input.dispatchKeyEvent", map[string]any{"type": "keyDown", "key": string(key), "text": string(key)})
+	}
 }

@@ -17,7 +17,7 @@ export function followChanges(refresh, signal) {
       due = 0;
       refreshedAt = Date.now();
       if (!signal.aborted) refresh();
-    }, Math.min(leastGap, refreshedAt + leastGap - Date.now()));
+    }, Date.now() - refreshedAt < leastGap ? leastGap : 0);
   };
   /** @param {string} event */
   const hear = (event) => {

@@ -1,4 +1,22 @@
 paths:
+  /console:
+    get:
+      operationId: getConsole
+      summary: The operator console's page
+      responses:
+        '200': {description: OK, content: {text/html: {}}}
+        '304': {description: Not Modified}
+        default: {$ref: '#/components/responses/Problem'}
+  /console/assets/{name}:
+    get:
+      operationId: getConsoleAsset
+      summary: One of the console's scripts, style sheets or pictures
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {'*/*': {}}}
+        '304': {description: Not Modified}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/session:
     get:
       operationId: getSession
