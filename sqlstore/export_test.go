@@ -1,8 +1,12 @@
 package sqlstore
 
 import (
+	"context"
+	"database/sql"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 )
 
 // Statements returns what an idle SQLite database has run since it was opened.
@@ -20,3 +24,74 @@ func (db *DB) Statements() []string {
 
 // Waiting returns how many transactions wait for SQLite's writer.
 func (db *DB) Waiting() int { return len(db.engine.(*sqliteEngine).jobs) }
+
+// WithMigrations returns the options of a later release that has these further scripts.
+func WithMigrations(more ...string) Options {
+	return Options{scripts: append(releasedScripts(), more...)}
+}
+
+// WithVFS returns options that put SQLite on another file system, with further pragmas.
+func WithVFS(name string, pragmas ...string) Options {
+	return Options{dsn: func(settings url.Values) {
+		settings.Set("vfs", name)
+		for _, pragma := range pragmas {
+			name, _, _ := strings.Cut(pragma, "(")
+			others := slices.DeleteFunc(settings["_pragma"], func(p string) bool { return strings.HasPrefix(p, name+"(") })
+			settings["_pragma"] = append(others, pragma)
+		}
+	}}
+}
+
+// Intercept has every call to the database ask fail first. "committed" is asked
+// after a commit, so that one which succeeded can report failure.
+func (db *DB) Intercept(fail func(call string) error) {
+	db.engine = intercepted{db.engine, fail}
+}
+
+type intercepted struct {
+	engine
+	fail func(string) error
+}
+
+func (e intercepted) around(fn func(*Tx) error, last string) func(*Tx) error {
+	return func(tx *Tx) error {
+		tx.session = interceptedSession{tx.session, e.fail}
+		if err := tx.fail(e.fail("BEGIN")); err != nil {
+			return err
+		}
+		if err := fn(tx); err != nil || last == "" {
+			return err
+		}
+		return tx.fail(e.fail(last))
+	}
+}
+
+func (e intercepted) read(ctx context.Context, fn func(*Tx) error) error {
+	return e.engine.read(ctx, e.around(fn, ""))
+}
+
+func (e intercepted) write(ctx context.Context, fn func(*Tx) error) error {
+	if err := e.engine.write(ctx, e.around(fn, "COMMIT")); err != nil {
+		return err
+	}
+	return e.fail("committed")
+}
+
+type interceptedSession struct {
+	session
+	fail func(string) error
+}
+
+func (s interceptedSession) exec(query string, args []any) (sql.Result, error) {
+	if err := s.fail(query); err != nil {
+		return nil, err
+	}
+	return s.session.exec(query, args)
+}
+
+func (s interceptedSession) query(query string, args []any) (*sql.Rows, error) {
+	if err := s.fail(query); err != nil {
+		return nil, err
+	}
+	return s.session.query(query, args)
+}

@@ -87,9 +87,12 @@ func (c *Core) Now() time.Time {
 	return time.Unix(1_800_000_000, 0).Add(time.Duration(c.elapsed.Load()))
 }
 
+// Skip moves the clock and does nothing else.
+func (c *Core) Skip(d time.Duration) { c.elapsed.Add(int64(d)) }
+
 // Advance moves the clock, and does what has fallen due but sending.
 func (c *Core) Advance(d time.Duration) {
-	c.elapsed.Add(int64(d))
+	c.Skip(d)
 	for _, step := range []func(context.Context) (time.Duration, error){c.Turns.Reap, c.Ledger.RingTimer} {
 		for wait := time.Duration(0); wait == 0; {
 			var err error
