@@ -1,0 +1,124 @@
+// Bench measures the real binary beside two baselines, on loopback, and prints a table.
+// docs/performance.md gives the method.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// bench is one run.
+type bench struct {
+	ctx         context.Context
+	dir, binary string
+
+	rounds   int
+	length   time.Duration
+	entries  int
+	postgres string
+	profiles string
+}
+
+type part struct {
+	name string
+	run  func() error
+}
+
+func main() {
+	var b bench
+	only := flag.String("only", "", "the parts to run, with commas (default: all)")
+	role := flag.String("serve", "", "be one of the servers, as the benchmark itself asks")
+	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
+	flag.DurationVar(&b.length, "for", 5*time.Second, "the length of one run")
+	flag.IntVar(&b.entries, "entries", 1_000_000, "the size of the large store; the small one has a tenth")
+	flag.StringVar(&b.postgres, "postgres", "", "measure the part named shared on this server, in schemas of its own")
+	flag.StringVar(&b.profiles, "profiles", "", "write the gateway's CPU profiles to this folder")
+	flag.StringVar(&b.dir, "dir", "", "keep the databases on this disk (default: the temporary folder)")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	b.ctx = ctx
+	var err error
+	if *role != "" {
+		err = serve(ctx, *role, b.profiles)
+	} else {
+		err = b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(only []string) (err error) {
+	parts := []part{
+		{"intake", b.intake}, {"github", b.github}, {"trip", b.trip}, {"growth", b.growth},
+		{"backlog", b.backlog}, {"memory", b.memory}, {"shared", b.shared},
+	}
+	for _, name := range only {
+		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
+			return fmt.Errorf("there is no part %q; use intake, github, trip, growth, backlog, memory or shared", name)
+		}
+	}
+	if b.dir, err = os.MkdirTemp(b.dir, "gateway-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	b.binary = filepath.Join(b.dir, "gateway.exe")
+	build := exec.CommandContext(b.ctx, "go", "build", "-o", b.binary, "chatgateway/cmd/gateway")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("build the gateway, from inside its source: %w\n%s", err, out)
+	}
+	fmt.Printf("%s on %s/%s, %d cores; medians of %d runs of %v\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.rounds, b.length)
+	for _, p := range parts {
+		if len(only) > 0 && !slices.Contains(only, p.name) {
+			continue
+		}
+		fmt.Printf("\n%s\n", p.name)
+		if err := p.run(); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+	}
+	return nil
+}
+
+// series holds every reading of each figure.
+type series map[string][]float64
+
+func (s series) add(name string, value float64) { s[name] = append(s[name], value) }
+
+func (s series) median(name string) float64 { return quantile(s[name], 0.5) }
+
+func quantile(values []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
+}
+
+func row(label, format string, args ...any) {
+	fmt.Printf("  %-44s %s\n", label, fmt.Sprintf(format, args...))
+}
+
+// show prints a figure with its range, and its ratio to each of the others named.
+func (s series) show(name, unit string, against ...string) {
+	digits := 0
+	if s.median(name) < 100 {
+		digits = 2
+	}
+	text := fmt.Sprintf("%9.*f %s (%.*f to %.*f)", digits, s.median(name), unit, digits, slices.Min(s[name]), digits, slices.Max(s[name]))
+	for _, other := range against {
+		text += fmt.Sprintf(", %.3f × %s", s.median(name)/s.median(other), other)
+	}
+	row(name, "%s", text)
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
