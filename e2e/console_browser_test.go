@@ -25,16 +25,18 @@ func TestConsoleInABrowser(t *testing.T) {
 		{"a visitor and two operators", consoleServesAVisitor},
 		{"Enter during a composition", consoleLetsACompositionEnd},
 		{"a dropped connection", consoleCatchesUpWithAColleague},
+		{"a proxy that buffers", consolePollsWithoutAStream},
 		{"a lost answer", consoleRetriesUnderOneID},
 		{"drafts and suppressed replies", consoleApprovesReplies},
 		{"queues, search and keys", consoleFindsConversations},
 		{"saved replies", consoleUsesSavedReplies},
 		{"a long conversation", consoleReachesBack},
-		{"notifications", consoleNotifies},
+		{"notifications and a second tab", consoleNotifies},
 		{"bans and forgetting", consoleBansAndForgets},
 		{"an operator's channels", consoleKeepsToAnOperatorsChannels},
 		{"a phone", consoleFitsAPhone},
 		{"trouble", consoleMendsTrouble},
+		{"an uncertain reply", consoleAsksBeforeRepeating},
 		{"hostile text and accessibility", consoleShowsEveryPageSafely},
 	} {
 		t.Run(scenario.name, func(t *testing.T) { scenario.run(t, browser) })
@@ -165,7 +167,27 @@ func consoleCatchesUpWithAColleague(t *testing.T, browser *browsertest.Browser) 
 	second.write("And back")
 	second.answerDialog("Lead is answering it", "accept")
 	lead.awaitAll(".operator .bubble", "I have it|Written in the dark|And back")
-	second.ExpectNoProblems()
+
+	second.awaitAll(".operator:not(.unsent) .bubble", "I have it|Written in the dark|And back")
+	second.disconnect()
+	second.AwaitVisible(".offline")
+	r.Post(path+"/close", `{"confirm": true}`).Expect(http.StatusOK)
+	second.write("One more thing")
+	second.down.Store(false)
+	second.answerDialog("It was closed", "cancel")
+	second.press("rewrite")
+	second.AwaitValue(`document.getElementById("composer").value`, "One more thing")
+	r.Get(path).Has("closed", "true")
+}
+
+func consolePollsWithoutAStream(t *testing.T, browser *browsertest.Browser) {
+	r := newConsoleRig(t, browser, nil, "")
+	s := r.emptySeat()
+	s.buffering.Store(true)
+	s.Go(r.link(s, apptest.OwnerToken))
+	s.AwaitText(".queue", "Nobody is waiting")
+	r.askForPerson("k")
+	s.awaitAll(".row-name", "k")
 }
 
 func consoleRetriesUnderOneID(t *testing.T, browser *browsertest.Browser) {
@@ -340,8 +362,11 @@ func consoleNotifies(t *testing.T, browser *browsertest.Browser) {
 	s.AwaitValue("shown.length", "1")
 	r.Post(path+"/takeover", "").Expect(http.StatusOK)
 	r.post("after", "Are you there?")
-	s.AwaitValue(`shown.join("|")`, "A person is needed: it is beyond me|after: Are you there?")
+	s.AwaitValue(`shown.join("|")`, "A person is needed: after: it is beyond me|after: Are you there?")
 	s.AwaitValue(`navigator.locks.query().then(({held, pending}) => [held.length, pending.length].join())`, "1,1")
+
+	other.Eval(fmt.Sprintf("location.href = %q", r.link(s, apptest.ColleagueToken)))
+	s.AwaitText(".account", "Second")
 }
 
 func consoleBansAndForgets(t *testing.T, browser *browsertest.Browser) {

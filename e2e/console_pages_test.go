@@ -69,6 +69,23 @@ func consoleMendsTrouble(t *testing.T, browser *browsertest.Browser) {
 	s.ExpectNoProblems()
 }
 
+func consoleAsksBeforeRepeating(t *testing.T, browser *browsertest.Browser) {
+	r := newConsoleRig(t, browser, func(*apptest.Call) {}, "")
+	path, s := r.open("k", "Hello"), r.seat(apptest.OwnerToken)
+	r.nextTurn().say("Perhaps")
+	unacknowledged := r.party.Next()
+	r.Post(path+"/takeover", "").Expect(http.StatusOK)
+	unacknowledged.Drop()
+	s.visit("deliveries")
+	s.AwaitText(".record", "May not have arrived")
+	s.press("retry")
+	s.answerDialog("may have arrived already", "accept")
+	again := r.party.Next()
+	again.Has("text", "Perhaps", "author.role", "operator")
+	apptest.Accept(again)
+	s.AwaitText(".page", "Nothing is undelivered")
+}
+
 const hostileText = `<img src=x onerror=alert(1)><script>alert(2)</script>"'&amp;[a](javascript:alert(3))`
 
 // fillWithHostileText puts it wherever text from outside goes, and returns each route with the places that must show it.
@@ -89,7 +106,7 @@ func (r *consoleRig) fillWithHostileText() [][2]string {
 	drafted := apptest.Conversation(event("review", "drafted", "drafted", h).Expect(http.StatusAccepted))
 	r.nextTurn().do("reply", fmt.Sprintf(`{"messages": [{"text": %q}], "handoff": {"reason": %[1]q}}`, h)).Expect(http.StatusOK)
 	r.Post("/v1/saved-replies", fmt.Sprintf(`{"title": %q, "text": %q}`, h[:80], h)).Expect(http.StatusCreated)
-	r.Post("/v1/inbox", fmt.Sprintf(`{"operator": "lead", "subject": %q, "body": %[1]q, "payload": {"conversation_id": %[1]q, "channel": %[1]q}}`, h)).Expect(http.StatusCreated)
+	r.Post("/v1/inbox", fmt.Sprintf(`{"operator": "lead", "subject": %q, "body": %[1]q, "payload": {"conversation_id": "\ud800", "channel": %[1]q}}`, h)).Expect(http.StatusCreated)
 
 	route := func(path string) string { return strings.TrimPrefix(path, "/v1/") + "?queue=open" }
 	return [][2]string{

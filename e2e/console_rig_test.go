@@ -52,7 +52,7 @@ type seat struct {
 	console string
 	proxy   *httptest.Server
 	// The proxy's faults.
-	down, loseAnswer atomic.Bool
+	down, buffering, loseAnswer atomic.Bool
 }
 
 func (r *consoleRig) emptySeat() *seat {
@@ -74,6 +74,10 @@ func (r *consoleRig) emptySeat() *seat {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
 		defer context.AfterFunc(r.T.Context(), cancel)() // an open stream would hold up Close
+		if s.buffering.Load() && req.URL.Path == "/v1/stream" {
+			<-ctx.Done()
+			return
+		}
 		forward.ServeHTTP(w, req.WithContext(ctx))
 	})))
 	r.T.Cleanup(s.proxy.Close)

@@ -1,6 +1,6 @@
 // The box in which an operator writes a reply or a note.
 /** @import { Shell } from "./shell.js" */
-/** @import { Conversation } from "./types" */
+/** @import { Conversation, Unsent } from "./types" */
 import { focus, h, isComposing, valueOf } from "./dom.js";
 import { confirmOverColleague, heldByColleague } from "./handoff-actions.js";
 import { icon } from "./icons.js";
@@ -18,11 +18,21 @@ export class Composer {
     this.shell = shell;
     this.#shelf = `writing/${shell.me}/${id}`;
     this.#writing = scratch.read(this.#shelf, { text: "", note: false });
-    this.#picker = new ReplyPicker(shell.draw, (text) => {
-      this.#write({ text: this.#writing.text.startsWith("/") ? text : [this.#writing.text.trimEnd(), text].filter(Boolean).join("\n") });
-      focus("composer");
-    });
+    this.#picker = new ReplyPicker(shell.draw, (text, searched) => this.#append(text, searched ? "" : this.#writing.text));
   }
+
+  /** @param {string} text @param {string} before */
+  #append(text, before) {
+    this.#write({ text: [before.trimEnd(), text].filter(Boolean).join("\n") });
+    focus("composer");
+  }
+
+  /** Takes back a message that was refused. @param {Unsent} unsent */
+  rewrite = (unsent) => {
+    this.shell.outbox.remove(unsent);
+    this.#writing.note ||= unsent.note; // what was meant as a note must never slip into a reply
+    this.#append(unsent.text, this.#writing.text);
+  };
 
   /** @param {boolean} note */
   begin(note) {

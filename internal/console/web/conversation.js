@@ -83,7 +83,7 @@ export class ConversationPane {
     const { shell } = this;
     return [
       h("div.exchange", {}, this.#header(thread.conversation), handoffBar(shell, thread.conversation),
-        transcript(shell, thread, this.#showEarlier), this.composer.view(thread.conversation)),
+        transcript(shell, thread, { showEarlier: this.#showEarlier, rewrite: this.composer.rewrite }), this.composer.view(thread.conversation)),
       this.#detailsShown && details(shell, thread, this.#toggleDetails),
     ];
   }

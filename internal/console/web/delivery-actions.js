@@ -1,13 +1,13 @@
 // What an operator does with a reply that has not arrived.
 /** @import { Shell } from "./shell.js" */
-/** @import { Conversation, DeliveryState, Entry } from "./types" */
+/** @import { Conversation, Delivery, DeliveryState, Entry } from "./types" */
 import { asProblem, post } from "./api.js";
 import { ask, field } from "./dialogs.js";
 import { h } from "./dom.js";
 
 /**
  * Sending agent text from before a takeover is the operator's own reply. The gateway knows when that would be over a colleague.
- * @param {string} path @param {{text?: string}} [body]
+ * @param {string} path @param {{text?: string}} [body] @returns {Promise<Delivery | null>}
  */
 async function sendAsked(path, body = {}) {
   try {
@@ -46,8 +46,11 @@ export function editAndSend(shell, conversation, { text, delivery }) {
       !isDraft && conversation.handoff.operator !== shell.me && h("p.hint", {}, "Sending it takes the conversation over."),
     ],
     async submit(fields) {
-      const sent = await sendAsked(`deliveries/${delivery?.id}/approve`, { text: String(fields.get("text")) });
+      const edited = String(fields.get("text"));
+      const sent = await sendAsked(`deliveries/${delivery?.id}/approve`, { text: edited });
       if (!sent) throw new Error("Not sent: your colleague keeps the conversation.");
+      // The gateway answers a second approval with the first.
+      if (sent.text !== edited) throw new Error("Not sent: it was approved meanwhile, in other words.");
     },
   }));
 }

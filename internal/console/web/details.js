@@ -5,7 +5,7 @@
 import { call, conversationPath, post } from "./api.js";
 import { ask, checkbox } from "./dialogs.js";
 import { h } from "./dom.js";
-import { capitalised, clock, count, duration, moment, partyName, webAddress } from "./format.js";
+import { capitalised, clock, count, duration, partyName, webAddress } from "./format.js";
 import { icon } from "./icons.js";
 import { channelLabel } from "./layout.js";
 import { badge, button, facts, iconButton, isolated, outsideLink, when } from "./parts.js";
@@ -25,7 +25,7 @@ export function details(shell, { conversation: c, turns }, hide) {
         ["Identity", c.party.verified ? badge("good", "Verified") : badge("neutral", "Not verified")],
       ])),
       h("section", {}, h("h3", {}, "Conversation"), facts([
-        ["Channel", channelLabel(shell, c.channel)], ["Key", c.key !== c.party.id && isolated(c.key)], ["Began", moment(c.created_at)],
+        ["Channel", channelLabel(shell, c.channel)], ["Key", c.key !== c.party.id && isolated(c.key)], ["Began", when(c.created_at)],
         ["Unanswered", c.unanswered], ["Source", address && outsideLink(address, "Open ", icon("outside"))],
       ])),
       metadata.length > 0 && h("section", {}, h("h3", {}, "Metadata"),

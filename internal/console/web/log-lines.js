@@ -53,7 +53,7 @@ export function silentTurnLine(shell, { conversation, turns }, turn) {
   if (turn.state === "dead") {
     const retriable = turn === turns.findLast(({ state }) => state === "dead") && conversation.unanswered > 0 && conversation.handoff.state !== "person";
     return line(turn.id, "warning", [
-      `The agent ${turn.replies ? "broke off" : "gave no answer"} after ${count(turn.attempts, "attempt")}`, turn.last_error && [": ", isolated(turn.last_error)], " ",
+      turn.replies ? "The agent broke off" : "The agent gave no answer", turn.last_error && [": ", isolated(turn.last_error)], " ",
       retriable && button("Try again", () => retryTurn(shell, turn), { name: "retry-turn", class: "small" }),
     ], "bad");
   }

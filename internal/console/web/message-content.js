@@ -6,7 +6,7 @@ import { size, webAddress } from "./format.js";
 import { icon } from "./icons.js";
 import { outsideLink } from "./parts.js";
 
-const marked = /(```[^`]*```|`[^`\n]+`|https?:\/\/[!#-&(-;=?-_a-~]*[\w/=#-])/;
+const marked = /(```[^`]*```|`[^`\n]+`|https?:\/\/[!#-&(-;=?-Z^_a-~]*[\w/=#-])/;
 const pictures = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /** @param {string} text @returns {Child} */

@@ -41,7 +41,6 @@ export function deliveryStatus(state, reason) {
  */
 export function message(shell, thread, entry, previous, replaced) {
   const { author, delivery, kind } = entry;
-  if (replaced && thread.entries.some((other) => other.approves === entry.seq && other.text === entry.text && entry.decision === "draft")) return null;
   const continues = previous?.kind === kind && previous.author.role === author.role && previous.author.id === author.id &&
     !entry.approves && Date.parse(entry.at) - Date.parse(previous.at) < runWithin;
   return h("article.message", { key: entry.seq, class: [author.role, kind, delivery?.state, continues && "continues"].filter((name) => name && name !== "message").join(" ") },
@@ -58,7 +57,7 @@ function outcome(shell, { held, decision, delivery, approved_by, author, damaged
   if (damaged) return status("warning", "Part of this entry cannot be read", "bad");
   if (held) return status("agent", ["Not given to the agent: ", isolated(held)]);
   if (replaced) return status("pencil", "Replaced by a later reply");
-  if (decision === "suppress") return status("ban", "Suppressed: the handoff changed while the agent was writing, so this was never sent");
+  if (decision === "suppress") return status("ban", "Suppressed: the handoff changed while the agent was writing");
   return delivery && [
     approved_by && author.role === "agent" && status("person", ["Approved by ", isolated(shell.nameOf(approved_by))]),
     delivery.state === "withdrawn" ? status("cross", capitalised(delivery.reason ?? "withdrawn")) : deliveryStatus(delivery.state, delivery.state === "sent" ? "" : delivery.reason),
@@ -82,14 +81,16 @@ function actions(shell, { conversation }, entry) {
   }
 }
 
-/** @param {Shell} shell @param {Unsent} unsent */
-export function unsentMessage({ outbox }, unsent) {
+/** @param {Shell} shell @param {Unsent} unsent @param {(unsent: Unsent) => void} rewrite */
+export function unsentMessage({ outbox }, unsent, rewrite) {
   return h("article.message.operator.unsent", { key: unsent.id, class: unsent.note && "note" },
     h("div.bubble", { dir: "auto" }, richText(unsent.text)),
     h("div.outcome", {}, unsent.refusal
       ? status("warning", `Not sent. ${unsent.refusal}`, "bad")
       : status("clock", unsent.retrying ? "No answer from the gateway. Trying again…" : "Sending…", unsent.retrying ? "warn" : "")),
+    unsent.retrying && h("div.message-actions", {}, button("Stop trying", () => outbox.remove(unsent), { name: "give-up", class: "small" })),
     unsent.refusal && h("div.message-actions", {},
       button("Discard", () => outbox.remove(unsent), { name: "discard", class: "small" }),
+      button("Edit", () => rewrite(unsent), { name: "rewrite", class: "small" }),
       button("Try again", () => outbox.retry(unsent), { name: "resend", class: "small" })));
 }

@@ -3,7 +3,7 @@
 /** @import { Conversation } from "./types" */
 import { ConversationPane } from "./conversation.js";
 import { conversationRow } from "./conversation-row.js";
-import { h, valueOf } from "./dom.js";
+import { focus, h, isComposing, valueOf } from "./dom.js";
 import { icon } from "./icons.js";
 import { channelFilter, menuButton } from "./layout.js";
 import { emptyState, rows } from "./parts.js";
@@ -91,6 +91,14 @@ export class ConversationsPage {
     }, typingPause);
   };
 
+  /** @param {KeyboardEvent} event */
+  #leaveSearch = (event) => {
+    const first = this.listing.items[0];
+    if (!first || isComposing(event) || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    focus(first.id);
+  };
+
   view() {
     const { shell } = this;
     const queue = queueOf(shell.route);
@@ -101,7 +109,10 @@ export class ConversationsPage {
       h("section.queue", { "aria-label": "Conversations" },
         h("header.bar", {}, menuButton(shell), h("h1", {}, this.title()), channelFilter(shell)),
         h("label.search", {}, icon("search"),
-          h("input", { id: "search", type: "search", placeholder: "Search all conversations", "aria-label": "Search all conversations", value: this.#words, oninput: this.#search }),
+          h("input", {
+            id: "search", type: "search", placeholder: "Search all conversations", "aria-label": "Search all conversations", value: this.#words,
+            oninput: this.#search, onkeydown: this.#leaveSearch,
+          }),
           h("kbd", { "aria-hidden": true }, "/")),
         h("div.queue-scroll", { key: this.#filter }, rows(this.listing, (conversation) => conversationRow(shell, conversation), empty))),
       this.#pane?.view() ?? h("div.conversation", {}, emptyState("bubble", "Choose a conversation",

@@ -22,7 +22,7 @@ const largestBatch = 500;
 
 /** Where the trouble that an alert tells of is dealt with. @param {Alert} alert */
 export function linkToSubject({ kind, payload }) {
-  if (typeof payload.conversation_id === "string") return linkToConversation(payload.conversation_id);
+  if (typeof payload.conversation_id === "string" && /^\w+$/.test(payload.conversation_id)) return linkToConversation(payload.conversation_id);
   const page = pagesOfKinds.get(kind);
   return page && linkTo(page, "", { channel: typeof payload.channel === "string" ? payload.channel : "", queue: kind === "draft_waiting" ? "drafts" : "" });
 }
@@ -63,7 +63,7 @@ export class InboxPage extends ListPage {
         badge(tones[alert.severity], capitalised(alert.severity)),
       ],
       body: [
-        excerpt(alert.body),
+        excerpt(alert.raised_by ? alert.body : capitalised(alert.body)),
         alert.raised_by && Object.keys(alert.payload).length > 0 && h("details", {}, h("summary", {}, "Payload"), h("pre", {}, JSON.stringify(alert.payload, null, 2))),
       ],
       meta: [

@@ -1,7 +1,7 @@
 // The turns that the agent never finished.
 /** @import { Shell } from "./shell.js" */
 /** @import { Turn } from "./types" */
-import { count } from "./format.js";
+import { capitalised, count } from "./format.js";
 import { channelFilter, channelLabel, conversationLink, excerpt, pageFrame, record } from "./layout.js";
 import { ListPage } from "./list-page.js";
 import { retryTurn } from "./log-lines.js";
@@ -20,11 +20,11 @@ export class TurnsPage extends ListPage {
 
   view() {
     const { shell } = this;
-    return pageFrame(shell, { lead: "The agent gave up on these, and a person was requested. A retry gives it whatever is still unanswered.", tools: channelFilter(shell) },
+    return pageFrame(shell, { lead: "Each of these ended without an answer, and a person was requested. A retry gives it whatever is still unanswered.", tools: channelFilter(shell) },
       rows(this.listing, (turn) => record(turn.id, {
-        title: turn.messages ? `${turn.agent ?? "The agent"} did not finish with ${count(turn.messages, "message")}` : "No agent took the turn in time",
-        body: excerpt(turn.last_error),
-        meta: [channelLabel(shell, turn.channel), count(turn.attempts, "attempt"), when(turn.ended_at ?? turn.created_at)],
+        title: turn.messages ? `The agent gave up on ${count(turn.messages, "message")}` : "No agent took the turn in time",
+        body: excerpt(capitalised(turn.last_error ?? "")),
+        meta: [channelLabel(shell, turn.channel), turn.agent, count(turn.attempts, "attempt"), when(turn.ended_at ?? turn.created_at)],
         actions: [conversationLink(turn.conversation_id), button("Retry", () => retryTurn(shell, turn), { name: "retry" })],
       }), emptyState("done", "No dead turns", "A turn lands here when the agent fails every attempt, or runs out of time.")));
   }

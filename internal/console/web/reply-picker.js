@@ -6,12 +6,13 @@ import { linkTo } from "./route.js";
 
 export class ReplyPicker {
   #open = false;
-  #words = "";
+  /** What follows the slash, or null if the button opened it. @type {string | null} */
+  #words = null;
   #index = 0;
   /** @type {Listing<SavedReply>} */
   #replies;
 
-  /** @param {() => void} draw @param {(text: string) => void} insert */
+  /** @param {() => void} draw @param {(text: string, searched: boolean) => void} insert */
   constructor(draw, insert) {
     this.draw = draw;
     this.insert = insert;
@@ -21,13 +22,12 @@ export class ReplyPicker {
   /** A slash at the start opens it, and what follows narrows it. @param {string} text the composer's */
   follow(text) {
     if (text === "/" || (text.startsWith("/") && this.#open)) this.#show(text.slice(1));
-    else if (/^\/\S+$/.test(text) && !this.#replies.value) this.#show(text.slice(1));
     else this.close();
   }
 
   toggle() {
     if (this.#open) this.close();
-    else this.#show("");
+    else this.#show(null);
     this.draw();
   }
 
@@ -35,15 +35,15 @@ export class ReplyPicker {
     this.#open = false;
   }
 
-  /** @param {string} words */
+  /** @param {string | null} words */
   #show(words) {
     if (!this.#open) this.#replies.reload();
-    [this.#open, this.#words, this.#index] = [true, words.toLowerCase(), 0];
+    [this.#open, this.#words, this.#index] = [true, words, 0];
   }
 
   #matches() {
     /** @param {string} text */
-    const holds = (text) => text.toLowerCase().includes(this.#words);
+    const holds = (text) => text.toLowerCase().includes(this.#words?.toLowerCase() ?? "");
     const { items } = this.#replies;
     return this.#open ? [...items.filter((r) => holds(r.title)), ...items.filter((r) => !holds(r.title) && holds(r.text))] : [];
   }
@@ -66,7 +66,7 @@ export class ReplyPicker {
   #choose(reply) {
     if (!reply) return; // a search that found nothing must not go out as a reply
     this.close();
-    this.insert(reply.text);
+    this.insert(reply.text, this.#words !== null);
   }
 
   fieldAttributes() {
@@ -77,7 +77,7 @@ export class ReplyPicker {
   view() {
     if (!this.#open) return null;
     const matches = this.#matches();
-    if (!matches.length) return h("p.picker.picker-empty", { role: "status" }, this.#absence());
+    if (!matches.length) return h("p.picker.picker-empty", { role: "status", tabindex: -1 }, this.#absence());
     return h("ul.picker", { id: "picker", role: "listbox", "aria-label": "Saved replies", tabindex: 0 }, matches.map((reply, index) =>
       h("li", { key: reply.id, id: reply.id, role: "option", "aria-selected": index === this.#index, onclick: () => this.#choose(reply) },
         h("bdi.clip", {}, reply.title), h("bdi.clip.hint", {}, reply.text))));

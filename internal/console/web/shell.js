@@ -20,7 +20,7 @@ import { Resource } from "./resource.js";
 import { currentRoute } from "./route.js";
 import { listenForShortcuts } from "./shortcuts.js";
 import { sidebar } from "./sidebar.js";
-import { scratch } from "./storage.js";
+import { preferences, scratch } from "./storage.js";
 import { readSummary, waitingCount } from "./summary.js";
 import { toast } from "./toasts.js";
 
@@ -54,6 +54,9 @@ export class Shell {
   /** Resolves when the session ends, to what the operator should be told. @returns {Promise<string>} */
   run() {
     addEventListener("hashchange", () => this.#navigate(), { signal: this.ended });
+    // Tabs share the cookie, so this one would otherwise go on writing under a name that it does not show.
+    preferences.write("operator", this.me);
+    addEventListener("storage", () => preferences.read("operator", this.me) === this.me || location.reload(), { signal: this.ended });
     listenForShortcuts(this);
     followChanges(() => this.refresh(), this.ended);
     this.#navigate();

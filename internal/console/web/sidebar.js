@@ -24,7 +24,7 @@ export function sidebar(shell) {
 
   return h("nav.sidebar", { "aria-label": "Console" },
     h("div.brand", {}, h("img", { src: "console/assets/icon.svg", alt: "", width: 22, height: 22 }), "Chat Gateway"),
-    h("div.sidebar-links", {},
+    h("div.sidebar-links", { onclick: () => shell.menuOpen && shell.showMenu(false) },
       pageLink("inbox", "inbox", "Inbox", summary?.unread),
       pageLink("overview", "chart", "Overview"),
       h("p.sidebar-heading", {}, "Conversations"),
