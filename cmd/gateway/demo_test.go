@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/apptest"
+	"chatgateway/internal/dbtest"
 )
 
 // demo is the gateway without a configuration, and what it printed.
@@ -90,7 +91,7 @@ func TestTheDemoPrintsWhatWorksAndSurvivesARestart(t *testing.T) {
 
 func TestTheDemosCurlLineWorksAsPrinted(t *testing.T) {
 	if _, err := exec.LookPath("curl"); err != nil {
-		t.Skip("no curl on PATH")
+		dbtest.Missing(t, "no curl on PATH")
 	}
 	f := newFolder(t, "")
 	d := f.demo()
@@ -105,13 +106,14 @@ func TestTheDemosCurlLineWorksAsPrinted(t *testing.T) {
 func TestLinkSignsInTheChosenOperator(t *testing.T) {
 	const operators = `
 listen: 127.0.0.1:0
+channels: {site: {kind: widget}}
 operators:
   lead: {token: "${OWNER_TOKEN}"}
   remote: {accounts: {github: "1"}}
 `
 	f := newFolder(t, operators+"  second: {token: the-token-of-second}\n")
 	f.write("alone.yaml", operators)
-	f.write("stale.yaml", "operators:\n  lead: {token: a-token-from-before}\n")
+	f.write("stale.yaml", strings.Replace(operators, "${OWNER_TOKEN}", "a-token-from-before", 1))
 	s := f.serve("serve")
 	for operator, args := range map[string][]string{"second": {"--operator", "second"}, "lead": {"--config", "alone.yaml"}} {
 		link, err := f.command(append([]string{"link", "--url", s.URL}, args...)...).Output()
@@ -123,7 +125,7 @@ operators:
 	f.expect(1, "--operator; the configuration has: lead, second", "link")
 	f.expect(1, "the configuration has: lead, remote, second", "link", "--operator", "third")
 	f.expect(1, "has no token", "link", "--operator", "remote")
-	f.expect(1, "does not know the token of lead", "link", "--config", "stale.yaml", "--url", s.URL)
+	f.expect(1, "does not know this token", "link", "--config", "stale.yaml", "--url", s.URL)
 	s.stop(syscall.SIGTERM)
 	f.expect(1, "is `gateway serve` running", "link", "--operator", "lead", "--url", s.URL)
 }
