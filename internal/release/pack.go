@@ -1,0 +1,118 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"time"
+)
+
+const sumsName = "SHA256SUMS"
+
+type target struct{ os, arch string }
+
+func targets() (all []target) {
+	for _, os := range []string{"linux", "darwin", "windows"} {
+		all = append(all, target{os, "amd64"}, target{os, "arm64"})
+	}
+	return all
+}
+
+func (t target) binaryName() string {
+	if t.os == "windows" {
+		return "gateway.exe"
+	}
+	return "gateway"
+}
+
+type file struct {
+	name       string
+	content    []byte
+	executable bool
+}
+
+func (f file) mode() fs.FileMode {
+	if f.executable {
+		return 0o755
+	}
+	return 0o644
+}
+
+// checksumLine is in the form that sha256sum -c reads.
+func (f file) checksumLine() string {
+	return fmt.Sprintf("%x  %s\n", sha256.Sum256(f.content), f.name)
+}
+
+// readCompanions returns what goes beside the binary: the docs, and the files that they link to.
+func readCompanions(module fs.FS) (files []file, err error) {
+	for _, root := range []string{"LICENSE", "README.md", "config.example.yaml", "docs", "deploy", "examples"} {
+		err := fs.WalkDir(module, root, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := fs.ReadFile(module, name)
+			files = append(files, file{name: name, content: content})
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// pack returns the target's archive, which unpacks into one folder of its own name.
+func (t target) pack(version string, binary []byte, companions []file) (file, error) {
+	folder := fmt.Sprintf("gateway_%s_%s_%s", version, t.os, t.arch)
+	files := append([]file{{name: t.binaryName(), content: binary, executable: true}}, companions...)
+	for i := range files {
+		files[i].name = path.Join(folder, files[i].name)
+	}
+	write, extension := writeTar, ".tar.gz"
+	if t.os == "windows" {
+		write, extension = writeZip, ".zip"
+	}
+	var out bytes.Buffer
+	err := write(&out, files)
+	return file{name: folder + extension, content: out.Bytes()}, err
+}
+
+// fixedTime dates every member, so that the same source gives the same checksums.
+func fixedTime() time.Time { return time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC) }
+
+func writeTar(out io.Writer, files []file) error {
+	compressed := gzip.NewWriter(out)
+	archive := tar.NewWriter(compressed)
+	for _, f := range files {
+		if err := archive.WriteHeader(&tar.Header{Name: f.name, Size: int64(len(f.content)), Mode: int64(f.mode()), ModTime: fixedTime()}); err != nil {
+			return err
+		}
+		if _, err := archive.Write(f.content); err != nil {
+			return err
+		}
+	}
+	return errors.Join(archive.Close(), compressed.Close())
+}
+
+func writeZip(out io.Writer, files []file) error {
+	archive := zip.NewWriter(out)
+	for _, f := range files {
+		header := &zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: fixedTime()}
+		header.SetMode(f.mode())
+		member, err := archive.CreateHeader(header)
+		if err != nil {
+			return err
+		}
+		if _, err := member.Write(f.content); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
