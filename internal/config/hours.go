@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ type hours struct {
 
 // shift is in minutes from a day's midnight. One that runs overnight ends past 24 hours.
 type shift struct{ from, to int }
+
+var shiftShape = regexp.MustCompile(`^\d\d?:[0-5]\d-\d\d?:[0-5]\d$`)
 
 func (b *builder) hours(n *node) *hours {
 	h := &hours{zone: time.UTC}
@@ -43,12 +46,11 @@ func (b *builder) hours(n *node) *hours {
 // add reads days such as "mon-fri" or "sat,sun", and times such as "09:00-12:00, 13:00-17:00".
 func (h *hours) add(days, times string) error {
 	var shifts []shift
-	for text := range strings.SplitSeq(strings.NewReplacer(" ", "", "–", "-").Replace(times), ",") {
+	for text := range strings.SplitSeq(strings.ReplaceAll(strings.Join(strings.Fields(times), ""), "–", "-"), ",") {
 		var fromHour, fromMinute, toHour, toMinute int
-		var rest string
-		n, _ := fmt.Sscanf(text, "%d:%d-%d:%d%s", &fromHour, &fromMinute, &toHour, &toMinute, &rest)
+		n, _ := fmt.Sscanf(text, "%d:%d-%d:%d", &fromHour, &fromMinute, &toHour, &toMinute)
 		s := shift{fromHour*60 + fromMinute, toHour*60 + toMinute}
-		if n != 4 || min(fromHour, fromMinute, toHour, toMinute) < 0 || max(fromMinute, toMinute) > 59 || max(s.from, s.to) > 24*60 {
+		if n != 4 || !shiftShape.MatchString(text) || max(s.from, s.to) > 24*60 {
 			return errors.New(`must be times on the 24-hour clock, such as "09:00-17:00" or "09:00-12:00, 13:00-17:00"`)
 		}
 		if s.to <= s.from {

@@ -12,7 +12,8 @@ import (
 
 var (
 	variable = regexp.MustCompile(`\$?\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
-	days     = regexp.MustCompile(`^(\d+(?:\.\d+)?)d`)
+	// durationShape gives every number a unit, so that neither "1d5" nor "1 5m" is guessed at.
+	durationShape = regexp.MustCompile(`^(?:0|(?:(\d+(?:\.\d+)?) *d *)?((?:(?:\d*\.)?\d+ *(?:ns|[uµμ]s|ms|s|m|h) *)*))$`)
 )
 
 // expand replaces ${NAME} and ${NAME:-default}. $${NAME} is the text ${NAME}.
@@ -38,15 +39,15 @@ func expand(text string, lookUp func(string) (string, bool)) (string, error) {
 // parseDuration reads Go's durations, with days as well.
 func parseDuration(text string) (time.Duration, error) {
 	wrong := errors.New("must be a length of time with a unit, such as 500ms, 30s, 15m, 2h or 90d")
-	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
-	var hours float64
-	if match := days.FindStringSubmatch(text); match != nil {
-		n, _ := strconv.ParseFloat(match[1], 64) // the pattern admits only numbers
-		hours, text = n*24, text[len(match[0]):]+"0s"
+	match := durationShape.FindStringSubmatch(strings.ToLower(text))
+	if match == nil || text == "" {
+		return 0, wrong
 	}
-	d, err := time.ParseDuration(text)
+	days, _ := strconv.ParseFloat(match[1], 64) // the pattern admits only a number or nothing
+	hours := days * 24
+	d, err := time.ParseDuration(strings.ReplaceAll(match[2], " ", "") + "0s")
 	const century = 100 * 366 * 24
-	if err != nil || d < 0 || hours+d.Hours() > century {
+	if err != nil || hours+d.Hours() > century {
 		return 0, wrong
 	}
 	return d + time.Duration(math.Round(hours*float64(time.Hour))), nil
