@@ -4,14 +4,19 @@ import (
 	"context"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // Forever makes [Watcher.Wait] wait for a wake-up alone.
 const Forever = time.Duration(math.MaxInt64)
 
-// sharedPoll bounds what a lost notice from another node can cost.
-const sharedPoll = 2 * time.Second
+const (
+	// sharedPoll bounds what a lost notice from another node can cost.
+	sharedPoll = 2 * time.Second
+	// crowdPoll is the least time between two looks of a crowd's watchers, on average.
+	crowdPoll = 5 * time.Millisecond
+)
 
 // Watcher hears [Tx.Wake]. A wake-up is a hint to look at the rows again:
 // several may fold into one, and one may come for no reason.
@@ -19,6 +24,8 @@ type Watcher struct {
 	db     *DB
 	topics []string
 	woken  chan struct{}
+	// leave is set for one of a crowd.
+	leave func()
 }
 
 // Watch starts listening. Call it before the first look, so that nothing slips between.
@@ -28,10 +35,23 @@ func (db *DB) Watch(topics ...string) *Watcher {
 	return w
 }
 
+// WatchInCrowd is [DB.Watch] for one of thousands, such as a visitor's stream.
+// On a shared database, the more they are the less often each looks unasked.
+func (db *DB) WatchInCrowd(topics ...string) *Watcher {
+	w := db.Watch(topics...)
+	db.hub.crowd.Add(1)
+	w.leave = sync.OnceFunc(func() { db.hub.crowd.Add(-1) })
+	return w
+}
+
 // Wait returns after a wake-up or at most d, and reports whether ctx is still live.
 func (w *Watcher) Wait(ctx context.Context, d time.Duration) bool {
 	if w.db.shared {
-		d = min(d, sharedPoll)
+		poll := sharedPoll
+		if w.leave != nil {
+			poll = max(poll, time.Duration(w.db.hub.crowd.Load())*crowdPoll)
+		}
+		d = min(d, poll)
 	}
 	timer := time.NewTimer(d)
 	defer timer.Stop()
@@ -44,11 +64,16 @@ func (w *Watcher) Wait(ctx context.Context, d time.Duration) bool {
 }
 
 // Close stops listening.
-func (w *Watcher) Close() { w.db.hub.remove(w) }
+func (w *Watcher) Close() {
+	if w.db.hub.remove(w); w.leave != nil {
+		w.leave()
+	}
+}
 
 type hub struct {
 	mu       sync.Mutex
 	watchers map[string]map[*Watcher]struct{}
+	crowd    atomic.Int64
 }
 
 func newHub() *hub { return &hub{watchers: map[string]map[*Watcher]struct{}{}} }

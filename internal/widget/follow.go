@@ -28,7 +28,7 @@ func (c *Channel) Follow(v Visitor, from netip.Addr, after int64, limit int) (*F
 	if err != nil {
 		return nil, err
 	}
-	return &Follower{channel: c, visitor: v, after: after, limit: limit, leave: leave, watcher: c.core.Ledger.DB.Watch(c.topicOpened(v))}, nil
+	return &Follower{channel: c, visitor: v, after: after, limit: limit, leave: leave, watcher: c.core.Ledger.DB.WatchInCrowd(c.topicOpened(v))}, nil
 }
 
 // Close gives the stream back.
@@ -54,7 +54,7 @@ func (f *Follower) Look(ctx context.Context) (Update, error) {
 		// Listen first and read again, so that nothing slips between.
 		f.watcher.Close()
 		f.watched = u.conversation
-		f.watcher = f.channel.core.Ledger.DB.Watch(f.channel.topicOpened(f.visitor), ledger.TopicConversation(f.watched))
+		f.watcher = f.channel.core.Ledger.DB.WatchInCrowd(f.channel.topicOpened(f.visitor), ledger.TopicConversation(f.watched))
 	}
 }
 
