@@ -40,7 +40,8 @@ type Env struct {
 	HookURL string
 	// Operators maps platform user ids to the operators who may act on this channel.
 	Operators map[string]Operator
-	// HTTP follows no redirects and has no time-out of its own.
+	// HTTP follows no redirects and has no time-out of its own. An adapter
+	// that has credentials to call its platform needs it, and Log.
 	HTTP *http.Client
 	Log  *slog.Logger
 }

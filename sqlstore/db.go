@@ -3,6 +3,9 @@
 //
 // Callers write one body of SQL for both: $1 placeholders, integer times, and
 // a trailing FOR UPDATE clause, which SQLite's single writer has no need of.
+//
+// The tables are the gateway's own. A later release opens what an earlier one
+// stored, but may migrate it to other tables.
 package sqlstore
 
 import (

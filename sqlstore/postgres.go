@@ -52,6 +52,9 @@ func openPostgres(ctx context.Context, url string, opts Options, hub *hub) (*pos
 	if err == nil && version < len(opts.scripts) {
 		err = migrateShared(ctx, pool, opts.scripts)
 	}
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && (e.Code == "42P05" || e.Code == "26000") {
+		err = fmt.Errorf("%w; behind a pooler of transactions, add default_query_exec_mode=cache_describe to the URL", err)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the PostgreSQL database: %w", err), pool.Close())
 	}

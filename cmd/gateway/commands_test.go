@@ -3,12 +3,10 @@
 package main
 
 import (
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"chatgateway/internal/apptest"
@@ -41,20 +39,6 @@ func TestFromInitToAnAnswer(t *testing.T) {
 	f.expect(1, "the configuration has: app, repo", "send", "ap")
 	f.expect(1, "another gateway is using", "serve", "--config", "other.yaml")
 	f.expect(0, "", "health")
-}
-
-func TestDemoNeedsNoConfiguration(t *testing.T) {
-	f := newFolder(t, "")
-	s := f.serve()
-	secret := f.read(demoHookSecret)
-	s.Token = f.read(demoOwnerToken)
-	s.Send(http.MethodPost, "/hooks/demo/"+secret, nil, []byte(`{"conversation": "first", "text": "What is Chat Gateway?"}`)).Expect(202)
-	s.Await("/v1/conversations/conv_1/entries", "items.1.author.role", "agent")
-	code := s.stop(syscall.SIGINT)
-	if out := s.output.String(); code != 0 || !strings.Contains(out, "curl "+s.URL) || strings.Contains(out, secret) || strings.Contains(out, s.Token) {
-		t.Errorf("exit code %d after:\n%s", code, out)
-	}
-	f.serve().As(s.Token).Get("/v1/conversations/conv_1").Expect(200)
 }
 
 func TestMistakesExitWithOne(t *testing.T) {

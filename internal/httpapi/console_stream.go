@@ -36,9 +36,12 @@ func (s *server) operatorStream(c *call) error {
 	}
 	for event := "changed"; emit(event); {
 		backoff.Sleep(ctx, consoleCalm)
-		if event = "heartbeat"; wokenWithin(ctx, watcher, consoleHeartbeat) {
+		// On a shared database a wait also ends unasked, which makes up for a lost notice.
+		quiet, endQuiet := context.WithTimeout(ctx, consoleHeartbeat)
+		if event = "heartbeat"; watcher.Wait(quiet, sqlstore.Forever) {
 			event = "changed"
 		}
+		endQuiet()
 		if ctx.Err() != nil || !s.stillSignedIn(c) {
 			break
 		}
@@ -49,18 +52,4 @@ func (s *server) operatorStream(c *call) error {
 func (s *server) stillSignedIn(c *call) bool {
 	_, err := s.operatorOf(c)
 	return err == nil
-}
-
-// wokenWithin tells a wake-up from the passing of time. It waits a second at a
-// time, since on a shared database a longer wait also ends for no reason.
-func wokenWithin(ctx context.Context, watcher *sqlstore.Watcher, d time.Duration) bool {
-	for ; d > 0 && ctx.Err() == nil; d -= time.Second {
-		second, cancel := context.WithTimeout(ctx, time.Second)
-		woken := watcher.Wait(second, sqlstore.Forever)
-		cancel()
-		if woken {
-			return true
-		}
-	}
-	return false
 }
