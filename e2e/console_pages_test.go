@@ -32,6 +32,7 @@ func consoleMendsTrouble(t *testing.T, browser *browsertest.Browser) {
 	s.AwaitText(".record", "the model is out of credit")
 	s.press("retry")
 	r.nextTurn().say("Here after all")
+	s.AwaitText(".record", "Nothing left to retry")
 
 	s.visit("deliveries")
 	s.AwaitText(".record", "Here after all")

@@ -32,7 +32,7 @@ func TestSlowFlakyAndAbsentAgents(t *testing.T) {
 		if !strings.Contains(reason, "attempt 3 of 3") || !strings.Contains(reason, "lease ran out") {
 			t.Errorf("the reason is %q", reason)
 		}
-		r.Get("/v1/turns?state=dead").Has("items.#", "1", "items.0.attempts", "3", "items.0.reclaims", "3")
+		r.Get("/v1/turns?state=dead").Has("items.#", "1", "items.0.attempts", "3", "items.0.reclaims", "3", "items.0.stranded", "true")
 
 		slow.Reply("at last") // three of its first leases later
 		r.party.Next().Has("conversation", "slow", "text", "at last")

@@ -52,7 +52,7 @@ type Turn struct {
 	DueAt Time
 	TurnProgress
 
-	// Conversation is set on a locked turn.
+	// Conversation is set on a locked turn, and on one that was read with it.
 	Conversation *Conversation
 	damaged      bool
 }
@@ -104,6 +104,23 @@ func ScanTurn(row sqlstore.Row) (*Turn, error) {
 	}
 	return &t, nil
 }
+
+// ScanTurnAfterConversation reads [ConversationColumns] and then [TurnColumns].
+func ScanTurnAfterConversation(row sqlstore.Row) (t *Turn, err error) {
+	var c *Conversation
+	t, err = ScanTurn(scanFunc(func(dest ...any) (err error) {
+		c, err = ScanConversation(row, dest...)
+		return err
+	}))
+	if err == nil {
+		t.Conversation = c
+	}
+	return t, err
+}
+
+type scanFunc func(dest ...any) error
+
+func (scan scanFunc) Scan(dest ...any) error { return scan(dest...) }
 
 const damagedRow = "its stored record could not be read, so it was set aside"
 
@@ -180,6 +197,12 @@ func (tx *Tx) lockTurns(qualifies func(*Turn) bool, query string, args ...any) (
 
 // Live reports whether the turn is queued or running.
 func (t *Turn) Live() bool { return t.State == Queued || t.State == Running }
+
+// Stranded reports whether the turn is dead and its messages are still parked. It needs t.Conversation.
+func (t *Turn) Stranded() bool {
+	parked := t.Conversation.work.Parked
+	return t.State == Dead && (parked.overlaps(t.Messages) || (!t.started() && len(parked) > 0))
+}
 
 func (t *Turn) started() bool { return t.Epoch > 0 }
 

@@ -34,6 +34,8 @@ type Turn struct {
 	DueAt     time.Time `json:"due_at,omitzero"`
 	LeaseEnds time.Time `json:"lease_expires_at,omitzero"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
+	// Stranded says that it is dead, and that nobody has answered, retried or passed over its messages yet.
+	Stranded bool `json:"stranded"`
 }
 
 // Attempt is one holder's time with a turn.
@@ -58,6 +60,7 @@ func TurnOf(t *ledger.Turn) Turn {
 	if t.State == ledger.Queued {
 		view.DueAt = t.DueAt.Std()
 	}
+	view.Stranded = t.Stranded()
 	if t.State == ledger.Running {
 		view.LeaseEnds = t.DueAt.Std()
 	}
@@ -77,6 +80,9 @@ func (r *Reader) ConversationTurns(ctx context.Context, o *auth.Operator, id str
 	return inConversation(ctx, r, o, id, func(tx *sqlstore.Tx, c *ledger.Conversation) (List[Turn], error) {
 		q := (&query{text: selectTurns}).where(`t.conversation_id = ? AND t.id > ?`, c.ID, at.major)
 		turns, err := fetch(tx, q, `t.id`, p, ledger.ScanTurn)
+		for _, t := range turns {
+			t.Conversation = c
+		}
 		return paged(r, "conversation-turns", p, turns, turnItem), err
 	})
 }
@@ -106,11 +112,12 @@ func (r *Reader) Turns(ctx context.Context, o *auth.Operator, f WorkFilter, p Pa
 	if err := oneOf("state", f.State, "queued", "running", "done", "cancelled", "dead"); err != nil {
 		return List[Turn]{}, err
 	}
-	q := (&query{text: selectTurns}).within(o, "t.channel", f.Channel)
+	q := &query{text: `SELECT ` + ledger.ConversationColumns + `, ` + ledger.TurnColumns + ` FROM turns t CROSS JOIN conversations c WHERE`}
+	q.where(`c.id = t.conversation_id`).within(o, "t.channel", f.Channel)
 	if f.State != "" {
 		q.where(`t.state = '` + f.State + `'`)
 	}
-	return newest(ctx, r, "turns", q, "t.id", p, ledger.ScanTurn, turnItem)
+	return newest(ctx, r, "turns", q, "t.id", p, ledger.ScanTurnAfterConversation, turnItem)
 }
 
 // Delivery is a delivery as operators see it. It never shows a route.

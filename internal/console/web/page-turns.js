@@ -24,8 +24,8 @@ export class TurnsPage extends ListPage {
       rows(this.listing, (turn) => record(turn.id, {
         title: turn.messages ? `The agent gave up on ${count(turn.messages, "message")}` : "No agent took the turn in time",
         body: excerpt(capitalised(turn.last_error ?? "")),
-        meta: [channelLabel(shell, turn.channel), turn.agent, count(turn.attempts, "attempt"), when(turn.ended_at ?? turn.created_at)],
-        actions: [conversationLink(turn.conversation_id), button("Retry", () => retryTurn(shell, turn), { name: "retry" })],
+        meta: [channelLabel(shell, turn.channel), turn.agent, count(turn.attempts, "attempt"), when(turn.ended_at ?? turn.created_at), !turn.stranded && "Nothing left to retry"],
+        actions: [conversationLink(turn.conversation_id), turn.stranded && button("Retry", () => retryTurn(shell, turn), { name: "retry" })],
       }), emptyState("done", "No dead turns", "A turn lands here when the agent fails every attempt, or runs out of time.")));
   }
 }

@@ -33,7 +33,7 @@ export interface Turn {
   id: string; conversation_id: string; channel: string; agent: string | null;
   state: "queued" | "running" | "done" | "cancelled" | "dead";
   messages: number; after_seq: number; last_seq: number; replies: number; attempts: number; last_error: string | null;
-  created_at: string; ended_at?: string;
+  created_at: string; ended_at?: string; stranded: boolean;
 }
 
 export interface Delivery {

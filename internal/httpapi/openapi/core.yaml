@@ -577,7 +577,7 @@ components:
         error: {type: string}
     Turn:
       type: object
-      required: [id, conversation_id, channel, agent, state, messages, after_seq, last_seq, replies, attempts, reclaims, epoch, last_error, history, created_at, deadline]
+      required: [id, conversation_id, channel, agent, state, messages, after_seq, last_seq, replies, attempts, reclaims, epoch, last_error, history, created_at, deadline, stranded]
       properties:
         id: {type: string}
         conversation_id: {type: string}
@@ -597,6 +597,7 @@ components:
         deadline: {type: string, format: date-time}
         due_at: {type: string, format: date-time}
         lease_expires_at: {type: string, format: date-time}
+        stranded: {type: boolean, description: "It is dead, and nobody has answered, retried or passed over its messages yet"}
         ended_at: {type: string, format: date-time}
     Delivery:
       type: object
