@@ -12,6 +12,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"chatgateway/channels"
+	"chatgateway/internal/httpcall"
 	"chatgateway/internal/payload"
 )
 
@@ -51,8 +52,9 @@ func (s *tokenSource) login(ctx context.Context, username string) (xoauth2, erro
 		fresh, err := s.fetch(ctx)
 		// The libraries' errors can quote the answer, and with it a token.
 		if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
+			code := httpcall.Quote(refusal.ErrorCode, string(s.settings.ClientSecret), s.token.RefreshToken)
 			return xoauth2{}, channels.Fail(channels.Temporary, "oauth2.token_url answered %d %s; check the oauth2 settings",
-				refusal.Response.StatusCode, payload.Clip(refusal.ErrorCode, 40))
+				refusal.Response.StatusCode, payload.Clip(code, 40))
 		} else if err != nil {
 			return xoauth2{}, channels.Fail(channels.Temporary, "oauth2.token_url could not be reached, or gave no token")
 		}

@@ -34,7 +34,7 @@ func (a *adapter) call(ctx context.Context, method string, body []byte, fields u
 	case resp.Cut || !ok.IsBool():
 		return answer, nil, channels.Fail(channels.Unknown, "the answer is not Slack's, or broke off; check api_url")
 	case !ok.Bool():
-		failure := classify(httpcall.Quote(answer.Get("error").String(), string(a.Token)), httpcall.Quote(answer.Get("needed").String()))
+		failure := classify(httpcall.Quote(answer.Get("error").String(), string(a.Token)), httpcall.Quote(answer.Get("needed").String(), string(a.Token)))
 		failure.RetryAfter = resp.RetryAfter(time.Now())
 		return answer, nil, failure
 	}

@@ -44,7 +44,7 @@ func call[T any](ctx context.Context, a *adapter, method string, request T) (gjs
 	}
 	failure := resp.Failure("Telegram", time.Now())
 	if err == nil {
-		failure.Reason += ": " + httpcall.Quote(answer.Get("description").String(), string(a.Token))
+		failure.Reason += ": " + httpcall.Quote(answer.Get("description").String(), append(channels.Reveal(a.Secrets), string(a.Token))...)
 		failure.RetryAfter = max(failure.RetryAfter, httpcall.Wait(answer.Get("parameters.retry_after").Float()))
 	}
 	if resp.Status == http.StatusUnauthorized || resp.Status == http.StatusNotFound {

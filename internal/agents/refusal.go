@@ -58,14 +58,13 @@ func (s *Service) read(r *Refusal, body string) {
 	}
 }
 
-// sends reports whether text is part of a header, and so may be a secret.
+// sends reports whether text is part of a header or of another credential, and so may be a secret.
 func (s *Service) sends(text string) bool {
+	sent := channels.Reveal(s.secrets)
 	for _, values := range s.header {
-		if strings.Contains(strings.Join(values, " "), text) {
-			return true
-		}
+		sent = append(sent, values...)
 	}
-	return false
+	return strings.Contains(strings.Join(sent, " "), text)
 }
 
 // Mentions reports whether the service's words hold any of these lower-case phrases.

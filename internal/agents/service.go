@@ -15,14 +15,16 @@ import (
 // Service is someone else's HTTP API that an agent kind speaks to.
 type Service struct {
 	// Name is what errors call it.
-	Name   string
-	client *http.Client
-	header http.Header
+	Name    string
+	client  *http.Client
+	header  http.Header
+	secrets []channels.Secret
 }
 
 // NewService returns a service that is called with key, if there is one, as bearer token.
-// A configured header wins over the key.
-func NewService(name string, key channels.Secret, env Env) (*Service, error) {
+// A configured header wins over the key. secrets are the other settings that
+// reach the service, such as its address, and that no error may repeat.
+func NewService(name string, key channels.Secret, env Env, secrets ...channels.Secret) (*Service, error) {
 	header := http.Header{}
 	if token := strings.TrimSpace(string(key)); strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, &channels.SettingError{Key: "api_key", Problem: "holds a line break or a character outside ASCII; copy the key again"}
@@ -32,7 +34,7 @@ func NewService(name string, key channels.Secret, env Env) (*Service, error) {
 	for name, values := range env.Header {
 		header[http.CanonicalHeaderKey(name)] = values
 	}
-	return &Service{Name: name, client: env.HTTP, header: header}, nil
+	return &Service{Name: name, client: env.HTTP, header: header, secrets: secrets}, nil
 }
 
 // ParseURL reads the setting `url`, without a final slash.

@@ -4,7 +4,6 @@ package payload
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"mime"
@@ -92,17 +91,6 @@ func JSON(text string) (gjson.Result, error) {
 		return gjson.Result{}, syntaxFault(text)
 	}
 	return gjson.Parse(text), nil
-}
-
-// syntaxFault says where text stops being JSON, and quotes none of it.
-func syntaxFault(text string) error {
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &struct{}{}))
-	if !ok {
-		return ErrNotJSON
-	}
-	read := text[:min(int(syntax.Offset), len(text))]
-	column := utf8.RuneCountInString(read[strings.LastIndexByte(read, '\n')+1:])
-	return fmt.Errorf("%w at line %d, column %d", ErrNotJSON, 1+strings.Count(read, "\n"), max(1, column))
 }
 
 func tooDeep(text string) bool {

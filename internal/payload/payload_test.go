@@ -39,7 +39,7 @@ func TestJSON(t *testing.T) {
 }
 
 func TestJSONFaultSaysWhere(t *testing.T) {
-	if _, err := JSON("{\n\"é\": 1,}"); err == nil || !strings.HasSuffix(err.Error(), "at line 2, column 8") {
+	if _, err := JSON("{\n\"é\": 1,?"); err == nil || !strings.HasSuffix(err.Error(), "at line 2, column 8") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -36,7 +36,7 @@ type app struct {
 // New returns the caller of an app.
 func New(s Settings, env agents.Env) (agents.Caller, error) {
 	address, urlErr := agents.Endpoint(s.URL, "/chat-messages")
-	service, keyErr := agents.NewService(name, s.APIKey, env)
+	service, keyErr := agents.NewService(name, s.APIKey, env, s.URL)
 	if err := errors.Join(urlErr, keyErr); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	if urlErr == nil && (address.Path == "" || strings.HasSuffix(address.Path, "/prediction")) {
 		urlErr = &channels.SettingError{Key: "url", Problem: "names no flow; end it with /api/v1/prediction/ and the flow's id"}
 	}
-	service, keyErr := agents.NewService(name, s.APIKey, env)
+	service, keyErr := agents.NewService(name, s.APIKey, env, s.URL)
 	if err := errors.Join(urlErr, keyErr); err != nil {
 		return nil, err
 	}

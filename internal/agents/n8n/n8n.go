@@ -40,7 +40,7 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	case s.Username != "":
 		address.User = url.UserPassword(s.Username, string(s.Password))
 	}
-	service, err := agents.NewService(name, "", env)
+	service, err := agents.NewService(name, "", env, s.URL, s.Password)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ type model struct {
 // New returns the caller of a model.
 func New(s Settings, env agents.Env) (agents.Caller, error) {
 	address, urlErr := agents.Endpoint(s.URL, "/chat/completions")
-	service, keyErr := agents.NewService(name, s.APIKey, env)
+	service, keyErr := agents.NewService(name, s.APIKey, env, s.URL)
 	var modelErr error
 	if strings.TrimSpace(s.Model) == "" {
 		modelErr = &channels.SettingError{Key: "model", Problem: "is missing; name one that the server lists at /v1/models"}
