@@ -83,14 +83,15 @@ func FuzzAMentionIsFoundOnlyWhereItIsWritten(f *testing.F) {
 	f.Add("@Bot, _@a-b_ `@c`\n> @d\n\n```\n@e\n```\n<!-- @f -->")
 	f.Fuzz(func(t *testing.T, text string) {
 		text = payload.Clip(text, 2000)
-		for _, markdown := range []string{text, strings.Repeat("\n", maxParsed) + text} {
-			for _, name := range mentionsIn(markdown) {
-				if !strings.Contains(strings.ToLower(text), "@"+name) {
-					t.Fatalf("@%s is not written there", name)
-				}
+		for _, prose := range []func(string) string{parsedProse, skimmedProse} {
+			found := mentionPattern.FindAllStringSubmatch(prose("@first\n\nText.\n\n"+text), -1)
+			if len(found) == 0 || found[0][1] != "first" {
+				t.Fatalf("what follows hides a mention: %q", found)
 			}
-			if names := mentionsIn("@first\n\nText.\n\n" + markdown); len(names) == 0 || names[0] != "first" {
-				t.Fatalf("what follows hides a mention: %q", names)
+			for _, match := range found[1:] {
+				if !strings.Contains(text, "@"+match[1]) {
+					t.Fatalf("@%s is not written there", match[1])
+				}
 			}
 		}
 	})

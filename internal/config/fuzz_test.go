@@ -19,6 +19,9 @@ func FuzzAFileIsWholeOrHasPlacedFaults(f *testing.F) {
 	f.Add(oneChannel + "    limits: &l {events_per_minute: 1}\n  b: {kind: widget, origins: ['https://a.example'], limits: {<<: [*l]}}\n")
 	f.Add("%YAML 1.2\n---\n? a\n: !!str |\n  b\nchannels: [*c, &d , {e}]\n")
 	f.Add("agents: {a: {kind: openai, url: 'http://a', model: m, temperature: 0.5}}\nnotify: {n: {kind: ntfy, url: 'http://a'}}\n" + oneChannel)
+	for _, value := range []string{"!!str", "&a", "&a *a", "!!map {? }", "[? , : ]", "{<<: }", "|", "- ", "[&a, *]", "{&a a: *a}", "!!seq\n---"} {
+		f.Add(oneChannel + "listen: " + value)
+	}
 	dir, env := f.TempDir(), map[string]string{"LEAD_TOKEN": whsec + "1", "WORKER_TOKEN": whsec + "2"}
 	for _, name := range []string{"GITHUB_SECRET", "BOT_SECRET", "APP_SECRET", "CRM_SECRET"} {
 		env[name] = whsec

@@ -84,11 +84,12 @@ func weekday(name string) int {
 func (h *hours) nextOpen(t time.Time) time.Time {
 	year, month, today := t.In(h.zone).Date()
 	var first time.Time
-	for day := today - 1; day <= today+7; day++ {
+	// Two weeks, since a change of the clocks may skip the only shift of one.
+	for day := today - 1; day <= today+14; day++ {
 		at := func(minutes int) time.Time { return time.Date(year, month, day, 0, minutes, 0, 0, h.zone) }
 		for _, s := range h.shifts[at(12*60).Weekday()] {
 			switch start := at(s.from); {
-			case !t.Before(at(s.to)):
+			case !t.Before(at(s.to)), !start.Before(at(s.to)):
 			case !t.Before(start):
 				return t
 			case first.IsZero() || start.Before(first):

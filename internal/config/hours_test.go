@@ -20,6 +20,7 @@ func TestHours(t *testing.T) {
 		{"after a short night", night, "03-29 04:00", "04-04 20:00"},
 		{"the end of a long night", night, "10-25 04:59", "10-25 04:59"},
 		{"days that wrap", `{Saturday-mon: "00:00-24:00"}`, "03-30 23:59", "03-30 23:59"},
+		{"a shift that the clocks skip", `{timezone: Europe/Berlin, sun: "02:30-03:00"}`, "03-22 12:00", "04-05 00:30"},
 		{"a week away", `{fri: ["9:00-10:00"]}`, "03-27 10:00", "04-03 09:00"},
 	} {
 		at, err := time.Parse("2006-01-02 15:04", "2026-"+c.at)

@@ -35,9 +35,9 @@ func FuzzADurationIsTheSumOfWhatIsWritten(f *testing.F) {
 	})
 }
 
-func FuzzHoursOpenWithinAWeekAndStayOpen(f *testing.F) {
+func FuzzHoursOpenSoonAndAreOpenThen(f *testing.F) {
 	f.Add("mon-fri", "09:00-12:00, 13:00–17:00", uint32(1_774_598_400), uint8(0))
-	f.Add("sun", "02:15-02:45", uint32(1_774_740_000), uint8(0)) // a shift that summer time skips
+	f.Add("sun", "02:30-03:00", uint32(1_774_740_000), uint8(0)) // a shift that summer time skips
 	f.Add("sat,Sunday", "22:00-06:00", uint32(1_792_890_000), uint8(1))
 	f.Add("sun", "00:00-00:30", uint32(1_788_600_000), uint8(2))
 	f.Add("mon", "307445734561825861:00-10:00", uint32(0), uint8(0))
