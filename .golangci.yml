@@ -7,9 +7,6 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
   settings:
-    errcheck:
-      # These assert by themselves, and return the failure only for further checks.
-      exclude-functions: [chatgateway/internal/agents/agentstest.Expect, chatgateway/channels/discord.failsAs, chatgateway/channels/discord_test.failsAs]
     revive:
       rules:
         - name: exported
@@ -56,7 +53,7 @@ linters:
           deny:
             - {pkg: database/sql, desc: the HTTP layer holds no SQL}
         wiring:
-          files: ["!**/internal/app/*.go", "!**/internal/apptest/*.go", "!**/cmd/**", "!**/internal/config/*.go", "!$test"]
+          files: ["!**/internal/app/*.go", "!**/internal/apptest/*.go", "!**/internal/bench/*.go", "!**/cmd/**", "!**/internal/config/*.go", "!$test"]
           deny:
             - {pkg: chatgateway/internal/app$, desc: nothing depends on the wiring}
             - {pkg: chatgateway/internal/config$, desc: packages are handed their settings}

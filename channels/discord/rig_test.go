@@ -211,11 +211,11 @@ func sameList(t *testing.T, what string, got []string, want ...string) {
 	}
 }
 
-func failsAs(t *testing.T, err error, outcome channels.Outcome, words string) *channels.SendError {
+func failsAs(t *testing.T, err error, outcome channels.Outcome, words string) channels.SendError {
 	t.Helper()
 	failure, ok := errors.AsType[*channels.SendError](err)
 	if !ok || failure.Outcome != outcome || !strings.Contains(failure.Reason, words) {
 		t.Fatalf("got %v (%+v), want outcome %d with %q", err, failure, outcome, words)
 	}
-	return failure
+	return *failure
 }

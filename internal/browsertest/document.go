@@ -112,12 +112,6 @@ func (d Document) AwaitText(selector, text string) {
 	d.AwaitValue(fmt.Sprintf(`(all => all?.includes(%[1]s) ? %[1]s : all)(%s?.textContent)`, quote(text), Find(selector)), text)
 }
 
-// Text returns the text of the selector's first match.
-func (d Document) Text(selector string) string {
-	d.tab.t.Helper()
-	return d.Eval(Find(selector) + ".textContent").String()
-}
-
 func (d Document) element(selector string) object {
 	d.tab.t.Helper()
 	found, err := d.evaluate(Find(selector), false)

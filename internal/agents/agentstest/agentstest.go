@@ -65,7 +65,7 @@ type Outcome struct {
 func Says(texts ...string) Outcome { return Outcome{Texts: texts} }
 
 // Expect makes one call and checks what came of it.
-func Expect(t *testing.T, caller agents.Caller, turn agents.Turn, want Outcome) (agents.Reply, *agents.Failure) {
+func Expect(t *testing.T, caller agents.Caller, turn agents.Turn, want Outcome) (agents.Reply, agents.Failure) {
 	t.Helper()
 	answer, err := caller.Call(t.Context(), turn)
 	if err != nil {
@@ -79,7 +79,7 @@ func Expect(t *testing.T, caller agents.Caller, turn agents.Turn, want Outcome) 
 		if strings.Contains(err.Error(), Key) || strings.Contains(err.Error(), "4711?") {
 			t.Fatalf("the error holds a secret or message text: %v", err)
 		}
-		return agents.Reply{}, failure
+		return agents.Reply{}, *failure
 	}
 	var texts []string
 	for _, m := range answer.Reply.Messages {
@@ -91,7 +91,7 @@ func Expect(t *testing.T, caller agents.Caller, turn agents.Turn, want Outcome) 
 	if err := answer.Reply.Check(); err != nil {
 		t.Fatal(err)
 	}
-	return answer.Reply, nil
+	return answer.Reply, agents.Failure{}
 }
 
 // Call is a request that a stand-in received.
