@@ -99,7 +99,7 @@ func TestSendFailures(t *testing.T) {
 	failsAs(t, r.send(part(route{Room: snowflake(post)}, "hi")), channels.Permanent, "locked")
 
 	global := failsAs(t, fail(429, `{"retry_after": 1.5, "global": true}`), channels.Temporary, "rate limit")
-	same(t, "a global limit", *global, channels.SendError{Outcome: channels.Temporary, Reason: global.Reason, RetryAfter: 1500 * time.Millisecond, WholeChannel: true})
+	same(t, "a global limit", global, channels.SendError{Outcome: channels.Temporary, Reason: global.Reason, RetryAfter: 1500 * time.Millisecond, WholeChannel: true})
 	failsAs(t, r.send(part(route{Room: discordtest.General}, "hi")), channels.Temporary, "waiting for")
 }
 
