@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"chatgateway/sqlstore"
@@ -33,6 +34,9 @@ func Backup(ctx context.Context, db *sqlstore.DB, path string, progress Progress
 				if err := transfer(ctx, db, backup, progress); err != nil {
 					return nil, err
 				}
+				if err := reindex(ctx, backup, progress); err != nil {
+					return nil, err
+				}
 			}
 			if err := backup.Write(ctx, skipIDs); err != nil {
 				return nil, err
@@ -50,10 +54,14 @@ func Backup(ctx context.Context, db *sqlstore.DB, path string, progress Progress
 }
 
 func skipIDs(tx *sqlstore.Tx) error {
+	return moveIDs(tx, func(_ string, last int64) int64 { return last + idGap })
+}
+
+func moveIDs(tx *sqlstore.Tx, to func(table string, last int64) int64) error {
 	ids, err := lastIDs(tx, false)
 	for table, last := range ids {
 		if err == nil {
-			err = setLastID(tx, false, table, last+idGap)
+			err = setLastID(tx, false, table, to(table, last))
 		}
 	}
 	return err
@@ -66,6 +74,8 @@ func Restore(ctx context.Context, backup, database string, anyway bool, progress
 	beside := database
 	if sqlstore.IsPostgres(database) {
 		beside = filepath.Join(os.TempDir(), "gateway")
+	} else if target, err := filepath.EvalSymlinks(database); err == nil {
+		beside = target // a rename cannot leave its disk
 	}
 	report, err = staged(beside, func(draft string) (*Report, error) {
 		if err := copyBackup(backup, draft, progress); err != nil {
@@ -82,9 +92,12 @@ func Restore(ctx context.Context, backup, database string, anyway bool, progress
 			case sqlstore.IsPostgres(database):
 				return Copy(ctx, db, database, progress)
 			}
-			return report, nil
+			return report, outnumber(ctx, db, database)
 		})
-		if err == nil && !sqlstore.IsPostgres(database) {
+		if err != nil {
+			return report, errors.New(strings.ReplaceAll(err.Error(), draft, backup)) // the draft is about to go
+		}
+		if !sqlstore.IsPostgres(database) {
 			if kept, err = sqlstore.Replace(database, draft, time.Now()); err == nil {
 				err = syncFolder(database)
 			}
@@ -92,6 +105,22 @@ func Restore(ctx context.Context, backup, database string, anyway bool, progress
 		return report, err
 	})
 	return report, kept, err
+}
+
+// outnumber has db give out no id that the SQLite file at replaced has, which may itself have come from a backup.
+func outnumber(ctx context.Context, db *sqlstore.DB, replaced string) error {
+	var used map[string]int64
+	if old, err := sqlstore.Open(ctx, replaced, sqlstore.Options{ReadOnly: true}); err == nil {
+		// What is absent or damaged must not stop a restore.
+		_ = old.Read(ctx, func(tx *sqlstore.Tx) (err error) {
+			used, err = lastIDs(tx, false)
+			return err
+		})
+		_ = old.Close()
+	}
+	return db.Write(ctx, func(tx *sqlstore.Tx) error {
+		return moveIDs(tx, func(table string, last int64) int64 { return max(last, used[table]) })
+	})
 }
 
 // staged gives job a file name in a private folder beside path, so that half a file never has the real name.
@@ -108,6 +137,9 @@ func staged(path string, job func(draft string) (*Report, error)) (*Report, erro
 }
 
 func copyBackup(from, to string, progress Progress) error {
+	if info, err := os.Stat(from); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder; name a file that `gateway backup` wrote", from)
+	}
 	if info, err := os.Stat(from + "-wal"); err == nil && info.Size() > 0 {
 		return fmt.Errorf("%s is in use or was not closed, so part of it is in %[1]s-wal; make a whole file of it with: gateway backup --database %[1]s NEW", from)
 	}

@@ -1,6 +1,8 @@
 package archive_test
 
 import (
+	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,7 +93,16 @@ func TestRestoreKeepsWhatItReplacesAndRefusesWhatIsUnsafe(t *testing.T) {
 		_, kept, err = archive.Restore(ctx, from, path, false, archive.Silent)
 		return kept, err
 	}
-	for from, want := range map[string]string{good: "another gateway", bad: "no such file", bad + ".unverified": "is broken", path: "-wal"} {
+	text, foreign := filepath.Join(dir, "notes.txt"), filepath.Join(dir, "foreign.db")
+	c.Check(os.WriteFile(text, []byte("no database"), 0o600))
+	other, err := sql.Open("sqlite", foreign)
+	c.Check(err)
+	_, err = other.ExecContext(ctx, `CREATE TABLE orders (id)`)
+	c.Check(errors.Join(err, other.Close()))
+	for from, want := range map[string]string{
+		good: "another gateway", bad: "no such file", bad + ".unverified": "is broken", path: "-wal",
+		dir: "is a folder", text: text + " is damaged", foreign: "another program's",
+	} {
 		_, err = restore(from)
 		fails(t, err, want)
 	}
@@ -136,5 +147,36 @@ func TestACopyKeepsIDsTokensAndHashes(t *testing.T) {
 	moved.Check(err)
 	if home := coretest.New(t, back, nil); exported(home, "jsonl", archive.Selection{}) != exported(moved, "jsonl", archive.Selection{}) {
 		t.Error("the copy back differs")
+	}
+}
+
+func TestASecondRestoreReusesNoID(t *testing.T) {
+	path, backup := dbtest.SQLite(t), filepath.Join(t.TempDir(), "one.db")
+	c := history(t, path)
+	_, err := archive.Backup(t.Context(), c.DB, backup, archive.Silent)
+	c.Check(err)
+	restoreAndOpen := func() string {
+		c.Check(c.DB.Close())
+		_, _, err := archive.Restore(t.Context(), backup, path, false, archive.Silent)
+		c.Check(err)
+		c.Restart()
+		return c.Say("new", "Hello").ConversationID
+	}
+	if first, second := restoreAndOpen(), restoreAndOpen(); first == second {
+		t.Errorf("%s was given out twice", first)
+	}
+}
+
+func TestIDsOutliveAnIdleStayOnPostgreSQL(t *testing.T) {
+	c := history(t, dbtest.SQLite(t))
+	c.Say("d", "Soon forgotten")
+	c.Check(c.Gate.Forget(t.Context(), coretest.Channel, "conv_4"))
+	for _, target := range []string{dbtest.Postgres(t), dbtest.SQLite(t), dbtest.Postgres(t)} {
+		_, err := archive.Copy(t.Context(), c.DB, target, archive.Silent)
+		c.Check(err)
+		c = coretest.New(t, target, nil)
+	}
+	if id := c.Say("e", "Hello").ConversationID; id != "conv_5" {
+		t.Errorf("got %s", id)
 	}
 }

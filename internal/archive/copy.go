@@ -22,7 +22,15 @@ func Copy(ctx context.Context, from *sqlstore.DB, to string, progress Progress) 
 		if err := transfer(ctx, from, target, progress); err != nil {
 			return nil, err
 		}
-		return Verify(ctx, target, progress)
+		err := reindex(ctx, target, progress)
+		var report *Report
+		if err == nil {
+			report, err = Verify(ctx, target, progress)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("everything was copied but not yet verified; run `gateway verify` on the new database: %w", err)
+		}
+		return report, nil
 	})
 }
 
@@ -36,9 +44,9 @@ func within(ctx context.Context, database string, job func(*sqlstore.DB) (*Repor
 	return report, errors.Join(err, db.Close())
 }
 
-// transfer writes one snapshot of from to the other engine, in one transaction.
+// transfer writes one snapshot of from to the other engine, in one transaction. It leaves the search index empty.
 func transfer(ctx context.Context, from, to *sqlstore.DB, progress Progress) error {
-	err := from.Read(ctx, func(source *sqlstore.Tx) error {
+	return from.Read(ctx, func(source *sqlstore.Tx) error {
 		return to.Write(ctx, func(target *sqlstore.Tx) error {
 			if err := errors.Join(target.Lock("copy"), unserved(target)); err != nil {
 				return err
@@ -49,10 +57,6 @@ func transfer(ctx context.Context, from, to *sqlstore.DB, progress Progress) err
 			return search.Reset(target, to.Shared())
 		})
 	})
-	if err != nil {
-		return err
-	}
-	return reindex(ctx, to, progress)
 }
 
 func copyTables(ctx context.Context, source, target *sqlstore.Tx, toPostgres bool, progress Progress) error {

@@ -134,9 +134,15 @@ func lastIDs(tx *sqlstore.Tx, postgres bool) (map[string]int64, error) {
 	return ids, err
 }
 
+// setLastID goes no lower than the table's rows, since PostgreSQL shows 0 to a role that may not read a sequence.
 func setLastID(tx *sqlstore.Tx, postgres bool, table string, last int64) error {
-	if postgres {
-		_, err := tx.Exec(`SELECT setval(pg_get_serial_sequence($1, 'id'), $2::bigint + 1, false)`, table, last)
+	var held int64
+	if err := tx.QueryRow(`SELECT COALESCE(MAX(id), 0) FROM ` + quoted(table)).Scan(&held); err != nil {
+		return err
+	}
+	if last = max(last, held); postgres {
+		// Only a sequence that counts as used shows its value to [lastIDs].
+		_, err := tx.Exec(`SELECT setval(pg_get_serial_sequence($1, 'id'), $2, $3)`, table, max(last, 1), last > 0)
 		return err
 	}
 	if _, err := tx.Exec(`DELETE FROM sqlite_sequence WHERE name = $1`, table); err != nil {
