@@ -52,12 +52,21 @@ func (db *DB) Ready(ctx context.Context) error {
 	if db.health.probed.Load().within(probeLife) {
 		return nil
 	}
-	err := db.Write(ctx, func(tx *Tx) error {
-		_, err := tx.Exec(`UPDATE store SET probed_at = $1`, tx.Now().UnixMicro())
+	// A write that has begun outlives ctx, and on a server that hangs the answer must not wait for it.
+	outcome := make(chan error, 1)
+	go func() {
+		outcome <- db.Write(ctx, func(tx *Tx) error {
+			_, err := tx.Exec(`UPDATE store SET probed_at = $1`, tx.Now().UnixMicro())
+			return err
+		})
+	}()
+	select {
+	case err := <-outcome:
+		if err == nil {
+			db.health.probed.Store(&finding{at: time.Now()})
+		}
 		return err
-	})
-	if err == nil {
-		db.health.probed.Store(&finding{at: time.Now()})
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return err
 }

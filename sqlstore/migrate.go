@@ -53,13 +53,17 @@ func checkVersion(ctx context.Context, pool *sql.DB, postgres bool, opts Options
 	if postgres {
 		exists = `SELECT to_regclass($1) IS NOT NULL`
 	}
-	var found bool
+	var found, foreign bool
 	if err = pool.QueryRowContext(ctx, exists, versionTable).Scan(&found); err == nil && found {
 		err = pool.QueryRowContext(ctx, `SELECT COALESCE(MAX(version_id), 0) FROM `+versionTable).Scan(&version)
+	} else if err == nil && !postgres {
+		err = pool.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sqlite_schema)`).Scan(&foreign)
 	}
 	switch known := len(opts.scripts); {
 	case err != nil:
 		return 0, err
+	case foreign:
+		return 0, errors.New("it is another program's database; name a gateway's file, or a new one")
 	case version > known:
 		return 0, fmt.Errorf("its format is version %d and this gateway knows only up to %d; run the newer gateway that wrote it", version, known)
 	case opts.ReadOnly && version == 0:

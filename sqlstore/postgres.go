@@ -66,7 +66,8 @@ func (e *postgresEngine) write(ctx context.Context, fn func(*Tx) error) error {
 		return errReadOnly
 	}
 	for attempt := 1; ; attempt++ {
-		err := e.transact(ctx, nil, fn)
+		// Whatever the server's default: what is read under a lock must be no older than the lock.
+		err := e.transact(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, fn)
 		if attempt == postgresAttempts || !lostRace(err) {
 			return err
 		}
