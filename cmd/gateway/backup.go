@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,9 @@ func backupCommand(source *configSource) *cobra.Command {
 	to := cmd.Flags().String("to", "", "the new file, or a folder for one that is named by the time, if not given as an argument")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		path := cmp.Or(append(args, *to, ".")...)
+		if strings.Contains(path, "://") {
+			return errors.New("a backup is a file on this machine; name the database to read with --database")
+		}
 		if info, err := os.Stat(path); (err == nil && info.IsDir()) || os.IsPathSeparator(path[len(path)-1]) {
 			path = filepath.Join(path, time.Now().UTC().Format("gateway-20060102-150405.db"))
 		}
@@ -70,6 +74,9 @@ func copyCommand(source *configSource) *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if *to == "" {
 			return errors.New("name the new database with --to, such as postgres://gateway@localhost/gateway")
+		}
+		if err := checkAddress(*to); err != nil {
+			return err
 		}
 		report, err := work(cmd, store, alone, func(db *sqlstore.DB, progress archive.Progress) (*archive.Report, error) {
 			return archive.Copy(cmd.Context(), db, *to, progress)

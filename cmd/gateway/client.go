@@ -53,6 +53,9 @@ func reach(cfg *config.Config, flag string) *client {
 
 // do takes a request whose URL is a path.
 func (c *client) do(ctx context.Context, r httpcall.Request) (httpcall.Response, error) {
+	if !strings.Contains(c.base, "://") {
+		return httpcall.Response{}, errors.New("the gateway's address must begin with http:// or https://")
+	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	r.URL = c.base + r.URL
@@ -105,7 +108,7 @@ func asOperator(source *configSource, cmd *cobra.Command, run func(*client, []st
 			token = ""
 		}
 		if token == "" || namedURL(base) == "" {
-			if cfg, err = source.loadQuietly(); err != nil {
+			if cfg, err = source.loadInUse(); err != nil {
 				return err
 			}
 		}

@@ -49,6 +49,9 @@ func TestMistakesExitWithOne(t *testing.T) {
 	f.expect(1, "`gateway init` writes one", "serve", "--config", "absent.yaml")
 	f.expect(1, "use text or json", "serve", "--log-format", "xml")
 	f.expect(1, "Did you mean", "chek")
+	f.expect(1, "Usage: gateway reply ID TEXT", "reply", "conv_1")
+	f.expect(1, "Usage: gateway verify", "verify", "--jsno")
+	f.expect(1, "must begin with http://", "health", "--url", "localhost:1")
 	f.expect(0, "gateway 1.2.3 go", "version")
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"chatgateway/internal/archive"
 	"chatgateway/internal/ledger"
@@ -35,12 +36,18 @@ func exportCommand(source *configSource) *cobra.Command {
 			}
 		}
 		return writeTo(cmd, *path, func(out io.Writer) error {
-			_, err := work(cmd, store, besideServer, func(db *sqlstore.DB, progress archive.Progress) (int64, error) {
+			entries, err := work(cmd, store, besideServer, func(db *sqlstore.DB, progress archive.Progress) (int64, error) {
+				if out == os.Stdout && term.IsTerminal(int(os.Stdout.Fd())) {
+					progress = archive.Silent // a bar would run into the lines
+				}
 				if *bom {
 					_, _ = io.WriteString(out, "\ufeff") // the next write fails likewise
 				}
 				return archive.Export(cmd.Context(), db, out, *format, only, progress)
 			})
+			if err == nil && entries == 0 && only != (archive.Selection{}) {
+				cmd.PrintErrln("No entry matches; check --channel, --conversation and --since.")
+			}
 			return err
 		})
 	}

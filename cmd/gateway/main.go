@@ -22,6 +22,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		if ctx.Err() != nil {
+			err = fmt.Errorf("interrupted before it was done: %w", err)
+		}
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -34,13 +37,14 @@ func rootCommand() *cobra.Command {
 	root.Long = root.Short + ".\n\nWithout a command it serves."
 	root.Version, root.Args = describeVersion(), nil
 	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(misused)
 	root.PersistentFlags().StringVarP(&source.path, "config", "c", "",
 		"configuration file (default: $GATEWAY_CONFIG, else ./"+usualConfig+", else a built-in demo)")
 	group := func(title string, commands ...func(*configSource) *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
 			cmd := command(source)
-			cmd.GroupID = title
+			cmd.GroupID, cmd.Args = title, withUsage(cmd.Args)
 			root.AddCommand(cmd)
 		}
 	}
@@ -53,6 +57,23 @@ func rootCommand() *cobra.Command {
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd, "gateway %s", describeVersion()) },
 	})
 	return root
+}
+
+// misused adds the cure to a mistake on the command line.
+func misused(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s; --help lists the flags", err, cmd.UseLine())
+}
+
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	if check == nil {
+		return nil
+	}
+	return func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) != nil {
+			return misused(cmd, fmt.Errorf("wrong number of arguments (%d)", len(args)))
+		}
+		return nil
+	}
 }
 
 func describeVersion() string {

@@ -10,6 +10,8 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,6 +35,10 @@ func TestAReloadChangesEverythingAndLosesNothing(t *testing.T) {
 	s.reload(`did you mean \"webhook\"`)
 	f.write(usualConfig, first+"database: other.db\n")
 	s.reload("database cannot change")
+	if err := os.Remove(filepath.Join(f.dir, usualConfig)); err != nil {
+		t.Fatal(err)
+	}
+	s.reload("`gateway init` writes one")
 	s.Say("old", "e0", "k", "Left behind").Expect(200)
 
 	f.write(usualConfig, strings.Replace(between(other, replies), "${OWNER_TOKEN}", apptest.ColleagueToken, 1))

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,13 +26,21 @@ func databaseFlag(cmd *cobra.Command, source *configSource) *database {
 
 func (d *database) address() (string, error) {
 	if d.named != "" {
-		return d.named, nil
+		return d.named, checkAddress(d.named)
 	}
-	cfg, err := d.source.loadQuietly()
+	cfg, err := d.source.loadInUse()
 	if err != nil {
 		return "", err
 	}
 	return string(cfg.Database), nil
+}
+
+// checkAddress keeps a mistyped address, password and all, from being taken for the name of a file.
+func checkAddress(address string) error {
+	if !sqlstore.IsPostgres(address) && (strings.Contains(address, "://") || strings.Contains(address, "password=")) {
+		return errors.New("a database is the path of a file, or an address written postgres://USER:PASSWORD@HOST:PORT/NAME")
+	}
+	return nil
 }
 
 // How a command opens the store.
@@ -112,7 +121,7 @@ func rebuildCommand(source *configSource) *cobra.Command {
 	return &cobra.Command{
 		Use: "rebuild", Short: "Derive handoffs, counts and search from the log again, while no gateway runs", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := source.loadQuietly()
+			cfg, err := source.loadInUse()
 			if err != nil {
 				return err
 			}

@@ -44,6 +44,7 @@ func TestFromDamageBackToAWholeRecord(t *testing.T) {
 	if f.expect(0, "", "export", "-o", "log.csv"); !strings.Contains(f.read("log.csv"), ",'=Hello,") {
 		t.Errorf("got %s", f.read("log.csv"))
 	}
+	f.expect(0, "No entry matches", "export", "--channel", "ap")
 	f.expect(1, "use jsonl or csv", "export", "--format", "xml")
 	f.expect(1, "another gateway is using", "rebuild")
 	f.expect(1, "another gateway is using", "restore", "good.db")
@@ -86,4 +87,18 @@ func TestCopyMovesAStoreToPostgreSQL(t *testing.T) {
 	s.Await(apptest.Conversation(s.Say("app", "e2", "k", "More"))+"/entries", "items.3.delivery.state", "sent")
 	f.expect(0, "Wrote and verified", "backup")
 	f.expect(1, "stop every one", "rebuild")
+}
+
+func TestAWrongFolderOrAddressLeavesNothingBehind(t *testing.T) {
+	f := newFolder(t, "")
+	for _, args := range [][]string{{"verify"}, {"restore", "one.db"}, {"conversations"}} {
+		f.expect(1, "pass --config", args...)
+	}
+	const mistyped = "postgress://me:hunter2@db/gateway"
+	said := f.expect(1, "postgres://USER", "restore", "one.db", "--database", mistyped) +
+		f.expect(1, "postgres://USER", "verify", "--database", "host=db password=hunter2") +
+		f.expect(1, "postgres://USER", "copy", "--to", mistyped) + f.expect(1, "--database", "backup", mistyped)
+	if left, _ := os.ReadDir(f.dir); len(left) > 0 || strings.Contains(said, "hunter2") {
+		t.Errorf("it left %v and said %s", left, said)
+	}
 }

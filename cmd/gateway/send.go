@@ -59,7 +59,7 @@ func readPayload(cmd *cobra.Command, file string) ([]byte, error) {
 }
 
 func send(cmd *cobra.Command, source *configSource, base, channel string, sample channels.Sample) error {
-	cfg, err := source.loadQuietly()
+	cfg, err := source.loadInUse()
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,8 @@ func (s *configSource) isDemo() bool {
 
 func (s *configSource) load(loader *config.Loader) (*config.Config, error) {
 	if !s.isDemo() {
-		return loader.Load(cmp.Or(s.named(), usualConfig))
+		s.path = cmp.Or(s.named(), usualConfig) // so that a reload without the file is a fault, and not the demo
+		return loader.Load(s.path)
 	}
 	for _, path := range []string{demoOwnerToken, demoHookSecret} {
 		if err := createPrivate(path, rand.Text()+"\n"); err != nil && !errors.Is(err, os.ErrExist) {
@@ -51,6 +52,14 @@ func (s *configSource) load(loader *config.Loader) (*config.Config, error) {
 // loadQuietly is for commands that serve nothing.
 func (s *configSource) loadQuietly() (*config.Config, error) {
 	return s.load(app.NewLoader(slog.New(slog.DiscardHandler)))
+}
+
+// loadInUse is for commands about a gateway that exists. In the wrong folder, it does not make up a demo.
+func (s *configSource) loadInUse() (*config.Config, error) {
+	if _, err := os.Stat(demoOwnerToken); errors.Is(err, os.ErrNotExist) && s.isDemo() {
+		return nil, errors.New("there is no " + usualConfig + " here, and the demo has not run here; go to the gateway's folder, or pass --config")
+	}
+	return s.loadQuietly()
 }
 
 // createPrivate writes a new file that only its owner can read.
