@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -63,6 +64,22 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
+const replacedMark = ".replaced-"
+
+// notHalfReplaced keeps an empty database from taking the place of one that [Replace] had just moved aside.
+func notHalfReplaced(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	beside, _ := os.ReadDir(filepath.Dir(path)) // the folder may be new
+	for _, file := range beside {
+		if strings.HasPrefix(file.Name(), filepath.Base(path)+replacedMark) {
+			return fmt.Errorf("%s is missing and %s lies beside it, as after a restore that broke off; restore again, or move that away to start empty", path, file.Name())
+		}
+	}
+	return nil
+}
+
 // Replace makes the SQLite file at with, which nothing has open, the database at
 // path. It refuses while a gateway serves path. What was there is kept, however
 // damaged, under the name that it returns.
@@ -76,7 +93,7 @@ func Replace(path, with string, now time.Time) (kept string, err error) {
 		return "", err
 	}
 	if info, err := os.Stat(path); err != nil || info.Size() > 0 {
-		kept = path + now.UTC().Format(".replaced-20060102-150405.000")
+		kept = path + replacedMark + now.UTC().Format("20060102-150405.000")
 	}
 	// An old log must not meet the new file.
 	for _, suffix := range []string{"", "-wal", "-shm"} {

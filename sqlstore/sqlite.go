@@ -48,7 +48,7 @@ func openSQLite(ctx context.Context, path string, opts Options, hub *hub) (_ *sq
 	}
 	if opts.ReadOnly {
 		err = findFile(path)
-	} else {
+	} else if err = notHalfReplaced(path); err == nil {
 		e.lock, err = claimFile(path)
 	}
 	if err != nil {

@@ -13,8 +13,12 @@ import (
 	"chatgateway/sqlstore"
 )
 
-// idGap is how far a backup's next ids lie ahead, so that a restore gives out none that was used after it.
-const idGap = 10_000_000
+// A backup's next ids lie this far ahead, so that a restore gives out none that was used after it.
+// Conversations have less room, since their ids share 63 bits with a seq in the search index.
+const (
+	idGap           = 10_000_000
+	conversationGap = 1_000_000
+)
 
 // Backup writes a database, as it is at one moment, to a new SQLite file, and
 // verifies that. A gateway may serve meanwhile. A file with faults is kept under another name.
@@ -54,7 +58,12 @@ func Backup(ctx context.Context, db *sqlstore.DB, path string, progress Progress
 }
 
 func skipIDs(tx *sqlstore.Tx) error {
-	return moveIDs(tx, func(_ string, last int64) int64 { return last + idGap })
+	return moveIDs(tx, func(table string, last int64) int64 {
+		if table == "conversations" {
+			return last + conversationGap
+		}
+		return last + idGap
+	})
 }
 
 func moveIDs(tx *sqlstore.Tx, to func(table string, last int64) int64) error {

@@ -113,6 +113,12 @@ func TestRestoreKeepsWhatItReplacesAndRefusesWhatIsUnsafe(t *testing.T) {
 	if c.Restart(); read(t, kept) != "ruined" || faults(t, c.DB) != "" || c.Count(`entries`) != 9 {
 		t.Error("the old file is lost, or the new one is wrong")
 	}
+	c.Check(c.DB.Close())
+	c.Check(os.Remove(path))
+	_, err = sqlstore.Open(ctx, path, sqlstore.Options{})
+	fails(t, err, "restore again")
+	_, err = restore(good)
+	c.Check(err)
 }
 
 func TestACopyKeepsIDsTokensAndHashes(t *testing.T) {

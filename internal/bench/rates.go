@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
@@ -31,7 +32,11 @@ func (b *bench) beside(from source, baselines []string, more func(*process, [][]
 	figures := series{}
 	for range b.rounds {
 		for _, name := range baselines {
-			if err := b.with(name, setup{}, func(p *process) error { return b.rate(p, from, conversations, figures, name) }); err != nil {
+			err := b.with(name, setup{}, func(p *process) error {
+				_, err := fill(p, from)
+				return errors.Join(err, b.rate(p, from, conversations, figures, name))
+			})
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -208,7 +208,7 @@ func (b *builder) server(root *node, f file) {
 	}
 	c.PublicURL = cmp.Or(strings.TrimRight(f.PublicURL, "/"), c.LocalURL(net.JoinHostPort(host, port)))
 	if c.Database = f.Database; !sqlstore.IsPostgres(string(f.Database)) {
-		if strings.Contains(string(f.Database), "://") {
+		if strings.Contains(string(f.Database), "://") || strings.Contains(string(f.Database), "password=") {
 			b.fault(root.lineOf("database"), "database", "must be the path of a file or a postgres:// address")
 		}
 		c.Database = channels.Secret(b.resolve(string(f.Database)))
