@@ -25,34 +25,39 @@ func (s *session) spend(ev *channels.Event, c *ledger.Conversation) error {
 	if c == nil && opened.Full(limits.NewConversationsPerHour) {
 		return overLimit("new_conversations_per_hour", limits.NewConversationsPerHour, opened.Count, opened.Since.Add(time.Hour).Sub(now))
 	}
-	var written ledger.Window
-	if limit := limits.MessagesPerPartyPerDay; limit > 0 {
-		err := s.QueryRow(`SELECT since, messages FROM parties WHERE channel = $1 AND party_id = $2`, s.channel, ev.Party.ID).
-			Scan((*int64)(&written.Since), &written.Count)
-		if ledger.Optional(err) != nil {
-			return err
-		}
-		if written = written.At(now, day); written.Full(limit) {
-			return overLimit("messages_per_party_per_day", limit, written.Count, written.Since.Add(day).Sub(now))
-		}
-	}
 	if ev.Action == channels.Say && ev.Aside == "" {
 		if err := s.checkBacklog(c); err != nil {
 			return err
 		}
 	}
-
-	s.counts.Events = events.Plus()
-	if c == nil {
+	if err := s.spendPartyMessage(ev.Party.ID); err != nil {
+		return err
+	}
+	if s.counts.Events = events.Plus(); c == nil {
 		s.counts.Conversations = opened.Plus()
 	}
-	if limits.MessagesPerPartyPerDay == 0 {
+	return nil
+}
+
+// spendPartyMessage checks and counts in one statement, so it comes after every other check.
+func (s *session) spendPartyMessage(party string) error {
+	now, limit := s.Now(), s.policy.Limits.MessagesPerPartyPerDay
+	if limit == 0 {
 		return nil
 	}
-	_, err := s.Exec(`INSERT INTO parties (channel, party_id, since, messages) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (channel, party_id) DO UPDATE SET since = excluded.since, messages = excluded.messages`,
-		s.channel, ev.Party.ID, int64(written.Since), written.Count+1)
-	return err
+	counted, err := s.Exec(`INSERT INTO parties (channel, party_id, since, messages) VALUES ($1, $2, $3, 1)
+		ON CONFLICT (channel, party_id) DO UPDATE SET
+			since = CASE WHEN parties.since <= $4 THEN $3 ELSE parties.since END,
+			messages = CASE WHEN parties.since <= $4 THEN 1 ELSE parties.messages + 1 END
+		WHERE parties.since <= $4 OR parties.messages < $5`, s.channel, party, int64(now), int64(now.Add(-day)), limit)
+	if err != nil || counted > 0 {
+		return err
+	}
+	var written ledger.Window
+	if err := s.QueryRow(`SELECT since, messages FROM parties WHERE channel = $1 AND party_id = $2`, s.channel, party).Scan(&written.Since, &written.Count); err != nil {
+		return err
+	}
+	return overLimit("messages_per_party_per_day", limit, written.Count, written.Since.Add(day).Sub(now))
 }
 
 func (s *session) checkBacklog(c *ledger.Conversation) error {

@@ -51,7 +51,13 @@ func (e *sqliteEngine) writeLoop() {
 		select {
 		case first := <-e.jobs:
 			e.finish(e.gather(first))
+			e.startCheckpoint()
+		case <-e.copied:
+			e.finishCheckpoint()
 		case <-e.closing:
+			if e.copied != nil {
+				<-e.copied
+			}
 			return
 		}
 	}

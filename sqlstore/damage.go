@@ -66,10 +66,7 @@ func (db *DB) CheckPages(ctx context.Context) error {
 		return nil
 	}
 	// A used connection would check the text index against an outline that it has kept, and find faults.
-	fresh, err := sql.Open("sqlite", e.dsn())
-	if err != nil {
-		return err
-	}
+	fresh := sql.OpenDB(e.connector)
 	defer fresh.Close()
 	if err := runCheck(ctx, fresh, "integrity_check"); err != nil {
 		return explainSQLite(e.path, err)

@@ -39,8 +39,9 @@ type Options struct {
 	Observe func(Sample)
 
 	// Only tests set these.
-	scripts []string
-	dsn     func(url.Values)
+	scripts         []string
+	dsn             func(url.Values)
+	checkpointPages int
 }
 
 // Sample is one measurement of the gateway's work.

@@ -80,6 +80,36 @@ func TestAFailingTransactionLeavesNothingAndSparesItsBatch(t *testing.T) {
 	})
 }
 
+func TestBothEnginesBindAndScanAlike(t *testing.T) {
+	type (
+		name  string
+		count int32
+	)
+	dbtest.Each(t, func(t *testing.T, database string) {
+		err := open(t, database).Read(t.Context(), func(tx *sqlstore.Tx) error {
+			var n count
+			var literal, text name
+			var flag bool
+			var bytes []byte
+			null := []byte("old")
+			err := tx.QueryRow(`SELECT CAST($2 AS BIGINT), 'it''s $1', CAST($1 AS TEXT), 1 = 1, CAST($1 AS TEXT), NULL`, name("é"), count(7)).
+				Scan(&n, &literal, &text, &flag, &bytes, &null)
+			if got := fmt.Sprintln(n, literal, text, flag, string(bytes), null == nil); got != "7 it's $1 é true é true\n" {
+				t.Errorf("got %s", got)
+			}
+			for _, unfit := range []string{`NULL`, `'word'`, `5000000000`, `1, 2`} {
+				if tx.QueryRow(`SELECT `+unfit).Scan(&n) == nil {
+					t.Errorf("%s became %d", unfit, n)
+				}
+			}
+			return err
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestWatchersWakeAfterTheCommitAndAcrossNodes(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, database string) {
 		writer := open(t, database)
@@ -164,10 +194,11 @@ func TestSQLiteIsDurablePrivateAndServedOnce(t *testing.T) {
 	}
 	db := open(t, path)
 	err := db.Write(t.Context(), func(tx *sqlstore.Tx) error {
-		var mode, sync string
+		var mode string
+		var sync int
 		err := errors.Join(tx.QueryRow(`PRAGMA journal_mode`).Scan(&mode), tx.QueryRow(`PRAGMA synchronous`).Scan(&sync))
-		if mode != "wal" || sync != "2" {
-			t.Errorf("journal_mode %s, synchronous %s", mode, sync)
+		if mode != "wal" || sync != 2 {
+			t.Errorf("journal_mode %s, synchronous %d", mode, sync)
 		}
 		return errors.Join(err, insert(tx, "kept"))
 	})

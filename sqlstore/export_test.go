@@ -2,7 +2,7 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
+	"database/sql/driver"
 	"maps"
 	"net/url"
 	"slices"
@@ -32,7 +32,8 @@ func WithMigrations(more ...string) Options {
 
 // WithVFS returns options that put SQLite on another file system, with further pragmas.
 func WithVFS(name string, pragmas ...string) Options {
-	return Options{dsn: func(settings url.Values) {
+	// Frequent checkpoints put the faults of a disk inside them too.
+	return Options{checkpointPages: 100, dsn: func(settings url.Values) {
 		settings.Set("vfs", name)
 		for _, pragma := range pragmas {
 			name, _, _ := strings.Cut(pragma, "(")
@@ -82,14 +83,14 @@ type interceptedSession struct {
 	fail func(string) error
 }
 
-func (s interceptedSession) exec(query string, args []any) (sql.Result, error) {
+func (s interceptedSession) exec(query string, args []any) (driver.Result, error) {
 	if err := s.fail(query); err != nil {
 		return nil, err
 	}
 	return s.session.exec(query, args)
 }
 
-func (s interceptedSession) query(query string, args []any) (*sql.Rows, error) {
+func (s interceptedSession) query(query string, args []any) (rows, error) {
 	if err := s.fail(query); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -152,11 +153,11 @@ type postgresSession struct {
 	tx  *sql.Tx
 }
 
-func (s postgresSession) exec(query string, args []any) (sql.Result, error) {
+func (s postgresSession) exec(query string, args []any) (driver.Result, error) {
 	return s.tx.ExecContext(s.ctx, query, args...)
 }
 
-func (s postgresSession) query(query string, args []any) (*sql.Rows, error) {
+func (s postgresSession) query(query string, args []any) (rows, error) {
 	return s.tx.QueryContext(s.ctx, query, args...)
 }
 

@@ -27,8 +27,7 @@ var cuts = flag.Int("cuts", 15, "how often the power fails in each test of that"
 // and returns what was wrong after each start from what the disk then held.
 func powerCuts(t *testing.T, pragmas ...string) (failures []error) {
 	d, random := newDisk(t), rand.New(rand.NewPCG(3, 3))
-	// Frequent checkpoints put cuts inside them too.
-	db := dbtest.Open(t, dbtest.SQLite(t), sqlstore.WithVFS(t.Name(), append(pragmas, "wal_autocheckpoint(60)")...))
+	db := dbtest.Open(t, dbtest.SQLite(t), sqlstore.WithVFS(t.Name(), pragmas...))
 	policy := channels.DefaultPolicy()
 	policy.Agent, policy.Limits = "bot", channels.Limits{}
 	gate := intake.New(db, map[string]*channels.Policy{"app": &policy})

@@ -1,8 +1,10 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"net/url"
 	"path/filepath"
@@ -19,8 +21,10 @@ const sqliteReaders = 4
 // sqliteEngine is one writer, which commits whatever is waiting as one batch,
 // beside a pool of readers.
 type sqliteEngine struct {
-	path string
-	opts Options
+	path      string
+	opts      Options
+	connector driver.Connector
+	// pool is for what runs outside transactions: migrations, checks, snapshots and checkpoints.
 	pool *sql.DB
 	hub  *hub
 	// lock and writer are nil if it is read only.
@@ -31,6 +35,8 @@ type sqliteEngine struct {
 	closing   chan struct{}
 	stopped   chan struct{}
 	closeOnce func() error
+	// Only the writer's goroutine touches it.
+	checkpointer
 }
 
 func openSQLite(ctx context.Context, path string, opts Options, hub *hub) (_ *sqliteEngine, err error) {
@@ -40,6 +46,7 @@ func openSQLite(ctx context.Context, path string, opts Options, hub *hub) (_ *sq
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
+	opts.checkpointPages = cmp.Or(opts.checkpointPages, checkpointPages)
 	e := &sqliteEngine{
 		path: path, opts: opts, hub: hub,
 		readers: make(chan *sqliteConn, sqliteReaders),
@@ -65,7 +72,9 @@ func openSQLite(ctx context.Context, path string, opts Options, hub *hub) (_ *sq
 func (e *sqliteEngine) dsn() string {
 	settings := url.Values{"_pragma": {
 		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)",
-		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)", "temp_store(MEMORY)",
+		"wal_autocheckpoint(0)", "journal_size_limit(67108864)", "temp_store(MEMORY)",
+		// An event changes a few bytes in each of several pages, and the log takes every one whole.
+		"page_size(2048)",
 	}}
 	if e.opts.ReadOnly {
 		// Not ro, which would leave a log and its index behind. The readers are query_only.
@@ -80,9 +89,10 @@ func (e *sqliteEngine) dsn() string {
 func (e *sqliteEngine) connect(ctx context.Context) (err error) {
 	// As durable as fsync and cheaper. Where it does not exist, fsync stays.
 	_, _ = sqlite.Fdatasync(true)
-	if e.pool, err = sql.Open("sqlite", e.dsn()); err != nil {
+	if e.connector, err = sqlite.NewConnector(e.dsn()); err != nil {
 		return err
 	}
+	e.pool = sql.OpenDB(e.connector)
 	version, err := checkVersion(ctx, e.pool, false, e.opts)
 	if err == nil && !e.opts.ReadOnly {
 		err = e.connectWriter(ctx, version)
@@ -91,7 +101,7 @@ func (e *sqliteEngine) connect(ctx context.Context) (err error) {
 		return err
 	}
 	for range sqliteReaders {
-		reader, err := newSQLiteConn(ctx, e.pool)
+		reader, err := newSQLiteConn(ctx, e.connector)
 		if err != nil {
 			return err
 		}
@@ -118,7 +128,7 @@ func (e *sqliteEngine) connectWriter(ctx context.Context, version int) (err erro
 			return err
 		}
 	}
-	e.writer, err = newSQLiteConn(ctx, e.pool)
+	e.writer, err = newSQLiteConn(ctx, e.connector)
 	return err
 }
 

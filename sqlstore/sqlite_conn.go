@@ -2,65 +2,113 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
 // maxPrepared bounds a connection's held statements, should queries ever be built from input.
 const maxPrepared = 512
 
-// sqliteConn holds its prepared statements, which the driver does not.
-// Statements take no context: the driver would spend a goroutine on each.
+// sqliteConn calls the driver directly: one goroutine uses it at a time, and the
+// locks and copies of database/sql would cost the writer a tenth of its time.
+// Statements take no context, since the driver would spend a goroutine on each.
 type sqliteConn struct {
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
+	conn     driver.Conn
+	prepared map[string]*statement
 }
 
-func newSQLiteConn(ctx context.Context, pool *sql.DB) (*sqliteConn, error) {
-	conn, err := pool.Conn(ctx)
+type statement struct {
+	driver.Stmt
+	// order says which argument each place takes. bound is kept to spare an allocation.
+	order []int
+	bound []driver.NamedValue
+}
+
+func newSQLiteConn(ctx context.Context, connector driver.Connector) (*sqliteConn, error) {
+	conn, err := connector.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &sqliteConn{conn: conn, prepared: map[string]*sql.Stmt{}}, nil
+	return &sqliteConn{conn: conn, prepared: map[string]*statement{}}, nil
 }
 
-func (c *sqliteConn) prepare(query string) (*sql.Stmt, error) {
-	if stmt := c.prepared[query]; stmt != nil {
-		return stmt, nil
+var literalOrPlace = regexp.MustCompile(`'[^']*'|\$\d+`)
+
+func (c *sqliteConn) prepare(query string) (s *statement, err error) {
+	if s := c.prepared[query]; s != nil {
+		return s, nil
 	}
 	if len(c.prepared) >= maxPrepared {
 		c.forgetStatements()
 	}
+	s = &statement{}
 	unlocked, _, _ := strings.Cut(query, "FOR UPDATE")
-	stmt, err := c.conn.PrepareContext(context.Background(), strings.TrimSpace(unlocked))
-	if err == nil {
-		c.prepared[query] = stmt
+	// The driver would look up the name of a numbered place at every call.
+	unnumbered := literalOrPlace.ReplaceAllStringFunc(strings.TrimSpace(unlocked), func(match string) string {
+		n, err := strconv.Atoi(match[1:])
+		if err != nil {
+			return match
+		}
+		s.order, s.bound = append(s.order, n-1), append(s.bound, driver.NamedValue{Ordinal: len(s.bound) + 1})
+		return "?"
+	})
+	if s.Stmt, err = c.conn.Prepare(unnumbered); err == nil {
+		c.prepared[query] = s
 	}
-	return stmt, err
+	return s, err
 }
 
-func (c *sqliteConn) exec(query string, args []any) (sql.Result, error) {
-	stmt, err := c.prepare(query)
+func (c *sqliteConn) bind(query string, args []any) (*statement, error) {
+	s, err := c.prepare(query)
+	for i := 0; err == nil && i < len(s.order); i++ {
+		if n := s.order[i]; n < 0 || n >= len(args) {
+			return nil, fmt.Errorf("no argument is given for $%d", n+1)
+		}
+		s.bound[i].Value, err = driver.DefaultParameterConverter.ConvertValue(args[s.order[i]])
+	}
+	return s, err
+}
+
+// release lets go of the arguments, which may be large.
+func (s *statement) release() {
+	for i := range s.bound {
+		s.bound[i].Value = nil
+	}
+}
+
+func (c *sqliteConn) exec(query string, args []any) (driver.Result, error) {
+	s, err := c.bind(query, args)
 	if err != nil {
 		return nil, err
 	}
-	return stmt.ExecContext(context.Background(), args...)
+	defer s.release()
+	return s.Stmt.(driver.StmtExecContext).ExecContext(context.Background(), s.bound)
 }
 
-func (c *sqliteConn) query(query string, args []any) (*sql.Rows, error) {
-	stmt, err := c.prepare(query)
+func (c *sqliteConn) query(query string, args []any) (rows, error) {
+	s, err := c.bind(query, args)
 	if err != nil {
 		return nil, err
 	}
-	return stmt.QueryContext(context.Background(), args...)
+	defer s.release()
+	found, err := s.Stmt.(driver.StmtQueryContext).QueryContext(context.Background(), s.bound)
+	if err != nil {
+		return nil, err
+	}
+	return &sqliteRows{Rows: found, values: make([]driver.Value, len(found.Columns()))}, nil
 }
 
 // rollback fails only if SQLite has already rolled back by itself.
 func (c *sqliteConn) rollback() { _, _ = c.exec(`ROLLBACK`, nil) }
 
 func (c *sqliteConn) forgetStatements() {
-	for _, stmt := range c.prepared {
-		_ = stmt.Close()
+	for _, s := range c.prepared {
+		_ = s.Close()
 	}
 	clear(c.prepared)
 }
@@ -68,4 +116,34 @@ func (c *sqliteConn) forgetStatements() {
 func (c *sqliteConn) close() error {
 	c.forgetStatements()
 	return c.conn.Close()
+}
+
+type sqliteRows struct {
+	driver.Rows
+	values []driver.Value
+	err    error
+}
+
+func (r *sqliteRows) Next() bool {
+	r.err = r.Rows.Next(r.values)
+	return r.err == nil
+}
+
+func (r *sqliteRows) Err() error {
+	if errors.Is(r.err, io.EOF) {
+		return nil
+	}
+	return r.err
+}
+
+func (r *sqliteRows) Scan(dest ...any) error {
+	if len(dest) != len(r.values) {
+		return fmt.Errorf("the row has %d columns, not %d", len(r.values), len(dest))
+	}
+	for i, value := range r.values {
+		if err := assign(dest[i], value); err != nil {
+			return fmt.Errorf("column %s: %w", r.Columns()[i], err)
+		}
+	}
+	return nil
 }

@@ -1,8 +1,9 @@
 package sqlstore
 
 import (
+	"cmp"
 	"database/sql"
-	"errors"
+	"database/sql/driver"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -10,8 +11,15 @@ import (
 
 // session is a connection inside a transaction.
 type session interface {
-	exec(query string, args []any) (sql.Result, error)
-	query(query string, args []any) (*sql.Rows, error)
+	exec(query string, args []any) (driver.Result, error)
+	query(query string, args []any) (rows, error)
+}
+
+type rows interface {
+	Row
+	Next() bool
+	Err() error
+	Close() error
 }
 
 // Tx is a transaction. It is valid only inside the function that was given it.
@@ -26,7 +34,8 @@ type Tx struct {
 	failed error
 }
 
-// Row is one row of a result.
+// Row is one row of a result. It scans into integers, floats, booleans, strings,
+// byte slices, types defined on those, and any [sql.Scanner].
 type Row interface {
 	Scan(dest ...any) error
 }
@@ -107,18 +116,18 @@ func Column[T any](row Row) (value T, err error) {
 	return value, err
 }
 
-func (tx *Tx) each(query string, args []any, visit func(Row) (more bool, err error)) error {
+func (tx *Tx) each(query string, args []any, visit func(Row) (more bool, err error)) (err error) {
 	rows, err := tx.session.query(query, args)
 	if err != nil {
 		return tx.fail(err)
 	}
-	defer rows.Close()
+	defer func() { err = cmp.Or(err, tx.fail(rows.Close())) }()
 	for more := true; more && rows.Next(); {
 		if more, err = visit(rows); err != nil {
 			return err
 		}
 	}
-	return tx.fail(errors.Join(rows.Err(), rows.Close()))
+	return tx.fail(rows.Err())
 }
 
 func (tx *Tx) fail(err error) error {

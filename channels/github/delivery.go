@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -50,19 +51,30 @@ func (s shape) aboutThread() bool { return s.post == s.thread }
 type delivery struct {
 	event   string
 	shape   shape
-	payload gjson.Result
+	payload members
+}
+
+// members is an object after one pass over it, since each Get on raw JSON starts from its beginning.
+type members map[string]gjson.Result
+
+func (m members) Get(path string) gjson.Result {
+	name, rest, nested := strings.Cut(path, ".")
+	if nested {
+		return m[name].Get(rest)
+	}
+	return m[name]
 }
 
 func (d delivery) installation() int64 { return d.payload.Get("installation.id").Int() }
 
 func (d delivery) thread() (thread, error) {
-	return readThread(d.shape.kind, d.payload.Get(d.shape.thread), d.payload.Get("repository"))
+	return readThread(d.shape.kind, d.payload.Get(d.shape.thread).Map(), d.payload.Get("repository"))
 }
 
 // otherThread reads the "old" or "new" end of a transfer.
 func (d delivery) otherThread(end string) (thread, error) {
 	prefix := "changes." + end + "_"
-	return readThread(d.shape.kind, d.payload.Get(prefix+d.shape.thread), d.payload.Get(prefix+"repository"))
+	return readThread(d.shape.kind, d.payload.Get(prefix+d.shape.thread).Map(), d.payload.Get(prefix+"repository"))
 }
 
 // arrivesByTransfer tells a thread that was moved here from a new one: GitHub announces both as opened.

@@ -24,8 +24,11 @@ func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inb
 	if err != nil {
 		return channels.Inbound{Event: channels.Event{ID: proof.ID}}, err
 	}
-	digest := sha256.Sum256(r.Body)
-	ev.ID, ev.BodyDigest = proof.ID, digest[:]
+	// A twin comes from the signed body, so it knows a replay under another id already.
+	if ev.ID = proof.ID; len(ev.Twins) == 0 && ev.Ignore == "" {
+		digest := sha256.Sum256(r.Body)
+		ev.BodyDigest = digest[:]
+	}
 	return channels.Inbound{Event: ev}, nil
 }
 
@@ -48,8 +51,8 @@ func (a *adapter) read(ctx context.Context, r channels.Request) (channels.Event,
 	if err != nil {
 		return channels.Event{}, err
 	}
-	d := delivery{event: event, shape: shape, payload: parsed}
-	switch action := parsed.Get("action").Str; {
+	d := delivery{event: event, shape: shape, payload: parsed.Map()}
+	switch action := d.payload.Get("action").Str; {
 	case action == "":
 		return channels.Event{}, incomplete("an action")
 	case action == "transferred" && shape.aboutThread(), action == shape.writes && d.arrivesByTransfer():
@@ -83,7 +86,7 @@ func (a *adapter) readMessage(ctx context.Context, d delivery) (channels.Event, 
 	if err != nil {
 		return channels.Event{}, err
 	}
-	p := readPost(d.payload.Get(d.shape.post))
+	p := readPost(d.payload.Get(d.shape.post).Map())
 	_, ours := a.marker.keyOf(p.body)
 	switch {
 	case p.id == 0:

@@ -95,7 +95,6 @@ func TestTwoHooksDeliverTwins(t *testing.T) {
 	plain, form := r.receive(d), r.receive(d.AsForm())
 	equal(t, "text", form.Text, "100% & more + ü")
 	equal(t, "twins", slices.Equal(plain.Twins, form.Twins), true)
-	equal(t, "same digest", bytes.Equal(plain.BodyDigest, form.BodyDigest), false)
 	repeated := r.receive(thread.Comment(gh.Visitor(), plain.Text).Created())
 	equal(t, "a new comment with the same text is a twin", slices.Equal(plain.Twins, repeated.Twins), false)
 }

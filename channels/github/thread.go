@@ -60,7 +60,7 @@ type post struct {
 	association string
 }
 
-func readPost(object gjson.Result) post {
+func readPost(object members) post {
 	return post{
 		id: object.Get("id").Int(), nodeID: object.Get("node_id").Str, url: object.Get("html_url").Str,
 		title: object.Get("title").Str, body: object.Get("body").Str,
@@ -84,7 +84,7 @@ type thread struct {
 	opening      post
 }
 
-func readThread(kind threadKind, object, repository gjson.Result) (thread, error) {
+func readThread(kind threadKind, object members, repository gjson.Result) (thread, error) {
 	if kind == issues && object.Get("pull_request").IsObject() {
 		kind = pullRequests
 	}

@@ -48,7 +48,7 @@ func TestSoak(t *testing.T) {
 	tr.aim(s)
 	tr.start(16)
 	// The log grows to one checkpoint's worth and stays there; the others depend on what is under way.
-	bounds := map[string]float64{"memory": 150e6, "goroutines": 500, "files": 300, "log": 40e6}
+	bounds := map[string]float64{"memory": 150e6, "goroutines": 500, "files": 300, "log": 50e6}
 	readings := map[string][]float64{}
 	clock := time.NewTicker(*soak / 60)
 	defer clock.Stop()

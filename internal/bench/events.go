@@ -62,7 +62,7 @@ func githubComments() source {
 		return fields
 	}
 	texts, userLinks, issueLinks := prose(1<<20), links("users/someone", 12), links("repos/example/product/issues", 20)
-	repository := `{` + links("repos/example/product", 88) + `"id":1,"full_name":"example/product"}`
+	repository := `{"id":1,"full_name":"example/product",` + links("repos/example/product", 88) + `"private":false}`
 	return source{"repo", githubScheme(), func(conversation int) []byte {
 		number := strconv.Itoa(conversation + 1)
 		user := `{"login":"user` + number + `","id":` + number + `,` + userLinks + `"type":"User"}`

@@ -37,7 +37,7 @@ type bodyBudget struct{ shared *semaphore.Weighted }
 func newBodyBudget() *bodyBudget { return &bodyBudget{semaphore.NewWeighted(sharedBodies)} }
 
 // read returns the request's body, and a function to call when it is no longer needed.
-// Memory is taken as bytes arrive, so a promise of a large body costs nothing.
+// A large body takes memory as its bytes arrive, so the promise of one costs nothing.
 func (b *bodyBudget) read(c echo.Context, limit int64) (body []byte, done func(), err error) {
 	r, began := c.Request(), time.Now()
 	var room, charged int64
@@ -55,7 +55,9 @@ func (b *bodyBudget) read(c echo.Context, limit int64) (body []byte, done func()
 	control := http.NewResponseController(c.Response().Writer)
 	for {
 		if int64(len(body)) == room {
-			room = min(most, max(firstRead, 4*room))
+			if room = min(most, max(firstRead, 4*room)); most <= freeBody {
+				room = most
+			}
 			more := max(0, room-freeBody) - charged
 			if more > 0 && !b.shared.TryAcquire(more) {
 				return nil, done, unavailable("too many large bodies are being read at once; send it again")

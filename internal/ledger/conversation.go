@@ -40,6 +40,7 @@ type Conversation struct {
 // storedForm is enough of the row as it was read to tell whether it changed.
 type storedForm struct {
 	headSeq int64
+	handoff handoff.Handoff
 	work    string
 }
 
@@ -104,7 +105,7 @@ func ScanConversation(row sqlstore.Row, more ...any) (*Conversation, error) {
 	if queue == QueueClosed {
 		h.State, h.Closed = handoff.Agent, true
 	}
-	c.stored.headSeq = c.HeadSeq
+	c.stored.headSeq, c.stored.handoff = c.HeadSeq, *h
 	if json.Unmarshal([]byte(c.stored.work), &c.work) != nil {
 		c.work, c.damaged = work{}, true
 	}
@@ -208,22 +209,29 @@ func (c *Conversation) save() error {
 	c.trackWaiting()
 	timerAt := c.nextTimer()
 	encoded, err := json.Marshal(&c.work)
-	if err != nil || (c.stored == storedForm{c.HeadSeq, string(encoded)} && timerAt == c.timerAt) {
+	if err != nil || (c.stored == storedForm{c.HeadSeq, c.Handoff, string(encoded)} && timerAt == c.timerAt) {
 		return err
 	}
 	if timerAt != 0 && timerAt != c.timerAt {
 		c.tx.Wake(TopicTimers)
 	}
-	if c.stored.headSeq == c.HeadSeq {
-		// Leaves the activity index alone.
-		_, err = c.tx.Exec(`UPDATE conversations SET work = $2, timer_at = $3 WHERE id = $1`, int64(c.ID), string(encoded), int64(timerAt))
-		return err
+	return c.update(string(encoded), timerAt)
+}
+
+// update names only the columns that changed, since each costs time and may touch an index.
+func (c *Conversation) update(work string, timerAt Time) (err error) {
+	switch h := c.Handoff; {
+	case h != c.stored.handoff || (timerAt != c.timerAt && c.stored.headSeq != c.HeadSeq):
+		_, err = c.tx.Exec(`UPDATE conversations SET activity_at = $2, queue = $3, version = $4, operator = $5, reason = $6,
+			handoff_at = $7, head_seq = $8, head_hash = $9, work = $10, timer_at = $11 WHERE id = $1`,
+			int64(c.ID), int64(c.ActivityAt), c.queue(), h.Version, h.Operator, h.Reason,
+			h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, work, int64(timerAt))
+	case c.stored.headSeq != c.HeadSeq:
+		_, err = c.tx.Exec(`UPDATE conversations SET activity_at = $2, head_seq = $3, head_hash = $4, work = $5 WHERE id = $1`,
+			int64(c.ID), int64(c.ActivityAt), c.HeadSeq, c.HeadHash, work)
+	default:
+		_, err = c.tx.Exec(`UPDATE conversations SET work = $2, timer_at = $3 WHERE id = $1`, int64(c.ID), work, int64(timerAt))
 	}
-	h := c.Handoff
-	_, err = c.tx.Exec(`UPDATE conversations SET activity_at = $2, queue = $3, version = $4, operator = $5, reason = $6,
-		handoff_at = $7, head_seq = $8, head_hash = $9, work = $10, timer_at = $11 WHERE id = $1`,
-		int64(c.ID), int64(c.ActivityAt), c.queue(), h.Version, h.Operator, h.Reason,
-		h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, string(encoded), int64(timerAt))
 	return err
 }
 

@@ -64,7 +64,7 @@ func (tx *Tx) Create(channel string, thread channels.Thread, author channels.Par
 		ID: ConversationID(id), Channel: channel, Key: thread.Key, PartyID: party.ID,
 		CreatedAt: now, ActivityAt: now, Handoff: handoff.New(now.Std()),
 	}
-	c.work.Details = detailsDigest(thread, c.partyName(author))
+	c.work.Details, c.stored.handoff = detailsDigest(thread, c.partyName(author)), c.Handoff
 	return tx.adopt(c)
 }
 

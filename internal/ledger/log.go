@@ -71,7 +71,7 @@ func (c *Conversation) Restore(d Derived) error {
 		return nil
 	}
 	c.Handoff, c.ActivityAt, c.changed = d.Handoff, d.ActivityAt, true
-	c.stored = storedForm{headSeq: -1} // so that the whole row is written
+	c.stored = storedForm{} // so that the whole row is written
 	if d.Handoff.State == handoff.Person {
 		return c.silenceAgent("withdrawn when the handoff was rebuilt")
 	}

@@ -30,7 +30,10 @@ var (
 
 // Clean makes s storable in both databases: valid UTF-8 without NUL.
 func Clean(s string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(s, replacement), "\x00", replacement)
+	if !utf8.ValidString(s) { // many times quicker than the repair
+		s = strings.ToValidUTF8(s, replacement)
+	}
+	return strings.ReplaceAll(s, "\x00", replacement)
 }
 
 // Clip cleans s and shortens it to at most limit code points.
@@ -97,14 +100,11 @@ func tooDeep(text string) bool {
 	if strings.Count(text, "{")+strings.Count(text, "[") <= MaxDepth {
 		return false
 	}
-	depth, quoted := 0, false
+	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case quoted && c == '\\':
-			i++
 		case c == '"':
-			quoted = !quoted
-		case quoted:
+			i = closingQuote(text, i)
 		case c == '{' || c == '[':
 			if depth++; depth > MaxDepth {
 				return true
@@ -114,6 +114,20 @@ func tooDeep(text string) bool {
 		}
 	}
 	return false
+}
+
+// closingQuote returns where the string that opens at i ends, or else the end of text.
+func closingQuote(text string, i int) int {
+	for {
+		next := strings.IndexByte(text[i+1:], '"')
+		if next < 0 {
+			return len(text)
+		}
+		i += 1 + next
+		if escapes := i - len(strings.TrimRight(text[:i], `\`)); escapes%2 == 0 {
+			return i
+		}
+	}
 }
 
 // Form returns the fields of a form-encoded body. Tools such as curl label

@@ -1,0 +1,51 @@
+package sqlstore
+
+import "context"
+
+// checkpointPages is the length at which SQLite's log is copied into the file. A
+// page that was written many times is copied once, so a longer log is less work.
+const checkpointPages = 16_000
+
+// passive copies what no reader still needs, and waits for nobody. If it fails, the log keeps everything.
+const passive = `PRAGMA wal_checkpoint(PASSIVE)`
+
+// checkpointer copies the log beside the writer, which would otherwise stop for as long as that takes.
+type checkpointer struct {
+	// copied is signalled when only the last few pages are left. It is nil unless a copy is under way.
+	copied chan struct{}
+	// floor is how long the log was when a reader last kept it from starting again.
+	floor int
+}
+
+func (e *sqliteEngine) logPages() (pages int) {
+	_ = e.begin(e.writer).QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(new(int), &pages, new(int)) // the next commit asks again
+	return pages
+}
+
+// startCheckpoint is called after each commit.
+func (e *sqliteEngine) startCheckpoint() {
+	if e.copied != nil {
+		return
+	}
+	pages := e.logPages()
+	if pages < e.floor {
+		e.floor = 0
+	}
+	if pages-e.floor < e.opts.checkpointPages {
+		return
+	}
+	copied := make(chan struct{})
+	e.copied = copied
+	go func() {
+		defer close(copied)
+		for range 2 { // the second takes what was written during the first
+			_, _ = e.pool.ExecContext(context.Background(), passive)
+		}
+	}()
+}
+
+// finishCheckpoint runs between two commits, since the log starts again only if all of it is copied.
+func (e *sqliteEngine) finishCheckpoint() {
+	_, _ = e.writer.exec(passive, nil)
+	e.copied, e.floor = nil, e.logPages()
+}
