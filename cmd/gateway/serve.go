@@ -53,6 +53,7 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
 
+	app.PaceCollector()
 	loader := app.NewLoader(log)
 	cfg, err := source.load(loader)
 	if err != nil {

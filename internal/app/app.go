@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,10 +28,6 @@ const (
 	// readTimeout covers requests whose body no route reads. A route that does read one sets its own.
 	readTimeout = 15 * time.Second
 	idleTimeout = 2 * time.Minute
-	// ballastSize is heap that is never touched, and so takes no memory. With only the few megabytes
-	// that are live, the collector would run many times a second; raising GOGC instead would multiply
-	// the memory of thousands of streams.
-	ballastSize = 24 << 20
 )
 
 // App is a gateway at work.
@@ -73,7 +68,6 @@ func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slo
 // Serve answers on listener until ctx ends. It then lets what is under way
 // finish for a few seconds, and closes the database.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	defer runtime.KeepAlive(make([]byte, ballastSize))
 	defer a.endCalls()
 	defer context.AfterFunc(ctx, a.stop)()
 	server := &http.Server{

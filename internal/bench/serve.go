@@ -63,6 +63,7 @@ func hook(scheme *webhooks.Scheme, store sink) http.HandlerFunc {
 
 func serveProfiled(ctx context.Context, listener net.Listener, profiles string, announce func()) error {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	app.PaceCollector()
 	loader := app.NewLoader(log)
 	cfg, err := loader.Load("gateway.yaml")
 	if err != nil {
