@@ -6,10 +6,19 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-// plainAddress admits what can go into a header and an SMTP command without quoting.
-var plainAddress = regexp.MustCompile("^[\\pL\\pM\\pN!#$%&'*+/=?^_`{|}~.-]{1,128}@[\\pL\\pM\\pN_.-]{1,253}$")
+// The lengths are checked apart: counted in the pattern, these classes compile to megabytes.
+var addressShape = regexp.MustCompile("^[\\pL\\pM\\pN!#$%&'*+/=?^_`{|}~.-]+@[\\pL\\pM\\pN_.-]+$")
+
+const maxLocalPart, maxDomain = 128, 253
+
+// isPlain admits an address that can go into a header and an SMTP command without quoting.
+func isPlain(address string) bool {
+	local, domain, _ := strings.Cut(address, "@")
+	return utf8.RuneCountInString(local) <= maxLocalPart && utf8.RuneCountInString(domain) <= maxDomain && addressShape.MatchString(address)
+}
 
 // markerHeader repeats our Message-ID where a relay that rewrites ids leaves it alone.
 const markerHeader = "X-Chat-Gateway-Id"

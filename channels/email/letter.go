@@ -130,7 +130,7 @@ func addresses(value string) (found []identity) {
 		list, _ = enmime.ParseAddressList(match[1])
 	}
 	for _, a := range list {
-		if plainAddress.MatchString(a.Address) && len(found) < maxRecipients {
+		if isPlain(a.Address) && len(found) < maxRecipients {
 			found = append(found, identity{name: payload.Clip(oneLine(a.Name), maxName), address: a.Address})
 		}
 	}

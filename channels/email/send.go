@@ -24,7 +24,7 @@ const (
 
 func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, error) {
 	var r route
-	if a.smtp == nil || json.Unmarshal(p.Route, &r) != nil || !plainAddress.MatchString(r.To) || len(r.References) == 0 {
+	if a.smtp == nil || json.Unmarshal(p.Route, &r) != nil || !isPlain(r.To) || len(r.References) == 0 {
 		return channels.Sent{}, channels.Fail(channels.Permanent, "the conversation has no address that takes replies")
 	}
 	raw, err := compose(a.self, r, p)

@@ -92,7 +92,7 @@ func (f *faults) add(key, problem string) {
 
 func (s Settings) identity(f *faults) identity {
 	parsed, err := mail.ParseAddress(s.Address)
-	if err != nil || !plainAddress.MatchString(parsed.Address) {
+	if err != nil || !isPlain(parsed.Address) {
 		f.add("address", "must be the mailbox's address, such as help@example.com or Help <help@example.com>")
 		return identity{}
 	}

@@ -91,7 +91,7 @@ func (s scope) route(l *letter) []byte {
 // Address starts a thread under a made-up root, which only its recipient ever learns.
 func (a *adapter) Address(to string) ([]byte, error) {
 	switch recipient := (identity{address: to}); {
-	case !plainAddress.MatchString(to) || !strings.Contains(strings.Trim(recipient.domain(), "."), "."):
+	case !isPlain(to) || !strings.Contains(strings.Trim(recipient.domain(), "."), "."):
 		return nil, errors.New("the address must be one bare address, such as name@example.com")
 	case recipient.is(a.self):
 		return nil, errors.New("that is the address that replies come from; give your own")

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -90,6 +91,38 @@ func TestTLSAndItsRenewal(t *testing.T) {
 	f.at(s)
 	f.expect(0, "ready", "health")
 	f.expect(0, "https://127.0.0.1", "link")
+}
+
+func TestAVisitorsStreamOverBothVersionsOfHTTP(t *testing.T) {
+	f := newFolder(t, `
+listen: 127.0.0.1:0
+tls: {cert: cert.pem, key: key.pem}
+operators:
+  lead: {roles: [owner], token: "${OWNER_TOKEN}"}
+channels:
+  site: {kind: widget, per_address: {streams: 1}}
+`)
+	trusted := f.certify().Transport.(*http.Transport).TLSClientConfig
+	s := f.serve()
+	for _, version := range []int{1, 2} {
+		s.HTTP = &http.Client{Transport: &http.Transport{TLSClientConfig: trusted.Clone(), ForceAttemptHTTP2: version == 2, DisableKeepAlives: true}}
+		visitor := s.As(s.Post("/widget/site/visitors", "").Expect(201).Text("token"))
+		req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/widget/site/stream", nil)
+		req.Header.Set("Authorization", "Bearer "+visitor.Token)
+		resp, err := s.HTTP.Do(req)
+		if err != nil || resp.ProtoMajor != version {
+			t.Fatalf("a stream over HTTP/%d: %v, %v", version, resp, err)
+		}
+		visitor.Post("/widget/site/messages", `{"text": "Hello"}`).Expect(202)
+		for lines := bufio.NewScanner(resp.Body); !strings.Contains(lines.Text(), `"text":"Hello"`); {
+			if !lines.Scan() {
+				t.Fatalf("the stream over HTTP/%d ended before the message: %v", version, lines.Err())
+			}
+		}
+		visitor.Get("/widget/site/messages?wait=1ms").Expect(429)
+		_ = resp.Body.Close()
+		visitor.Await("/widget/site/messages?wait=1ms", "items.0.text", "Hello")
+	}
 }
 
 func TestOperatorsWorkFromTheCommandLine(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -75,6 +76,7 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // an idle gateway would otherwise keep the garbage of its start for minutes
 	log.Info("listening", "url", local, "version", describeVersion(), "channels", slices.Sorted(maps.Keys(cfg.Channels)))
 	if source.isDemo() {
 		welcomeToDemo(cmd, gateway, local)

@@ -1,0 +1,154 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"chatgateway/internal/widget"
+)
+
+const (
+	// visitorHeartbeat is well within the minute of silence after which proxies cut a line.
+	visitorHeartbeat = 15 * time.Second
+	// visitorStreamLife lets browsers renew their links to files, and spread over new nodes.
+	visitorStreamLife = time.Hour
+)
+
+func (s *server) visitorStream(c visit) error {
+	after, limit, err := c.place()
+	if err != nil {
+		return err
+	}
+	follower, err := c.channel.Follow(c.visitor, address(c), after, limit)
+	if err != nil {
+		return err
+	}
+	first, err := follower.Look(c.Request().Context())
+	if err != nil {
+		follower.Close()
+		return err
+	}
+	header := c.Response().Header()
+	header.Set("Content-Type", "text/event-stream")
+	header.Set("Cache-Control", "no-store, no-transform")
+	header.Set("X-Accel-Buffering", "no")
+	if c.Request().ProtoMajor == 1 {
+		header.Set("Transfer-Encoding", "identity") // tells net/http that the body runs until the connection closes
+	}
+	c.Response().WriteHeader(http.StatusOK)
+
+	ctx, cancel := context.WithTimeout(s.Stopping, visitorStreamLife)
+	stream := &eventStream{follower: follower, log: s.logOf(c), end: cancel}
+	control := http.NewResponseController(c.Response().Writer)
+	// Taking the connection lets net/http drop its buffers and this deep stack: two thirds of a stream's memory.
+	conn, _, err := control.Hijack()
+	if err != nil { // as over HTTP/2
+		defer context.AfterFunc(c.Request().Context(), cancel)()
+		stream.line = flushed{c.Response().Writer, control}
+		stream.run(ctx, &first)
+		return nil
+	}
+	stream.line = conn
+	go func() {
+		_, _ = conn.Read(make([]byte, 1)) // a visitor sends nothing more, so this ends when they leave
+		cancel()
+	}()
+	go func() {
+		defer conn.Close()
+		stream.run(ctx, &first)
+	}()
+	return nil
+}
+
+// line is a connection, or an answer that is flushed with each write.
+type line interface {
+	io.Writer
+	SetWriteDeadline(time.Time) error
+}
+
+type flushed struct {
+	w io.Writer
+	*http.ResponseController
+}
+
+func (f flushed) Write(p []byte) (int, error) {
+	n, err := f.w.Write(p)
+	if err != nil {
+		return n, err
+	}
+	return n, f.Flush()
+}
+
+// eventStream carries a visitor's updates. A timer fills its silences, so that a heartbeat costs no read of the store.
+type eventStream struct {
+	follower *widget.Follower
+	log      *slog.Logger
+	end      context.CancelFunc
+
+	mu        sync.Mutex
+	line      line
+	heartbeat *time.Timer
+}
+
+// run writes update and all that follow it.
+func (s *eventStream) run(ctx context.Context, update *widget.Update) {
+	s.mu.Lock()
+	s.heartbeat = time.AfterFunc(visitorHeartbeat, func() { s.write([]byte(":\n\n")) })
+	s.mu.Unlock()
+	defer s.close()
+	defer func() {
+		if p := recover(); p != nil {
+			s.log.Error("a stream failed", "panic", p, "stack", string(debug.Stack()))
+		}
+	}()
+	var err error
+	for live := true; live; *update, live, err = s.follower.Next(ctx, *update) {
+		s.write(visitorEvents(*update))
+		update.Items = nil // an idle stream keeps nothing
+	}
+	if err != nil {
+		s.log.Error("a stream failed", "error", err)
+	}
+}
+
+func (s *eventStream) write(events []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.line == nil {
+		return
+	}
+	_ = s.line.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has one
+	if _, err := s.line.Write(events); err != nil {
+		s.end()
+	}
+	s.heartbeat.Reset(visitorHeartbeat)
+}
+
+func (s *eventStream) close() {
+	s.end()
+	s.follower.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.heartbeat.Stop()
+	s.line = nil
+}
+
+// visitorEvents frames an update. JSON has no raw line ends, so no text can forge a field.
+func visitorEvents(update widget.Update) []byte {
+	var events bytes.Buffer
+	for _, item := range update.Items {
+		data, _ := json.Marshal(item) // plain fields always encode
+		fmt.Fprintf(&events, "id: %d\ndata: %s\n\n", item.Seq, data)
+	}
+	data, _ := json.Marshal(update.Status)
+	fmt.Fprintf(&events, "event: status\ndata: %s\n\n", data)
+	return events.Bytes()
+}
