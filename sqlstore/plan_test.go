@@ -1,11 +1,14 @@
 package sqlstore_test
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -24,8 +27,8 @@ func costly(step string) bool {
 	return (strings.HasPrefix(step, "SCAN ") && !small.MatchString(step)) || strings.Contains(step, "TEMP B-TREE") || strings.Contains(step, "AUTOMATIC")
 }
 
-// The statements are not listed here but caught as the core runs them, so a new one cannot be forgotten.
-func TestNoHotQueryScansATable(t *testing.T) {
+// hotStatements are not listed here but caught as the core runs them, so a new one cannot be forgotten.
+func hotStatements(t *testing.T) (*coretest.Core, []string) {
 	c := coretest.New(t, dbtest.SQLite(t), func(c *coretest.Core) {
 		c.Policy.Debounce, c.Policy.Limits.CharsPerMessage, c.Policy.Retention = time.Second, 20, time.Hour
 	})
@@ -71,10 +74,15 @@ func TestNoHotQueryScansATable(t *testing.T) {
 		c.Check(list())
 	}
 
-	statements := slices.DeleteFunc(c.DB.Statements(), func(s string) bool { return strings.HasPrefix(s, "PRAGMA") })
+	statements := slices.DeleteFunc(c.DB.Statements(), regexp.MustCompile(`^(PRAGMA|BEGIN|COMMIT|ROLLBACK)`).MatchString)
 	if len(statements) < 60 {
 		t.Fatalf("only %d statements were caught", len(statements))
 	}
+	return c, statements
+}
+
+func TestNoHotQueryScansATable(t *testing.T) {
+	c, statements := hotStatements(t)
 	for _, statement := range statements {
 		if steps := plan(c, statement); slices.ContainsFunc(steps, costly) {
 			t.Errorf("%s\n\t%s", statement, strings.Join(steps, "\n\t"))
@@ -85,6 +93,56 @@ func TestNoHotQueryScansATable(t *testing.T) {
 	if steps := plan(c, `SELECT seq FROM entries WHERE text = $1`); !slices.ContainsFunc(steps, costly) {
 		t.Errorf("a plain scan passes: %v", steps)
 	}
+}
+
+// PostgreSQL keeps the plan that it made for empty tables until it next analyses them. Among
+// indexes that begin alike it then picks by chance, and a first burst costs its square.
+func TestPostgresPicksTheSameIndexesBeforeItHasStatistics(t *testing.T) {
+	database := dbtest.Postgres(t)
+	dbtest.Open(t, database, sqlstore.Options{})
+	conn, err := pgx.Connect(t.Context(), database)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	c, statements := hotStatements(t)
+	namedIndex, smallScan := regexp.MustCompile(`INDEX ([a-z_]+) `), regexp.MustCompile(`Seq Scan on (store|channels)\b`)
+	for _, statement := range statements {
+		steps, err := genericPlan(t.Context(), conn, statement)
+		if err != nil {
+			t.Fatalf("%s: %v", statement, err)
+		}
+		steps = smallScan.ReplaceAllString(steps, "")
+		wasteful := strings.Contains(steps, "Seq Scan") || strings.Contains(steps, "Sort") ||
+			(strings.Contains(statement, "MIN(") && strings.Contains(steps, "Aggregate"))
+		for _, index := range namedIndex.FindAllStringSubmatch(strings.Join(plan(c, statement), "\n"), -1) {
+			// Quarantine is bounded, so any of its indexes will do.
+			wasteful = wasteful || (!strings.HasPrefix(index[1], "quarantine") && !strings.Contains(steps, " "+index[1]+" "))
+		}
+		if wasteful {
+			t.Errorf("%s\n%s\nSQLite: %s", statement, steps, plan(c, statement))
+		}
+	}
+}
+
+func genericPlan(ctx context.Context, conn *pgx.Conn, statement string) (string, error) {
+	described, err := conn.PgConn().Prepare(ctx, "hot", statement, nil)
+	if err != nil {
+		return "", err
+	}
+	args := ""
+	if n := len(described.ParamOIDs); n > 0 {
+		args = "(NULL" + strings.Repeat(", NULL", n-1) + ")"
+	}
+	results, err := conn.PgConn().Exec(ctx, `SET plan_cache_mode = force_generic_plan; EXPLAIN (COSTS OFF) EXECUTE hot`+args+`; DEALLOCATE hot`).ReadAll()
+	if err != nil {
+		return "", err
+	}
+	var steps strings.Builder
+	for _, row := range results[1].Rows {
+		steps.WriteString(string(row[0]) + " \n")
+	}
+	return steps.String(), nil
 }
 
 func plan(c *coretest.Core, statement string) (steps []string) {

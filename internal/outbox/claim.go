@@ -56,7 +56,7 @@ func (o *Outbox) claim(ctx context.Context, t *target, most int) (attempts []att
 			}
 		}
 		var next ledger.Time
-		err = tx.QueryRow(`SELECT COALESCE(MIN(due_at), 0) FROM deliveries WHERE target = $1 AND due_at > 0`, t.name).Scan(&next)
+		err = tx.QueryRow(`SELECT COALESCE((SELECT due_at FROM deliveries WHERE target = $1 AND due_at > 0 ORDER BY due_at LIMIT 1), 0)`, t.name).Scan(&next)
 		if wait = next.Until(tx.Now()); wait <= 0 && len(due) == 0 {
 			wait = worker.LockedPause
 		}

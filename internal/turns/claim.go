@@ -97,7 +97,7 @@ func (q *queue) nextDue(tx *ledger.Tx) (time.Duration, error) {
 	next := sqlstore.Forever
 	for _, channel := range q.channels {
 		var due ledger.Time
-		err := tx.QueryRow(`SELECT COALESCE(MIN(due_at), 0) FROM turns WHERE state = 'queued' AND channel = $1`, channel).Scan(&due)
+		err := tx.QueryRow(`SELECT COALESCE((SELECT due_at FROM turns WHERE state = 'queued' AND channel = $1 ORDER BY due_at LIMIT 1), 0)`, channel).Scan(&due)
 		if err != nil {
 			return 0, err
 		}

@@ -32,10 +32,11 @@ CREATE TABLE conversations (
     work           TEXT NOT NULL DEFAULT '{}',
     timer_at       {int} NOT NULL DEFAULT 0
 ) {table};
-CREATE UNIQUE INDEX conversations_by_key ON conversations (channel, key);
-CREATE INDEX conversations_by_party ON conversations (channel, party_id);
+-- No two begin alike, or PostgreSQL would choose among them by chance until it has statistics.
+CREATE UNIQUE INDEX conversations_by_key ON conversations (key, channel);
+CREATE INDEX conversations_by_party ON conversations (party_id, channel);
 -- Every list is a merge of runs of this one index.
-CREATE INDEX conversations_by_activity ON conversations (channel, queue, activity_at, id);
+CREATE INDEX conversations_by_activity ON conversations (queue, channel, activity_at, id);
 CREATE INDEX conversations_by_timer ON conversations (timer_at) WHERE timer_at > 0;
 
 CREATE TABLE conversation_details (
@@ -229,7 +230,7 @@ CREATE TABLE quarantine (
 ) {table};
 CREATE INDEX quarantine_by_state ON quarantine (state, id);
 CREATE INDEX quarantine_by_age ON quarantine (channel, at);
-CREATE INDEX quarantine_by_conversation ON quarantine (channel, conversation_key);
+CREATE INDEX quarantine_by_conversation ON quarantine (conversation_key, channel);
 CREATE INDEX quarantine_open_by_event ON quarantine (event_key, id) WHERE state = 'open';
 
 CREATE TABLE alerts (
