@@ -21,7 +21,8 @@ import (
 	"chatgateway/sqlstore"
 )
 
-const readings = 100
+// readings is how many single requests make a median. The short queue must hold as many turns.
+const readings = 300
 
 // seed stores entries through the real intake, without HTTP, and indexes them.
 // The n-th goes to the conversation that of names.
