@@ -95,7 +95,13 @@ func New(t testing.TB) *Server {
 	method("getMe", func(*http.Request, Call) (int, string) {
 		return http.StatusOK, `{"id": 4242, "username": "` + Username + `"}`
 	})
-	method("sendChatAction", func(_ *http.Request, c Call) (int, string) { s.Typing <- c.Chat; return http.StatusOK, "true" })
+	method("sendChatAction", func(_ *http.Request, c Call) (int, string) {
+		select {
+		case s.Typing <- c.Chat:
+		default: // a long test that never reads them must still be able to close the server
+		}
+		return http.StatusOK, "true"
+	})
 	method("getFile", func(_ *http.Request, c Call) (int, string) {
 		return http.StatusOK, `{"file_path": "photos/` + c.FileID + `"}`
 	})
