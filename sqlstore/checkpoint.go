@@ -1,10 +1,16 @@
 package sqlstore
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // checkpointPages is the length at which SQLite's log is copied into the file. A
 // page that was written many times is copied once, so a longer log is less work.
 const checkpointPages = 16_000
+
+// readersPause bounds how long a checkpoint waits for reads under way. Past it, the log grows until the next one.
+const readersPause = 250 * time.Millisecond
 
 // passive copies what no reader still needs, and waits for nobody. If it fails, the log keeps everything.
 const passive = `PRAGMA wal_checkpoint(PASSIVE)`
@@ -44,8 +50,27 @@ func (e *sqliteEngine) startCheckpoint() {
 	}()
 }
 
-// finishCheckpoint runs between two commits, since the log starts again only if all of it is copied.
+// finishCheckpoint runs between two commits and while nobody reads, since the log starts again only if all
+// of it is copied and no read began before that. Under steady load no such moment comes by itself.
 func (e *sqliteEngine) finishCheckpoint() {
+	resting := e.takeReaders()
 	_, _ = e.writer.exec(passive, nil)
+	for _, reader := range resting {
+		e.readers <- reader
+	}
 	e.copied, e.floor = nil, e.logPages()
+}
+
+// takeReaders returns those that come free within readersPause.
+func (e *sqliteEngine) takeReaders() (taken []*sqliteConn) {
+	late := time.After(readersPause)
+	for len(taken) < sqliteReaders {
+		select {
+		case reader := <-e.readers:
+			taken = append(taken, reader)
+		case <-late:
+			return taken
+		}
+	}
+	return taken
 }

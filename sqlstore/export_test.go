@@ -30,6 +30,9 @@ func WithMigrations(more ...string) Options {
 	return Options{scripts: append(releasedScripts(), more...)}
 }
 
+// WithCheckpointAt returns options that copy SQLite's log at this many pages.
+func WithCheckpointAt(pages int) Options { return Options{checkpointPages: pages} }
+
 // WithVFS returns options that put SQLite on another file system, with further pragmas.
 func WithVFS(name string, pragmas ...string) Options {
 	// Frequent checkpoints put the faults of a disk inside them too.

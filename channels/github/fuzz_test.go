@@ -55,6 +55,7 @@ func FuzzACommentPingsNobodyFitsAndIsKnownAsOurs(f *testing.F) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(renderer.WithUnsafe()))
 	inert, ping := regexp.MustCompile(`(?s)<code.*?</code>|<a .*?</a>|<[^>]*>`), regexp.MustCompile(`(^|\W)@[A-Za-z0-9]`)
 	f.Add("cc @a, `@b` &#64;c [@d](https://x.com/@e) me@example.com\n```go\n@f")
+	f.Add("https://0.a@0 a@b.co@c www.a.b@d")
 	f.Add("> - @a\n\n| x |\n|-|\n| `@b |\n\n<div>\n`@c`\n</div>" + markerStart + "k 0 -->")
 	f.Fuzz(func(t *testing.T, text string) {
 		text = payload.Clip(text, 2000)

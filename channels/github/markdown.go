@@ -20,6 +20,7 @@ var (
 	atSign = regexp.MustCompile(`(?i)@|&commat;|&#0*64;?|&#x0*40;?`)
 	// openEntity is an entity without its semicolon, which ends in a letter or digit only as written.
 	openEntity = regexp.MustCompile(`&#?\w+$`)
+	domain     = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 // walk visits the nodes of source as GitHub reads it. visit says whether to go into a node.
@@ -84,9 +85,11 @@ func defuse(markdown string) string {
 	copied := 0
 	for _, sign := range signs {
 		before, after := markdown[copied:sign[0]], markdown[sign[1]:]
+		// A link or an e-mail address ends its word, so an @ right after one begins a mention.
+		afterLink := before != "" && (literal[sign[0]-1] || (copied > 0 && domain.MatchString(before)))
 		out.WriteString(markdown[copied:sign[1]])
 		copied = sign[1]
-		if !literal[sign[0]] && !endsInWord(before) && mayStartName(markdown[sign[0]:sign[1]], after) {
+		if !literal[sign[0]] && (afterLink || !endsInWord(before)) && mayStartName(markdown[sign[0]:sign[1]], after) {
 			out.WriteString(zeroWidthSpace)
 		}
 	}
