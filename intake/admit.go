@@ -51,7 +51,7 @@ func (s *session) admit(r *request) (receipt, error) {
 			return receipt{}, err
 		}
 		if c == nil || ev.Operator == nil || fromParty(ev, c) {
-			return receipt{}, channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
+			return receipt{}, ledger.RefuseSuspended()
 		}
 	}
 	if err := s.screen(r); err != nil {
@@ -112,7 +112,7 @@ func (s *session) screen(r *request) error {
 	case err != nil:
 		return err
 	case banned:
-		return channels.Refuse(channels.Banned, "an operator has banned this conversation or its author, and only an operator can lift that")
+		return ledger.RefuseBanned()
 	case tooLong:
 		refusal := channels.Refuse(channels.TooLong, "the text has %d characters and chars_per_message allows %d; send it in shorter messages", r.chars, limit)
 		refusal.Limit, refusal.LimitValue, refusal.Actual = "chars_per_message", limit, r.chars

@@ -37,13 +37,9 @@ func walk(ctx context.Context, db *sqlstore.DB, after ledger.ConversationID, vis
 	return nil
 }
 
-func count(ctx context.Context, db *sqlstore.DB, query string) (n int64, err error) {
-	err = db.Read(ctx, func(tx *sqlstore.Tx) error { return tx.QueryRow(query).Scan(&n) })
+func countConversations(ctx context.Context, db *sqlstore.DB) (n int64, err error) {
+	err = db.Read(ctx, func(tx *sqlstore.Tx) error { return tx.QueryRow(`SELECT COUNT(*) FROM conversations`).Scan(&n) })
 	return n, err
-}
-
-func countConversations(ctx context.Context, db *sqlstore.DB) (int64, error) {
-	return count(ctx, db, `SELECT COUNT(*) FROM conversations`)
 }
 
 var errServed = errors.New("a gateway is using the PostgreSQL database; stop every one, and if one was killed, wait 10 s")

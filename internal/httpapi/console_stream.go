@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"time"
 
@@ -28,12 +27,8 @@ func (s *server) operatorStream(c *call) error {
 	response := c.Response()
 	response.Header().Set("Content-Type", "text/event-stream")
 	response.Header().Set("X-Accel-Buffering", "no")
-	control := http.NewResponseController(response.Writer)
-	emit := func(event string) bool {
-		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has one
-		_, err := io.WriteString(response, "event: "+event+"\ndata: {}\n\n")
-		return err == nil && control.Flush() == nil
-	}
+	out := flushed{response, http.NewResponseController(response.Writer)}
+	emit := func(event string) bool { return writeEvents(out, []byte("event: "+event+"\ndata: {}\n\n")) == nil }
 	for event := "changed"; emit(event); {
 		backoff.Sleep(ctx, consoleCalm)
 		// On a shared database a wait also ends unasked, which makes up for a lost notice.

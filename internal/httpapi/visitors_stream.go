@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
@@ -68,25 +67,6 @@ func (s *server) visitorStream(c visit) error {
 	return nil
 }
 
-// line is a connection, or an answer that is flushed with each write.
-type line interface {
-	io.Writer
-	SetWriteDeadline(time.Time) error
-}
-
-type flushed struct {
-	w io.Writer
-	*http.ResponseController
-}
-
-func (f flushed) Write(p []byte) (int, error) {
-	n, err := f.w.Write(p)
-	if err != nil {
-		return n, err
-	}
-	return n, f.Flush()
-}
-
 // eventStream carries a visitor's updates. A timer fills its silences, so that a heartbeat costs no read of the store.
 type eventStream struct {
 	follower *widget.Follower
@@ -125,8 +105,7 @@ func (s *eventStream) write(events []byte) {
 	if s.line == nil {
 		return
 	}
-	_ = s.line.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has one
-	if _, err := s.line.Write(events); err != nil {
+	if writeEvents(s.line, events) != nil {
 		s.end()
 	}
 	s.heartbeat.Reset(visitorHeartbeat)

@@ -17,7 +17,7 @@ func (c *Channel) LeaveAddress(ctx context.Context, v Visitor, from netip.Addr, 
 	case c.carrier == nil:
 		return channels.Refuse(channels.Malformed, "this channel mails nothing; its owner must set email_via")
 	case c.policy().Suspended:
-		return channels.Refuse(channels.Suspended, "the channel is suspended; its owner must set suspended to false")
+		return ledger.RefuseSuspended()
 	}
 	address = strings.TrimSpace(address)
 	route, err := c.carrier.Address(address)
@@ -37,7 +37,7 @@ func (c *Channel) LeaveAddress(ctx context.Context, v Visitor, from netip.Addr, 
 		if banned, err := ledger.Banned(tx.Tx, c.id, conversation.Key, v.ID); err != nil {
 			return err
 		} else if banned {
-			return channels.Refuse(channels.Banned, "an operator has banned this conversation or its author, and only an operator can lift that")
+			return ledger.RefuseBanned()
 		}
 		return conversation.LeaveAddress(ledger.PartyAuthor(v.party()), address, route)
 	})
