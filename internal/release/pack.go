@@ -52,7 +52,7 @@ func (f file) checksumLine() string {
 
 // readCompanions returns what goes beside the binary: the docs, and the files that they link to.
 func readCompanions(module fs.FS) (files []file, err error) {
-	for _, root := range []string{"LICENSE", "README.md", "config.example.yaml", "docs", "deploy", "examples"} {
+	for _, root := range []string{"LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "docs", "deploy", "examples"} {
 		err := fs.WalkDir(module, root, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
