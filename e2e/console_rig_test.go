@@ -34,7 +34,7 @@ func newConsoleRig(t *testing.T, browser *browsertest.Browser, party func(*appte
 		party = apptest.Accept
 	}
 	r := &rig{party: apptest.NewPeer(t, party)}
-	r.Gateway = apptest.StartOn(t, dbtest.SQLite(t), fmt.Sprintf(`
+	r.Gateway = apptest.StartOn(t, dbtest.Chosen(t), fmt.Sprintf(`
 agents:
   bot: {kind: pull, token: "${WORKER_TOKEN}", max_attempts: 1}
   faq: {kind: faq}

@@ -121,7 +121,7 @@ func TestALinkSignsInOnce(t *testing.T) {
 func TestASessionWorksOnlyFromTheConsolesOrigin(t *testing.T) {
 	t.Parallel()
 	const public = "https://chat.example.com"
-	r := newRig(t, dbtest.SQLite(t), setup{pull: true, more: "public_url: " + public})
+	r := newRig(t, dbtest.Chosen(t), setup{pull: true, more: "public_url: " + public})
 	path, lead := r.open("k", "Hello"), holdCookie(r.Client, apptest.OwnerToken)
 	if !lead.cookie.Secure || !strings.HasPrefix(lead.cookie.Name, "__Host-") {
 		t.Errorf("under https the cookie is %v", lead.cookie)
@@ -147,7 +147,7 @@ func TestASessionWorksOnlyFromTheConsolesOrigin(t *testing.T) {
 
 func TestTheConsoleIsServedUnderAStrictPolicy(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, dbtest.SQLite(t), setup{pull: true})
+	r := newRig(t, dbtest.Chosen(t), setup{pull: true})
 	page := r.As("").Get("/console").Expect(200)
 	policy := page.Header.Get("Content-Security-Policy")
 	for _, directive := range []string{"default-src 'none'", "script-src 'self';", "frame-ancestors 'none'", "require-trusted-types-for 'script'"} {

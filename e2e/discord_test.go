@@ -11,6 +11,7 @@ import (
 
 	"chatgateway/internal/apptest"
 	"chatgateway/internal/standin/discordtest"
+	"chatgateway/sqlstore"
 )
 
 const discordMention = "<@" + discordtest.BotID + "> "
@@ -301,7 +302,13 @@ func TestDiscordMessagesMissedWhileDownArriveInOrderOnce(t *testing.T) {
 
 func TestDiscordFailedStoreIsNeitherAcknowledgedNorLost(t *testing.T) {
 	r := startDiscord(t, apptest.Echo)
-	db, err := sql.Open("sqlite", r.Database+"?_pragma=busy_timeout(10000)")
+	driver, address := "sqlite", r.Database+"?_pragma=busy_timeout(10000)"
+	spoil, mend := `CREATE TRIGGER broken BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'the disk is full'); END`, `DROP TRIGGER broken`
+	if sqlstore.IsPostgres(r.Database) {
+		driver, address = "pgx", r.Database
+		spoil, mend = `ALTER TABLE entries ADD CONSTRAINT broken CHECK (false) NOT VALID`, `ALTER TABLE entries DROP CONSTRAINT broken`
+	}
+	db, err := sql.Open(driver, address)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -311,7 +318,7 @@ func TestDiscordFailedStoreIsNeitherAcknowledgedNorLost(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	exec(`CREATE TRIGGER broken BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'the disk is full'); END`)
+	exec(spoil)
 	dm := r.discord.DM()
 	r.deliver(r.discord.Use(dm, discordAda(), "ask", "lost")).Expect(503, "unavailable")
 	r.wantResponse(r.discord.Invoke(dm, discordAda(), "ask", "lost"), "may not have been received")
@@ -319,7 +326,7 @@ func TestDiscordFailedStoreIsNeitherAcknowledgedNorLost(t *testing.T) {
 	r.discord.Say(dm, discordAda(), "two")
 	r.Await("/v1/channels", `items.#(connection.detail%"*could not be stored*").id`, "guild")
 
-	exec(`DROP TRIGGER broken`)
+	exec(mend)
 	r.awaitTexts(r.conversation(dm), "party", "one", "two")
 }
 

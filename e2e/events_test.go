@@ -103,7 +103,7 @@ func rawStatus(t *testing.T, r *rig, request string) int {
 
 func TestOversizedAndSlowRequestsAreRefusedWhileOthersGoOn(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, dbtest.SQLite(t), setup{pull: true})
+	r := newRig(t, dbtest.Chosen(t), setup{pull: true})
 	const head = "POST /hooks/app HTTP/1.1\r\nHost: gateway\r\n"
 	var senders sync.WaitGroup
 	for request, want := range map[string]int{
@@ -132,7 +132,7 @@ func TestOversizedAndSlowRequestsAreRefusedWhileOthersGoOn(t *testing.T) {
 
 func TestStalledLargeBodiesCannotCrowdOutAnEventOrATakeover(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, dbtest.SQLite(t), setup{pull: true})
+	r := newRig(t, dbtest.Chosen(t), setup{pull: true})
 	// Each of these has sent enough to be given room for its whole megabyte.
 	stalled := "POST /hooks/app HTTP/1.1\r\nHost: gateway\r\nContent-Length: 1048576\r\n\r\n" + strings.Repeat("x", 513<<10)
 	statuses := make(chan int, 140)

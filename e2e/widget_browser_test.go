@@ -45,7 +45,7 @@ func newWidgetSite(t *testing.T, browser *browsertest.Browser, keys string, agen
 	site, proxy := httptest.NewUnstartedServer(nil), httptest.NewUnstartedServer(nil)
 	gateway := "http://" + proxy.Listener.Addr().String()
 	s.page = "http://" + strings.Replace(site.Listener.Addr().String(), "127.0.0.1", "localhost", 1)
-	s.widgetRig = newWidgetRig(t, dbtest.SQLite(t), fmt.Sprintf("origins: [%q], %s", s.page, keys), strings.Join(channels, "\n"), agent)
+	s.widgetRig = newWidgetRig(t, dbtest.Chosen(t), fmt.Sprintf("origins: [%q], %s", s.page, keys), strings.Join(channels, "\n"), agent)
 	proxy.Config.Handler = s.proxy()
 	site.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src "+gateway+"; require-trusted-types-for 'script'")

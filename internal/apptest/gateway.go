@@ -49,11 +49,11 @@ type Gateway struct {
 	stop    func()
 }
 
-// Start runs a gateway on SQLite until the test ends. config is YAML without
+// Start runs a gateway on [dbtest.Chosen] until the test ends. config is YAML without
 // listen and database; without operators it gets lead (the owner) and second.
 func Start(t testing.TB, config string) *Gateway {
 	t.Helper()
-	return StartOn(t, dbtest.SQLite(t), config)
+	return StartOn(t, dbtest.Chosen(t), config)
 }
 
 // StartOn is Start on a given database.

@@ -50,6 +50,14 @@ func Each(t *testing.T, test func(t *testing.T, database string)) {
 	t.Run("postgres", func(t *testing.T) { t.Parallel(); test(t, Postgres(t)) })
 }
 
+// Chosen returns a fresh database for a test that runs on one engine: SQLite, unless GATEWAY_TEST_ENGINE is postgres.
+func Chosen(t testing.TB) string {
+	if os.Getenv("GATEWAY_TEST_ENGINE") == "postgres" {
+		return Postgres(t)
+	}
+	return SQLite(t)
+}
+
 // Open opens a database until the test ends.
 func Open(t testing.TB, database string, opts sqlstore.Options) *sqlstore.DB {
 	t.Helper()
