@@ -66,8 +66,8 @@ type Event struct {
 	// Operator is set if the author is staff. Their message takes the
 	// conversation over, unless they opened it themselves.
 	Operator *Operator `json:"operator,omitempty"`
-	// Holder is staff who wrote earlier in the thread, and were not known as staff then. They take over first.
-	Holder *Operator `json:"holder,omitempty"`
+	// Quiet has a [Takeover] send no notice, since the party has seen the operator's words already.
+	Quiet bool `json:"quiet,omitempty"`
 
 	Text        string       `json:"text,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`

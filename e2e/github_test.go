@@ -295,17 +295,54 @@ func TestGitHubClosingWithACommentLeavesItClosed(t *testing.T) {
 	r.Get(conversation).Has("handoff.state", "person")
 }
 
+// doubted has someone comment while GitHub will not say who they are, the next so many times that it is asked.
+func (r githubRig) doubted(thread *githubtest.Thread, by githubtest.User, failures int) githubtest.Delivery {
+	r.T.Helper()
+	failure := githubtest.Fault{Suffix: "/permission", Status: http.StatusBadGateway}
+	r.hub.Script(slices.Repeat([]githubtest.Fault{failure}, failures)...)
+	comment := thread.Comment(by, "I'll look.").Created()
+	r.deliver(comment).Expect(202).Has("status", "held")
+	return comment
+}
+
 func TestGitHubPrivateMemberTakesOverThoughGitHubWasDown(t *testing.T) {
 	t.Parallel()
-	r := startGitHub(t, githubtest.New(t), apptest.Echo, nil)
+	r := startGitHub(t, githubtest.New(t), apptest.Echo, map[string]string{"notices": "{joined: Hello}"})
 	thread, conversation := r.ask("Help")
 	r.awaitSent(conversation)
-	r.hub.Script(githubtest.Fault{Suffix: "/permission", Status: http.StatusBadGateway})
-	r.deliver(thread.Comment(githubtest.PrivateMember(), "I'll look.").Created()).Expect(202).Has("status", "held")
+	comment := r.doubted(thread, githubtest.PrivateMember(), 2)
 	r.Get("/v1/inbox").Has("items.0.kind", "message_held")
+	r.Restart()
+	r.deliver(thread.Comment(githubtest.Visitor(), "Hello?").Created()).Expect(202).Has("status", "held")
+	r.deliver(comment).Expect(200).Has("duplicate", "true")
 	r.deliver(thread.Comment(githubtest.Visitor(), "Thanks").Created()).Expect(202).Has("status", "held")
 	r.Get(conversation).Has("handoff.state", "person", "handoff.operator", "github:106")
 	r.Get(conversation+"/turns").Has("items.#", "1")
+	r.Get(conversation+"/entries").Has(`items.#(kind=="notice")#|#`, "0")
+
+	r.Post(conversation+"/handback", `{"confirm": true}`).Expect(200)
+	r.deliver(thread.Comment(githubtest.Visitor(), "More").Created()).Expect(202).Has("status", "accepted")
+}
+
+func TestAReplyWaitsUntilGitHubSaysWhoCommented(t *testing.T) {
+	t.Parallel()
+	for by, want := range map[githubtest.User]string{
+		githubtest.PrivateMember(): "withdrawn", githubtest.Bystander(): "sent",
+	} {
+		t.Run(by.Login, func(t *testing.T) {
+			t.Parallel()
+			r := startGitHub(t, githubtest.New(t), nil, nil)
+			thread, conversation := r.ask("Help")
+			reply := r.thinking()
+			r.doubted(thread, by, 2)
+			r.ask("Another thread goes on")
+			reply("Try again.")
+			r.Await(conversation+"/entries", `items.#(author.role=="agent").delivery.state`, want)
+			if asked := len(r.hub.Calls("GET", "/permission")); asked != 3 {
+				t.Errorf("GitHub was asked %d times, want 3", asked)
+			}
+		})
+	}
 }
 
 func TestGitHubCatchUpFetchesWhatWasMissed(t *testing.T) {

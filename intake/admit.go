@@ -157,11 +157,6 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 			c.Mail().CameByMail(ev.Party.ID, ev.Route)
 		}
 	}
-	if ev.Holder != nil {
-		if err := c.Inbound().TakenOverBy(*ev.Holder); err != nil {
-			return receipt{}, err
-		}
-	}
 	var err error
 	var entry *ledger.Entry
 	switch {
@@ -212,7 +207,7 @@ func change(c *ledger.Conversation, ev *channels.Event, receipt int64) (reason s
 	}
 	ch := ledger.Change{
 		Action: handoff.Action(ev.Action), By: ledger.PartyAuthor(ev.Party),
-		Confirm: true, Receipt: receipt, Route: ev.Route,
+		Confirm: true, Quiet: ev.Quiet, Receipt: receipt, Route: ev.Route,
 	}
 	switch {
 	case ev.Action == channels.Ask:

@@ -79,14 +79,3 @@ func TestACloseThatWasOvertakenEndsNothing(t *testing.T) {
 		expectState(c, id, handoff.Person, false)
 	})
 }
-
-func TestStaffWhoAreRecognisedLateTakeOverBeforeTheNextMessage(t *testing.T) {
-	withCore(t, nil, func(_ *testing.T, c *coretest.Core) {
-		id := c.Say("ada", "Help").ConversationID
-		next := message("1", "ada", "Thanks, Sam")
-		next.Holder = &channels.Operator{ID: "github:sam", Name: "Sam"}
-		expect(c, next, "held")
-		expectState(c, id, handoff.Person, false)
-		expectNoTurn(c)
-	})
-}

@@ -77,7 +77,7 @@ func clean(ev *channels.Event) {
 	if t.Opener != nil {
 		t.Opener = new(cleanParty(*t.Opener))
 	}
-	ev.Operator, ev.Holder = cleanOperator(ev.Operator), cleanOperator(ev.Holder)
+	ev.Operator = cleanOperator(ev.Operator)
 	ev.Attachments = slices.Clone(ev.Attachments)
 	for i := range ev.Attachments {
 		a := &ev.Attachments[i]

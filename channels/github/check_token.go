@@ -73,8 +73,8 @@ func (a *adapter) checkRepositories(ctx context.Context, r *report, self account
 			continue
 		}
 		if _, err := a.api.standingOf(ctx, route{Repository: name}, self.login); err != nil {
-			r.note("in %s it cannot ask who is staff, so a private member's comment takes nothing over; "+
-				"give %s the Write role there, or list such people as operators", name, self.login)
+			r.note("in %s it cannot ask who is staff, and counts whoever can be assigned an issue; "+
+				"give %s the Write role there", name, self.login)
 		}
 	}
 	return usable

@@ -7,13 +7,15 @@ import (
 	"chatgateway/channels"
 )
 
-// decide says what a new post's event asks for: an answer, a takeover or neither.
-func (a *adapter) decide(ctx context.Context, ev *channels.Event, t thread, to route, p post) {
-	now, author := time.Now(), commenter{p.author, to}
-	m := a.identity.mentionedIn(ctx, p)
+// decide says what a new post's event asks for: an answer, a takeover or neither. It asks GitHub until the deadline.
+func (a *adapter) decide(ctx context.Context, ev *channels.Event, t thread, to route, p post, by time.Time) error {
+	asking, cancel := context.WithDeadline(ctx, by)
+	defer cancel()
+	now := time.Now()
+	m := a.identity.mentionedIn(asking, p)
 	authors := outsider
 	if m != mentioned && a.audience.mayBeHiddenStaff(t, p) {
-		authors = a.roster.standingOf(ctx, author, now)
+		authors = a.roster.standingOf(asking, commenter{p.author, to}, now)
 	}
 	if authors == insider {
 		p.association = memberAssociation
@@ -22,24 +24,17 @@ func (a *adapter) decide(ctx context.Context, ev *channels.Event, t thread, to r
 	ev.Operator, ev.Aside, ev.KnownOnly = v.operator, v.aside, v.knownOnly
 	switch {
 	case authors == unknownStanding:
-		d := doubt{author, p.id, now}
-		a.doubts.add(d)
-		ev.Aside, ev.Doubtful = d.String(), true
+		d := doubt{Thread: t.key(), Comment: p.id, UserID: p.author.id, Login: p.author.login, At: now}
+		ev.Aside, ev.Doubtful, ev.Cursor = d.String(), true, d.cursor()
+		return nil
+	case t.personal:
+		return nil
 	case v.operator != nil && !t.openedBy(p.author):
-		// The doubted comment itself, delivered again, is a duplicate and takes nothing over.
-		a.doubts.drop(to, func(d doubt) bool { return d.comment != p.id })
-	default:
-		a.heedDoubts(ctx, ev, to, now)
+		return a.doubts.end(ctx, to, p.id, now)
 	}
-}
-
-// heedDoubts keeps a message from starting a turn after a comment that may have been a takeover.
-func (a *adapter) heedDoubts(ctx context.Context, ev *channels.Event, to route, now time.Time) {
-	switch d, s := a.doubts.review(ctx, to, now); {
-	case s == insider:
-		ev.Holder = d.by.asStaff()
-		a.doubts.drop(to, func(doubt) bool { return true })
-	case s == unknownStanding && ev.Aside == "":
+	d, s, err := a.doubts.review(ctx, to, now, by)
+	if s == unknownStanding && ev.Aside == "" {
 		ev.Aside, ev.Doubtful = d.String(), true
 	}
+	return err
 }

@@ -59,7 +59,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 		audience: audience{threads: s.Threads, respond: s.Respond, staff: s.Staff, operators: env.Operators},
 		identity: &identity{login: s.Login, api: api, log: env.Log},
 		roster:   people,
-		doubts:   newDoubts(people),
+		doubts:   &doubts{roster: people},
 		latest:   cache.New[int64, route](cacheSize),
 		hookURL:  env.HookURL,
 		api:      api,
@@ -72,6 +72,8 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 		adapter: a, hooks: s.CatchUp, window: redeliveryWindow(s.APIURL), log: env.Log, asked: map[string]bool{},
 	}, nil
 }
+
+func (a *adapter) SetHost(host channels.Host) { a.doubts.host = host }
 
 func (a *adapter) Traits() channels.Traits {
 	if a.api == nil {

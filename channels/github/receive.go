@@ -68,7 +68,7 @@ func (a *adapter) read(ctx context.Context, r channels.Request) (channels.Event,
 	case action == shape.writes:
 		return a.readMessage(ctx, d)
 	case action == "closed" && shape.aboutThread():
-		return a.readClose(d)
+		return a.readClose(ctx, d)
 	default:
 		return ignore("%s.%s brings no new message", event, payload.Clip(action, 60))
 	}
@@ -85,15 +85,17 @@ func (a *adapter) readPing(r channels.Request) (channels.Event, error) {
 	return ignore(right)
 }
 
-func (a *adapter) readClose(d delivery) (channels.Event, error) {
+func (a *adapter) readClose(ctx context.Context, d delivery) (channels.Event, error) {
 	t, err := d.thread()
 	if err != nil {
 		return channels.Event{}, err
 	}
 	ev := d.closing(t)
 	ev.Operator = a.audience.configured(ev.Party)
-	a.doubts.drop(t.route(0), func(doubt) bool { return !ev.Doubtful })
-	return ev, nil
+	if ev.Doubtful {
+		return ev, nil
+	}
+	return ev, a.doubts.end(ctx, t.route(0), 0, time.Now())
 }
 
 // parseBody reads a payload in either of a hook's content types.
@@ -132,9 +134,12 @@ func (a *adapter) readMessage(ctx context.Context, d delivery) (channels.Event, 
 	if err != nil {
 		return ev, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookUpPatience)
+	deadline := time.Now().Add(lookUpPatience)
+	if err := a.decide(ctx, &ev, t, to, p, deadline); err != nil {
+		return ev, err
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	a.decide(ctx, &ev, t, to, p)
 	// Nothing would close a conversation that such a post began, if the close has come and gone.
 	ev.KnownOnly = ev.KnownOnly || (t.closedWith(p) && !d.shape.aboutThread())
 	if takesOver := ev.Operator != nil && !t.openedBy(p.author); !takesOver && (ev.Aside == "" || ev.Doubtful) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"slices"
 	"sync/atomic"
@@ -91,13 +92,16 @@ func (r *roster) ask(ctx context.Context, who commenter) standing {
 	ctx, cancel := context.WithTimeout(ctx, standingTimeout)
 	defer cancel()
 	s, err := r.api.standingOf(ctx, who.thread, who.login)
+	if err != nil && asFailure(err).Outcome == channels.Permanent {
+		s, err = r.api.standingAsAssignee(ctx, who.thread, who.login)
+	}
 	if err == nil {
 		return s
 	}
 	failure := asFailure(err)
 	r.log.Warn("GitHub did not say whether a commenter is staff",
 		"repository", who.thread.Repository, "error", failure.Reason)
-	if failure.Outcome == channels.Permanent { // it never will, which check reports
+	if failure.Outcome == channels.Permanent { // the token cannot read the repository, so no reply can follow either
 		return outsider
 	}
 	if failure.WholeChannel {
@@ -119,4 +123,19 @@ func (c *client) standingOf(ctx context.Context, in route, login string) (standi
 		return insider, nil
 	}
 	return outsider, nil
+}
+
+// standingAsAssignee counts those to whom an issue can be assigned, which any reader of a repository may ask.
+func (c *client) standingAsAssignee(ctx context.Context, in route, login string) (standing, error) {
+	a, err := c.do(ctx, call{
+		scope: in.scope(), method: http.MethodGet, want: http.StatusNoContent, needs: needsComments,
+		url: c.restURL + "/repos/" + in.Repository + "/assignees/" + url.PathEscape(login),
+	})
+	switch {
+	case err == nil:
+		return insider, nil
+	case a.Status == http.StatusNotFound:
+		return outsider, nil
+	}
+	return unknownStanding, nothingPosted(err)
 }

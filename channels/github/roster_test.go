@@ -3,8 +3,6 @@ package github
 import (
 	"context"
 	"net/http"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,34 +44,6 @@ func TestAStandingIsAskedForAgainAndOutlastsAFailure(t *testing.T) {
 	equal(t, "look-ups", r.permissionCalls(), 2)
 }
 
-func TestTheAgentWaitsUntilGitHubSaysWhoCommented(t *testing.T) {
-	for _, by := range []gh.User{gh.PrivateMember(), gh.Bystander()} {
-		r := newRig(t, set(func(s *Settings) { s.Respond = "all" }))
-		thread := r.issue()
-		reply := r.answer(thread.Opened(), "Hello")
-		r.Script(slices.Repeat([]gh.Fault{permissionFails(http.StatusBadGateway)}, 3)...)
-		doubted := thread.Comment(by, "I'll look.").Created()
-		for _, d := range []gh.Delivery{doubted, thread.Comment(gh.Visitor(), "Thanks").Created()} {
-			if ev := r.receive(d); !ev.Doubtful || !strings.Contains(ev.Aside, by.Login) || ev.Operator != nil {
-				t.Errorf("in doubt, got %+v", ev)
-			}
-		}
-		equal(t, "the reply, in doubt", r.failure(reply).Outcome, channels.Temporary)
-		equal(t, "another thread", outcome(r.receive(r.issue().Opened())), "answer")
-
-		next := func() channels.Event { return r.receive(thread.Comment(gh.Visitor(), "And?").Created()) }
-		if by == gh.Bystander() {
-			r.post(reply)
-			equal(t, "after an outsider", outcome(next()), "answer")
-			continue
-		}
-		equal(t, "the reply, after staff", r.failure(reply).Outcome, channels.Permanent)
-		r.receive(doubted) // a duplicate settles nothing
-		equal(t, "the holder", *next().Holder, channels.Operator{ID: "github:106", Name: by.Login})
-		equal(t, "the holder once more", next().Holder, nil)
-	}
-}
-
 func TestAPersonsRepositoryHasNoMembersToAskAbout(t *testing.T) {
 	r := newRig(t)
 	thread := r.issue()
@@ -103,12 +73,14 @@ func TestARateLimitStopsTheAsking(t *testing.T) {
 	equal(t, "look-ups", r.permissionCalls(), 1)
 }
 
-func TestATokenThatMayNotAskGoesByTheDelivery(t *testing.T) {
+func TestATokenThatMayNotAskGoesByWhoCanBeAssigned(t *testing.T) {
 	r := newRig(t)
 	r.Configure(func(s *gh.Setup) { s.NoPushAccess = true })
 	for range 2 {
 		ev := r.receive(r.issue().Comment(gh.Bystander(), "+1").Created())
 		equal(t, "an aside and no more", ev.Aside != "" && !ev.Doubtful, true)
+		ev = r.receive(r.issue().Comment(gh.PrivateMember(), "Mine.").Created())
+		equal(t, "a private member", outcome(ev), "takeover by github:106")
 	}
-	equal(t, "look-ups", r.permissionCalls(), 1)
+	equal(t, "look-ups", r.permissionCalls(), 2)
 }

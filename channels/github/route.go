@@ -52,3 +52,11 @@ func (r route) postPath() string {
 	}
 	return r.listPath()
 }
+
+// key is the conversation's, and survives a repository's renaming. Issues and pull requests share one run of numbers.
+func (r route) key() string {
+	if r.Discussion != "" {
+		return fmt.Sprintf("%d/discussions#%d", r.RepositoryID, r.Number)
+	}
+	return fmt.Sprintf("%d#%d", r.RepositoryID, r.Number)
+}

@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -130,13 +129,7 @@ func (t thread) closedWith(p post) bool {
 	return !t.closedAt.IsZero() && t.closedAt.Sub(p.at).Abs() <= closingSlack
 }
 
-// key survives a repository's renaming. Issues and pull requests share one run of numbers.
-func (t thread) key() string {
-	if t.kind == discussions {
-		return fmt.Sprintf("%d/discussions#%d", t.repositoryID, t.number)
-	}
-	return fmt.Sprintf("%d#%d", t.repositoryID, t.number)
-}
+func (t thread) key() string { return t.route(0).key() }
 
 func (t thread) describe() channels.Thread {
 	metadata, _ := json.Marshal(struct {

@@ -96,7 +96,7 @@ func (c Bans) RecordBan(by channels.Author, what string) error {
 	if err := c.Record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
 		return err
 	}
-	return c.Change(Change{Action: handoff.Dismiss, By: by, quiet: true})
+	return c.Change(Change{Action: handoff.Dismiss, By: by, Quiet: true})
 }
 
 // RecordUnban notes that a ban was lifted.

@@ -123,7 +123,7 @@ func (d *Delivery) Withdraw(by channels.Author) error {
 	}
 	// The party is not told, since the operator's own reply often follows at once.
 	reason := name + " withdrew " + d.description() + ", so the party has no answer"
-	return c.Change(Change{Action: handoff.Request, By: System(), Reason: reason, quiet: true})
+	return c.Change(Change{Action: handoff.Request, By: System(), Reason: reason, Quiet: true})
 }
 
 // Retry sends a failed or uncertain delivery again, from the first part that

@@ -25,9 +25,9 @@ type Change struct {
 	Receipt int64
 	// Route is that event's, for a conversation that no message has given one.
 	Route []byte
+	// Quiet sends the party no notice.
+	Quiet bool
 
-	// quiet sends the party no notice.
-	quiet bool
 	// vacates lets a request end a takeover whose holder has gone.
 	vacates bool
 	// note says why the gateway makes a change other than a request.

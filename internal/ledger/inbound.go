@@ -46,7 +46,7 @@ func (c Inbound) PartySays(ev *channels.Event, receipt int64) (*Entry, error) {
 		return nil, err
 	case neighbour != "":
 		// A notice would be the gateway talking in a thread that a person is answering.
-		return e, c.leaveToPerson(e, Change{Reason: neighbour + " holds another conversation of this thread", quiet: true})
+		return e, c.leaveToPerson(e, Change{Reason: neighbour + " holds another conversation of this thread", Quiet: true})
 	case ev.Unreadable != "":
 		return e, c.leaveToPerson(e, Change{Reason: "the gateway cannot read " + ev.Unreadable})
 	}
@@ -99,7 +99,7 @@ func (c Inbound) holderBeside(names []string) (string, error) {
 // TakenOverBy has staff who wrote on the platform hold the conversation, as if
 // confirmed, since the party has already seen their words.
 func (c Inbound) TakenOverBy(staff channels.Operator) error {
-	return c.Change(Change{Action: handoff.Takeover, By: OperatorAuthor(staff), Confirm: true, quiet: true})
+	return c.Change(Change{Action: handoff.Takeover, By: OperatorAuthor(staff), Confirm: true, Quiet: true})
 }
 
 // OperatorSaid records what an operator wrote on the platform itself, which takes over.

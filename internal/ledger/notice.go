@@ -14,7 +14,7 @@ func (c *Conversation) tellParty(ch Change, before handoff.Handoff) error {
 	notices, name := c.Policy.Notices, cmp.Or(ch.By.Name, ch.By.ID)
 	var text string
 	switch {
-	case ch.quiet:
+	case ch.Quiet:
 	case ch.Action == handoff.Request && nextOpen(c.Policy, c.tx.Now()) > c.tx.Now():
 		text = cmp.Or(notices.Away, notices.Requested)
 	case ch.Action == handoff.Request:

@@ -102,7 +102,7 @@ func reconcileHandoff(c *Conversation) error {
 	// The agent gets nothing that was written to a person, unless another person says so.
 	c.setBacklog(nil, c.work.Parked.With(c.work.Open...))
 	reason := c.holderName() + " held it, and is no longer an operator of this channel"
-	return c.Change(Change{Action: handoff.Request, By: System(), Reason: reason, vacates: true, quiet: true})
+	return c.Change(Change{Action: handoff.Request, By: System(), Reason: reason, vacates: true, Quiet: true})
 }
 
 // reconcileTurn stops a queued turn's clock while its channel is suspended, and starts it afresh afterwards.

@@ -23,12 +23,12 @@ func (c *Conversation) Reopen(by channels.Author) error {
 		return err
 	}
 	if was.Operator == by.ID {
-		return c.Change(Change{Action: handoff.Takeover, By: by, quiet: true})
+		return c.Change(Change{Action: handoff.Takeover, By: by, Quiet: true})
 	}
 	if was.Handoff == handoff.Agent {
 		return c.schedule()
 	}
-	request := Change{Action: handoff.Request, By: by, Reason: cmp.Or(was.Reason, "it was reopened"), quiet: true}
+	request := Change{Action: handoff.Request, By: by, Reason: cmp.Or(was.Reason, "it was reopened"), Quiet: true}
 	request.cause = was.Cause
 	return firstError(c.Change(request), c.schedule)
 }

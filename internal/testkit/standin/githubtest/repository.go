@@ -116,3 +116,12 @@ func (s *Server) getPermission(w http.ResponseWriter, r *http.Request, _ User) {
 	}
 	respond(w, http.StatusOK, github.RepositoryPermissionLevel{Permission: &permission, RoleName: &role})
 }
+
+func getAssignee(w http.ResponseWriter, r *http.Request, _ User) {
+	switch r.PathValue("login") {
+	case PrivateMember().Login, Triager().Login, Owner().Login:
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		refuse(w, http.StatusNotFound, "Not Found")
+	}
+}

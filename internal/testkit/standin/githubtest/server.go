@@ -97,6 +97,7 @@ func New(t testing.TB) *Server {
 	rest.HandleFunc("GET /repos/{owner}/{name}/issues", s.as(person|installation, s.listIssues))
 	rest.HandleFunc("GET /repos/{owner}/{name}/collaborators/{login}/permission",
 		s.as(person|installation, s.getPermission))
+	rest.HandleFunc("GET /repos/{owner}/{name}/assignees/{login}", s.as(person|installation, getAssignee))
 	rest.HandleFunc("GET /repos/{owner}/{name}/hooks", s.as(person, s.listHooks))
 	rest.HandleFunc("GET /repos/{owner}/{name}", s.as(person|installation, s.getRepository))
 	rest.HandleFunc("GET /user/repos", s.as(person, s.listRepositories))
