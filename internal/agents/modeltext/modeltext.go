@@ -33,17 +33,16 @@ type Reading struct {
 
 // Read takes a model's whole text apart.
 func Read(text string) Reading {
-	text, unfinished := withoutReasoning(unescaped(strings.TrimSpace(text)))
+	text, unfinished := withoutReasoning(respelt(strings.TrimSpace(text)))
 	if unfinished {
 		return Reading{Calls: finalCalls(text), Unfinished: true}
 	}
 	answer, calls := withoutCalls(firstTurn(text))
-	return Reading{Answer: withoutControlTokens(answer), Calls: calls}
-}
-
-// unescaped mends our tools' names, whose underscore some models escape as if for Markdown.
-func unescaped(text string) string {
-	return strings.NewReplacer(`request\_person`, RequestPerson, `stay\_silent`, StaySilent).Replace(text)
+	answer, announced := withoutAnnouncements(withoutControlTokens(answer))
+	if calls == nil {
+		calls = announced
+	}
+	return Reading{Answer: answer, Calls: calls}
 }
 
 // anyOf compiles alternatives, of which an earlier one wins.

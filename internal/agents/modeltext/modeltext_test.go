@@ -78,6 +78,24 @@ func TestCallsAmongWords(t *testing.T) {
 	}
 }
 
+func TestACallInOtherLettersOrInASentence(t *testing.T) {
+	request := []modeltext.Call{{Tool: modeltext.RequestPerson}}
+	for text, answer := range map[string]string{
+		"Sorry. REQUEST_PERSON()":                                      "Sorry.",
+		"Sorry. RequestPerson()":                                       "Sorry.",
+		"Sorry. I will call request_person now. Please wait.":          "Sorry. Please wait.",
+		"Sorry.\n\nI'll use the `request_person` tool, as it's fraud.": "Sorry.",
+		"Let me invoke Request_Person":                                 "",
+		"Das tut mir leid. Ich rufe jetzt request_person auf.":         "Das tut mir leid.",
+		"抱歉。我将调用request_person工具。请稍候。":                                 "抱歉。请稍候。",
+	} {
+		expect(t, text, modeltext.Reading{Answer: answer, Calls: request})
+	}
+	expect(t, "I should stay_silent here.", modeltext.Reading{Calls: []modeltext.Call{{Tool: modeltext.StaySilent}}})
+	expect(t, "I won't call request_person. On Monday.", modeltext.Reading{Answer: "On Monday."})
+	expect(t, "Set `REQUEST_PERSON` to 1.", modeltext.Reading{Answer: "Set `REQUEST_PERSON` to 1."})
+}
+
 func TestArguments(t *testing.T) {
 	for written, want := range map[string][2]string{
 		`{"message": "Un instant, s\u2019il \"vous\" plaît.", "reason": "a\nb"}`: {"a\nb",

@@ -49,6 +49,9 @@ var reasoningStyles = []reasoningStyle{
 		harmonyFinal+`|assistantfinal`),
 	phrases(`\AHere(?: is|'s) my thought process:`, `Here(?: is|'s) my response:`), // Granite
 	phrases(`\AThought:`, `\nFinal Answer:`),                                       // ReAct agents
+	phrases(`(?i:<analysis>)`, `(?i:</analysis>)`),                                 // taught by prompts
+	phrases(`(?i:<reflection>)`, `(?i:</reflection>)`),
+	phrases(`(?i:<inner_monologue>)`, `(?i:</inner_monologue>)`),
 	phrases( // how flow builders fold reasoning for a browser
 		`(?i:<details[^<>]{0,300}>\s*<summary>\s*Thinking[.…]*\s*</summary>|<details type="reasoning")`,
 		`(?i:</details>)`),
@@ -63,8 +66,8 @@ func reasoningPatterns() (patterns []string) {
 	return patterns
 }
 
-// answerWrapper is what Hunyuan, ERNIE and Granite put around the answer that follows reasoning.
-var answerWrapper = regexp.MustCompile(`(?s)\A\s*<(?:answer|response)>(.*?)(?:</(?:answer|response)>(.*))?\z`)
+// answerWrapper is what Hunyuan, ERNIE, Granite and Reflection put around the answer that follows reasoning.
+var answerWrapper = regexp.MustCompile(`(?s)\A\s*<(?:answer|response|output)>(.*?)(?:</(?:answer|response|output)>(.*))?\z`)
 
 // withoutReasoning removes a model's reasoning. If the text ends inside it, that part stays.
 func withoutReasoning(text string) (rest string, unfinished bool) {
