@@ -54,6 +54,7 @@ components:
         requested: {type: integer, format: int64}
         mine: {type: integer, format: int64}
         your_turn: {type: integer, format: int64, description: Those of mine whose party waits for you}
+        dead_turns: {type: integer, description: "Conversations with a stranded turn, counted up to 1,000"}
         drafts: {type: integer, format: int64}
     Day:
       type: object

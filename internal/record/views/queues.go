@@ -16,7 +16,11 @@ type Queues struct {
 	Drafts    int64 `json:"drafts"`
 	// YourTurn counts those of Mine whose party waits for the operator.
 	YourTurn int64 `json:"your_turn"`
+	// DeadTurns counts the conversations with a stranded turn, up to maxDeadTurns.
+	DeadTurns int `json:"dead_turns"`
 }
+
+const maxDeadTurns = 1000
 
 // Queues counts within the operator's channels, or within the one asked for.
 func (r *Reader) Queues(ctx context.Context, o *auth.Operator, channel string) (Queues, error) {
@@ -30,6 +34,11 @@ func (r *Reader) Queues(ctx context.Context, o *auth.Operator, channel string) (
 				return all, fmt.Errorf("count the queues of %s: %w", name, err)
 			}
 		}
+		dead, err := newestStranded(tx, turnsOf(o, channel).where(`t.id > 0`), maxDeadTurns)
+		if err != nil {
+			return all, fmt.Errorf("count dead turns: %w", err)
+		}
+		all.DeadTurns = len(dead)
 		q := &query{text: `SELECT COUNT(DISTINCT d.conversation_id) FROM deliveries d WHERE`}
 		q.where(ledger.IsDraft).within(o, "d.channel", channel)
 		err = tx.QueryRow(q.text, q.args...).Scan(&all.Drafts)

@@ -130,9 +130,7 @@ func (r *Reader) Turns(ctx context.Context, o *auth.Operator, f WorkFilter, p Pa
 	if err != nil {
 		return List[Turn]{}, err
 	}
-	q := &query{text: `SELECT ` + ledger.ConversationColumns + `, ` + ledger.TurnColumns + `
-		FROM turns t CROSS JOIN conversations c WHERE`}
-	q.where(`c.id = t.conversation_id`).within(o, "t.channel", f.Channel)
+	q := turnsOf(o, f.Channel)
 	if f.State != "" {
 		q.where(`t.state = '` + f.State + `'`)
 	}
@@ -142,24 +140,34 @@ func (r *Reader) Turns(ctx context.Context, o *auth.Operator, f WorkFilter, p Pa
 	return newestViewed(ctx, r, "turns", q, "t.id", p, ledger.ScanTurnAfterConversation, r.turnWithParty)
 }
 
-// strandedTurns gives one turn for each conversation, its latest. Only one that waits for a person can have any.
+func turnsOf(o *auth.Operator, channel string) *query {
+	q := &query{text: `SELECT ` + ledger.ConversationColumns + `, ` + ledger.TurnColumns + `
+		FROM turns t CROSS JOIN conversations c WHERE`}
+	return q.where(`c.id = t.conversation_id`).within(o, "t.channel", channel)
+}
+
+// newestStranded finds one turn for each conversation, its latest. Only one that waits for a person can have any.
+func newestStranded(tx *sqlstore.Tx, q *query, most int) (found []*ledger.Turn, err error) {
+	q.where(`t.state = 'dead' AND c.queue IN ('requested', 'person')`)
+	q.where(`NOT EXISTS (SELECT 1 FROM turns later
+		WHERE later.conversation_id = c.id AND later.id > t.id AND later.state = 'dead')`)
+	newestFirst := query{q.text + ` ORDER BY t.id DESC`, q.args}
+	err = readWhile(tx, newestFirst, ledger.ScanTurnAfterConversation, func(t *ledger.Turn, _ int) bool {
+		if t.Stranded() {
+			found = append(found, t)
+		}
+		return len(found) < most
+	})
+	return found, err
+}
+
 func (r *Reader) strandedTurns(ctx context.Context, q *query, p Page) (List[Turn], error) {
 	at, err := r.pageStart("turns", p, math.MaxInt64)
 	if err != nil {
 		return List[Turn]{}, err
 	}
-	q.where(`t.state = 'dead' AND c.queue IN ('requested', 'person') AND t.id < ?`, at.major)
-	q.where(`NOT EXISTS (SELECT 1 FROM turns later
-		WHERE later.conversation_id = c.id AND later.id > t.id AND later.state = 'dead')`)
 	return read(ctx, r, func(tx *sqlstore.Tx) (List[Turn], error) {
-		var found []*ledger.Turn
-		newestFirst := query{q.text + ` ORDER BY t.id DESC`, q.args}
-		err := readWhile(tx, newestFirst, ledger.ScanTurnAfterConversation, func(t *ledger.Turn, _ int) bool {
-			if t.Stranded() {
-				found = append(found, t)
-			}
-			return len(found) <= p.Limit
-		})
+		found, err := newestStranded(tx, q.where(`t.id < ?`, at.major), p.Limit+1)
 		if err != nil {
 			return List[Turn]{}, err
 		}

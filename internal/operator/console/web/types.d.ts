@@ -262,6 +262,7 @@ export interface Queues {
   mine: number;
   drafts: number;
   your_turn: number;
+  dead_turns: number;
 }
 
 export interface Figures {

@@ -10,10 +10,8 @@ import { linkTo } from "../shared/route.js";
 import { showShortcuts } from "./shortcuts.js";
 import { currentTheme, nextTheme } from "./theme.js";
 
-/** Undelivered and quarantined work is counted beside its own page. @param {Channel} channel */
-const isAiling = ({ health, problems }) =>
-  (health === "down" || health === "degraded") &&
-  problems.some(({ cause }) => cause !== "undelivered" && cause !== "quarantine");
+/** @param {Channel} channel */
+const isAiling = ({ health }) => health === "down" || health === "degraded";
 
 /** @param {Shell} shell */
 export function sidebar(shell) {
@@ -53,7 +51,7 @@ export function sidebar(shell) {
       h("p.sidebar-heading", {}, "Conversations"),
       queueLinks,
       h("p.sidebar-heading", {}, "Trouble"),
-      pageLink("turns", "warning", "Dead turns"),
+      pageLink("turns", "warning", "Dead turns", summary?.queues.dead_turns, "trouble"),
       pageLink("deliveries", "send", "Undelivered", sum("undelivered"), "trouble"),
       pageLink("held", "mail", "Held", sum("held")),
       pageLink("quarantine", "shield", "Quarantine", sum("quarantined"), "trouble"),
