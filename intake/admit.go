@@ -16,6 +16,9 @@ func (s *session) receive(r *request) (outcome, error) {
 		return outcome{}, err
 	}
 	if refused && !r.event.Attended {
+		if r.isLarge() && r.copy.blob == 0 {
+			return outcome{err: errCopyFirst}, nil
+		}
 		if kept, err := s.quarantine(r, refusal); err != nil || !kept {
 			return outcome{err: ErrQuarantineFull}, err
 		}
@@ -157,23 +160,24 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 			c.Mail().CameByMail(ev.Party.ID, ev.Route)
 		}
 	}
+	arrival := ledger.Arrival{Event: ev, Files: r.files, Receipt: kept}
 	var err error
 	var entry *ledger.Entry
 	switch {
 	case ev.Action == channels.Move:
-		err = c.Inbound().Move(ev, kept)
+		err = c.Inbound().Move(arrival)
 	case ev.Action != channels.Say:
 		issued.Reason, err = change(c, ev, kept)
 	case c.Closes().CameWith(ev):
-		entry, err = c.Closes().KeepWords(ev, authorOf(ev, c), kept)
+		entry, err = c.Closes().KeepWords(arrival, authorOf(ev, c))
 		issued.Reason = "its author closed the thread with it"
 	case fromParty(ev, c):
-		entry, err = c.Inbound().PartySays(ev, kept)
+		entry, err = c.Inbound().PartySays(arrival)
 		if err == nil {
 			issued.Reason = entry.Facts.Held
 		}
 	default:
-		entry, err = c.Inbound().OperatorSaid(ev, kept)
+		entry, err = c.Inbound().OperatorSaid(arrival)
 		issued.Reason = "an operator wrote it, and holds the conversation"
 	}
 	if err != nil {

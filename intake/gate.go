@@ -61,7 +61,7 @@ func (g *Gate) submit(ctx context.Context, channel string, r *request) (channels
 	if l == nil {
 		return channels.Receipt{}, channels.Refuse(channels.UnknownChannel, "no such channel is configured")
 	}
-	o := l.submit(ctx, r)
+	o := l.store(ctx, r)
 	g.ledger.DB.Measure(sqlstore.Sample{Name: ledger.SampleEvent, Channel: channel, Outcome: o.name()})
 	return o.receipt, o.err
 }

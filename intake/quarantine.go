@@ -1,10 +1,7 @@
 package intake
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 
 	"chatgateway/channels"
@@ -52,13 +49,13 @@ func (s *session) refusalKey(r *request) []byte {
 
 // quarantine keeps a refused event, and reports whether the refusal may be final.
 func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error) {
-	ev, kept, excerpt := &r.event, r.body, r.event.Text
-	if kept != nil {
-		excerpt = credential.ReplaceAllString(string(kept[:min(len(kept), 4*maxExcerpt)]), `$1"[secret]"`)
-	} else if encoded, err := json.Marshal(ev); err == nil {
-		kept = encoded
-	} else {
-		kept = []byte(ev.Text) // its metadata is not JSON, which is why it is malformed
+	ev, kept, excerpt := &r.event, r.copy, r.event.Text
+	if r.body != nil {
+		excerpt = credential.ReplaceAllString(string(r.body[:min(len(r.body), 4*maxExcerpt)]), `$1"[secret]"`)
+	}
+	if kept.blob == 0 {
+		kept.inline = r.encode()
+		kept.size = len(kept.inline)
 	}
 	key := s.refusalKey(r)
 	if key != nil {
@@ -70,7 +67,7 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 			return true, s.refusedAgain(earlier[0], refusal)
 		}
 	}
-	size, bounds, banned := int64(len(kept)), s.policy.Quarantine, refusal.Code == channels.Banned
+	size, bounds, banned := int64(kept.size), s.policy.Quarantine, refusal.Code == channels.Banned
 	full := s.counts.Quarantined >= bounds.MaxEvents || s.counts.QuarantinedBytes+size > bounds.MaxBytes
 	shareUsed := s.counts.QuarantinedBanned >= bounds.MaxEvents/bannedShare ||
 		s.counts.QuarantinedBytes+size > bounds.MaxBytes/bannedShare
@@ -85,12 +82,15 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 				"Release or discard some, or raise the channel's quarantine bounds.",
 		})
 	}
+	if err := s.KeepBlob(kept.blob); err != nil {
+		return false, err
+	}
 	_, err := s.sql.Exec(`INSERT INTO quarantine (channel, state, at, code, detail, limit_name, limit_value, actual,
-		event_id, event_key, conversation_key, party_id, party_name, size, excerpt, payload)
-		VALUES ($1, 'open', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		event_id, event_key, conversation_key, party_id, party_name, size, excerpt, payload, blob_id)
+		VALUES ($1, 'open', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		s.channel, s.Now(), refusal.Code, payload.Clean(refusal.Detail), refusal.Limit, refusal.LimitValue, refusal.Actual,
 		payload.Clip(ev.ID, maxName), key, clipIdentifier(ev.Thread.Key), clipIdentifier(ev.Party.ID),
-		payload.Clip(ev.Party.Name, maxName), size, payload.Clip(excerpt, maxExcerpt), kept)
+		payload.Clip(ev.Party.Name, maxName), size, payload.Clip(excerpt, maxExcerpt), kept.inline, kept.blob)
 	if err != nil {
 		return true, err
 	}
@@ -137,13 +137,14 @@ type refusalRow struct {
 	code    channels.Code
 	size    int64
 	receipt int64
+	blob    ledger.Blob
 }
 
 func (s *session) refusals(condition string, args ...any) ([]refusalRow, error) {
 	return sqlstore.Query(s.sql, func(row sqlstore.Row) (q refusalRow, err error) {
-		err = row.Scan(&q.id, &q.state, &q.code, &q.size, &q.receipt)
+		err = row.Scan(&q.id, &q.state, &q.code, &q.size, &q.receipt, &q.blob)
 		return q, err
-	}, `SELECT id, state, code, size, receipt FROM quarantine WHERE `+condition, args...)
+	}, `SELECT id, state, code, size, receipt, blob_id FROM quarantine WHERE `+condition, args...)
 }
 
 // count adds an open row to the channel's totals, or with sign -1 takes it off.
@@ -162,8 +163,11 @@ func (s *session) closeRefusal(q refusalRow, state, by string, receipt int64) er
 	if q.state == stateOpen {
 		s.count(q, -1)
 	}
-	_, err := s.sql.Exec(`UPDATE quarantine SET state = $2, settled_by = $3, receipt = $4, payload = NULL, excerpt = ''
-		WHERE id = $1`, q.id, state, by, receipt)
+	if err := s.DropBlob(q.blob); err != nil {
+		return err
+	}
+	_, err := s.sql.Exec(`UPDATE quarantine SET state = $2, settled_by = $3, receipt = $4,
+		payload = NULL, blob_id = 0, excerpt = '' WHERE id = $1`, q.id, state, by, receipt)
 	return err
 }
 
@@ -176,75 +180,4 @@ func (s *session) resolve(key []byte, receipt int64) error {
 		}
 	}
 	return err
-}
-
-// Release admits a quarantined event on an operator's word: through dedupe and
-// bans, but past every limit. One whose id conflicts gets a fresh id. A repeat
-// returns the first receipt.
-func (g *Gate) Release(ctx context.Context, channel, id, operator string) (answer channels.Receipt, err error) {
-	err = g.withRefusal(ctx, channel, id, func(s *session, q refusalRow) error {
-		issued, err := s.release(q, operator)
-		answer = issued.Receipt
-		return err
-	})
-	return answer, err
-}
-
-func (s *session) release(q refusalRow, operator string) (receipt, error) {
-	switch {
-	case q.receipt != 0:
-		return s.receiptNumbered(q.receipt)
-	case q.state != stateOpen:
-		return receipt{}, fmt.Errorf("%w: it was %s", ErrNotReleasable, q.state)
-	case q.code == channels.Malformed:
-		const cure = "it is malformed, so mend the sender, send it again and discard this copy"
-		return receipt{}, fmt.Errorf("%w: %s", ErrNotReleasable, cure)
-	}
-	var key, encoded []byte
-	row := s.sql.QueryRow(`SELECT event_key, payload FROM quarantine WHERE id = $1`, q.id)
-	if err := row.Scan(&key, &encoded); err != nil {
-		return receipt{}, err
-	}
-	var ev channels.Event
-	if json.Unmarshal(encoded, &ev) != nil {
-		return receipt{}, fmt.Errorf("%w: its stored copy cannot be read", ErrNotReleasable)
-	}
-	r := newRequest(ev)
-	r.released = true
-	issued, err := s.admit(r)
-	if err == nil {
-		err = s.resolve(key, issued.number)
-	}
-	if err != nil {
-		return receipt{}, err
-	}
-	// That may have resolved this very row.
-	now, err := s.refusals(`id = $1`, q.id)
-	if err != nil {
-		return receipt{}, err
-	}
-	return issued, s.closeRefusal(now[0], stateReleased, operator, issued.number)
-}
-
-// Discard drops a quarantined event's content on an operator's word. One that is no longer open stays as it is.
-func (g *Gate) Discard(ctx context.Context, channel, id, operator string) error {
-	return g.withRefusal(ctx, channel, id, func(s *session, q refusalRow) error {
-		if q.state != stateOpen {
-			return nil
-		}
-		return s.closeRefusal(q, stateDiscarded, operator, 0)
-	})
-}
-
-func (g *Gate) withRefusal(ctx context.Context, channel, id string, fn func(*session, refusalRow) error) error {
-	return g.underLock(ctx, channel, func(s *session) error {
-		rows, err := s.refusals(`id = $1 AND channel = $2`, stored.ParseID[stored.QuarantineID](id), channel)
-		if err != nil {
-			return err
-		}
-		if len(rows) == 0 {
-			return ErrNotFound
-		}
-		return fn(s, rows[0])
-	})
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"chatgateway/channels"
+	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/payload"
 )
@@ -32,6 +33,9 @@ type request struct {
 	body  []byte
 	// released says that an operator lets it out of quarantine.
 	released bool
+	// files stand for the event's attachments. copy is set once a large request has been refused.
+	files []ledger.Upload
+	copy  storedCopy
 
 	chars  int64
 	digest []byte
@@ -53,6 +57,15 @@ func newRequest(ev channels.Event) *request {
 		r.fault = fault(&ev)
 	}
 	return r
+}
+
+// isLarge reports whether one transaction should not store all of it.
+func (r *request) isLarge() bool {
+	size := len(r.body) + len(r.event.Text)
+	for _, file := range r.event.Attachments {
+		size += len(file.Data)
+	}
+	return size > ledger.ChunkBytes
 }
 
 // clean makes every text storable, without touching what the caller still holds.

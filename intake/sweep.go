@@ -108,6 +108,9 @@ func (s *session) dropRefusals(rows []refusalRow) error {
 		if q.state == stateOpen {
 			s.count(q, -1)
 		}
+		if err := s.DropBlob(q.blob); err != nil {
+			return err
+		}
 		if _, err := s.sql.Exec(`DELETE FROM quarantine WHERE id = $1`, q.id); err != nil {
 			return err
 		}

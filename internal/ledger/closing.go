@@ -49,8 +49,8 @@ func (c PlatformCloses) CameWith(ev *channels.Event) bool {
 }
 
 // KeepWords appends a message that [PlatformCloses.CameWith] the close, and leaves the conversation closed.
-func (c PlatformCloses) KeepWords(ev *channels.Event, by channels.Author, receipt int64) (*Entry, error) {
-	e, err := c.Inbound().entry(ev, by, receipt)
+func (c PlatformCloses) KeepWords(ev Arrival, by channels.Author) (*Entry, error) {
+	e, err := c.Inbound().entry(ev, by)
 	if err != nil {
 		return nil, err
 	}

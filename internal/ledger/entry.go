@@ -74,16 +74,6 @@ type HandoffChange struct {
 	FromOperator string        `json:"from_operator,omitempty"`
 }
 
-// File describes an attachment. One with an ID is served by the gateway.
-type File struct {
-	ID          string `json:"id,omitempty"`
-	Name        string `json:"name"`
-	ContentType string `json:"content_type,omitempty"`
-	Size        int64  `json:"size,omitempty"`
-	URL         string `json:"url,omitempty"`
-	Error       string `json:"error,omitempty"`
-}
-
 func (e *Entry) reopens() bool {
 	if e.Kind == EntryRecord {
 		return e.Facts.Action == actionReopen

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
@@ -64,27 +65,43 @@ func (l *Ledger) EraseForgotten(ctx context.Context) error {
 type remains struct {
 	// key orders them, and size is the SQL for one's bytes.
 	table, key, size string
+	// release, if set, deals with what hangs on the rows up to the last key.
+	release func(last int64) error
 }
 
 // erase takes one step, and strikes the conversation off the list if nothing is left.
 func (tx *Tx) erase(id stored.ConversationID, channel string) error {
-	entries := remains{"entries", "seq", "OCTET_LENGTH(text) + OCTET_LENGTH(facts)"}
 	for _, r := range []remains{
-		{"deliveries", "seq", "0"}, {"turns", "id", "0"}, {"files", "id", "COALESCE(LENGTH(data), 0)"}, entries,
+		{"deliveries", "seq", "0", nil},
+		{"turns", "id", "0", nil},
+		{"files", "id", "COALESCE(LENGTH(data), 0)", func(last int64) error { return tx.dropFileBlobs(id, last) }},
+		{"entries", "seq", "OCTET_LENGTH(text) + OCTET_LENGTH(facts)",
+			func(last int64) error { return tx.eraseTraces(id, channel, last) }},
 	} {
-		last, more, err := r.next(tx.sql, id)
-		if err == nil && r == entries {
-			err = tx.eraseTraces(id, channel, last)
+		more, err := r.deleteSome(tx.sql, id)
+		if err != nil {
+			return fmt.Errorf("erase the %s of %s: %w", r.table, id, err)
 		}
-		if err == nil {
-			_, err = tx.sql.Exec(`DELETE FROM `+r.table+` WHERE conversation_id = $1 AND `+r.key+` <= $2`, id, last)
-		}
-		if err != nil || more {
-			return err
+		if more {
+			return nil
 		}
 	}
 	_, err := tx.sql.Exec(`DELETE FROM forgotten WHERE conversation_id = $1`, id)
 	return err
+}
+
+func (r remains) deleteSome(tx *sqlstore.Tx, id stored.ConversationID) (more bool, err error) {
+	last, more, err := r.next(tx, id)
+	if err != nil {
+		return false, err
+	}
+	if r.release != nil {
+		if err := r.release(last); err != nil {
+			return false, err
+		}
+	}
+	_, err = tx.Exec(`DELETE FROM `+r.table+` WHERE conversation_id = $1 AND `+r.key+` <= $2`, id, last)
+	return more, err
 }
 
 // next returns the key of the last row that one step takes, and whether that filled the step.

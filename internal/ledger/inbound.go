@@ -14,23 +14,32 @@ type Inbound struct{ *Conversation }
 // Inbound returns the conversation's [Inbound].
 func (c *Conversation) Inbound() Inbound { return Inbound{c} }
 
+// Arrival is an event that intake has admitted.
+type Arrival struct {
+	*channels.Event
+	// Files stand for the event's Attachments.
+	Files []Upload
+	// Receipt is the number of the receipt that its entry keeps, if any.
+	Receipt int64
+}
+
 // entry returns the entry for a message from a platform, with its files stored.
-func (c Inbound) entry(ev *channels.Event, author channels.Author, receipt int64) (*Entry, error) {
+func (c Inbound) entry(ev Arrival, author channels.Author) (*Entry, error) {
 	if !ev.At.IsZero() {
 		c.work.WrittenAt = max(c.work.WrittenAt, stored.TimeOf(ev.At))
 	}
-	files, err := c.storeFiles(ev.Attachments)
+	files, err := c.tx.storeFiles(c.ID, ev.Files)
 	return &Entry{
 		Kind: EntryMessage, Author: author, Text: ev.Text,
 		Facts: Facts{Metadata: ev.Metadata, Attachments: files, Context: ev.Context, Unreadable: ev.Unreadable},
-		place: ev.Place, route: ev.Route, receipt: receipt,
+		place: ev.Place, route: ev.Route, receipt: ev.Receipt,
 	}, err
 }
 
 // PartySays appends a party's message and sees that it will be answered.
 // The entry's Facts.Held says why no turn follows, if none does.
-func (c Inbound) PartySays(ev *channels.Event, receipt int64) (*Entry, error) {
-	e, err := c.entry(ev, PartyAuthor(ev.Party), receipt)
+func (c Inbound) PartySays(ev Arrival) (*Entry, error) {
+	e, err := c.entry(ev, PartyAuthor(ev.Party))
 	if err != nil {
 		return nil, err
 	}
@@ -96,18 +105,14 @@ func (c Inbound) holderBeside(names []string) (string, error) {
 	return "", nil
 }
 
-// TakenOverBy has staff who wrote on the platform hold the conversation, as if
+// OperatorSaid records what an operator wrote on the platform itself. It takes over as if
 // confirmed, since the party has already seen their words.
-func (c Inbound) TakenOverBy(staff channels.Operator) error {
-	return c.Change(Change{Action: handoff.Takeover, By: OperatorAuthor(staff), Confirm: true, Quiet: true})
-}
-
-// OperatorSaid records what an operator wrote on the platform itself, which takes over.
-func (c Inbound) OperatorSaid(ev *channels.Event, receipt int64) (*Entry, error) {
-	if err := c.TakenOverBy(*ev.Operator); err != nil {
+func (c Inbound) OperatorSaid(ev Arrival) (*Entry, error) {
+	takeover := Change{Action: handoff.Takeover, By: OperatorAuthor(*ev.Operator), Confirm: true, Quiet: true}
+	if err := c.Change(takeover); err != nil {
 		return nil, err
 	}
-	e, err := c.entry(ev, OperatorAuthor(*ev.Operator), receipt)
+	e, err := c.entry(ev, OperatorAuthor(*ev.Operator))
 	if err == nil {
 		_, err = c.appendAnswer(e, nil)
 	}
@@ -116,30 +121,12 @@ func (c Inbound) OperatorSaid(ev *channels.Event, receipt int64) (*Entry, error)
 
 // Move records that the platform's thread goes on elsewhere, and sends what is
 // still unsent there.
-func (c Inbound) Move(ev *channels.Event, receipt int64) error {
-	e := &Entry{Kind: EntryRecord, Author: System(), Text: ev.Text, route: ev.Route, receipt: receipt}
+func (c Inbound) Move(ev Arrival) error {
+	e := &Entry{Kind: EntryRecord, Author: System(), Text: ev.Text, route: ev.Route, receipt: ev.Receipt}
 	e.Facts.Action = "move"
 	if err := c.append(e); err != nil || len(ev.Route) == 0 {
 		return err
 	}
 	c.work.MovedSeq = e.Seq
 	return nil
-}
-
-func (c Inbound) storeFiles(attachments []channels.Attachment) ([]File, error) {
-	var files []File
-	for _, a := range attachments {
-		size := max(a.Size, int64(len(a.Data)))
-		file := File{Name: a.Name, ContentType: a.ContentType, Size: size, URL: a.URL, Error: a.Error}
-		if a.URL == "" && a.Error == "" {
-			id, err := c.tx.sql.Insert(`INSERT INTO files (conversation_id, name, content_type, ref, data)
-				VALUES ($1, $2, $3, $4, $5) RETURNING id`, c.ID, a.Name, a.ContentType, a.Ref, a.Data)
-			if err != nil {
-				return nil, err
-			}
-			file.ID = stored.FileID(id).String()
-		}
-		files = append(files, file)
-	}
-	return files, nil
 }

@@ -12,8 +12,8 @@ import (
 // Tables are those that only the ledger and its alerts may change.
 func Tables() []string {
 	return []string{
-		"alerts", "bans", "channel_values", "conversation_details", "conversations", "deliveries", "entries", "files",
-		"forgotten", "held_messages", "inbox", "outages", "refs", "stalled_turns", "tallies", "turns",
+		"alerts", "bans", "blobs", "channel_values", "chunks", "conversation_details", "conversations", "deliveries",
+		"entries", "files", "forgotten", "held_messages", "inbox", "outages", "refs", "stalled_turns", "tallies", "turns",
 	}
 }
 

@@ -8,6 +8,8 @@ const (
 	TopicDeadlines = "deadlines"
 	// TopicTimers: a conversation's timer was set.
 	TopicTimers = "timers"
+	// TopicBlobs: a blob was dropped.
+	TopicBlobs = "blobs"
 )
 
 // TopicConversation is woken when anything in the conversation changes: its transcript, a turn or a delivery.

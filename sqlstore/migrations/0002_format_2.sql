@@ -91,3 +91,21 @@ UPDATE channels SET last_old_receipt = last_receipt;
 -- Format 1 knew the cost guard's request only by its reason.
 UPDATE conversations SET work = '{"cause":"cost_guard",' || SUBSTR(work, 2)
     WHERE queue = 'requested' AND reason LIKE 'the cost guard%' AND work LIKE '{"%';
+
+-- Large bytes are stored a chunk at a time, ahead of the row that owns them.
+CREATE TABLE blobs (
+    id      {id},
+    size    {int} NOT NULL,
+    -- When it is deleted, or 0 while a row owns it.
+    drop_at {int} NOT NULL
+) {table};
+CREATE INDEX blobs_loose ON blobs (drop_at) WHERE drop_at > 0;
+CREATE TABLE chunks (
+    blob_id {int} NOT NULL,
+    start   {int} NOT NULL,
+    data    {blob} NOT NULL,
+    PRIMARY KEY (blob_id, start)
+) {table};
+-- If set, the blob stands for data, or for payload.
+ALTER TABLE files ADD COLUMN blob_id {int} NOT NULL DEFAULT 0;
+ALTER TABLE quarantine ADD COLUMN blob_id {int} NOT NULL DEFAULT 0;

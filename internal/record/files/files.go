@@ -109,7 +109,8 @@ func (s *Store) Open(ctx context.Context, token string) (f File, err error) {
 
 func (s *Store) stored(ctx context.Context, id stored.FileID) (data []byte, err error) {
 	err = s.DB.Read(ctx, func(tx *sqlstore.Tx) error {
-		return stored.Found(tx.QueryRow(`SELECT data FROM files WHERE id = $1`, id).Scan(&data))
+		data, err = ledger.ReadFile(tx, id)
+		return err
 	})
 	return data, err
 }

@@ -100,7 +100,9 @@ func (c *Core) Skip(d time.Duration) { c.elapsed.Add(int64(d)) }
 // Advance moves the clock, and does what has fallen due but sending.
 func (c *Core) Advance(d time.Duration) {
 	c.Skip(d)
-	for _, step := range []func(context.Context) (time.Duration, error){c.Turns.Reap, c.Ledger.RunDueTimer} {
+	for _, step := range []func(context.Context) (time.Duration, error){
+		c.Turns.Reap, c.Ledger.RunDueTimer, c.Ledger.DeleteDroppedBlob,
+	} {
 		for wait := time.Duration(0); wait == 0; {
 			var err error
 			wait, err = step(c.T.Context())
