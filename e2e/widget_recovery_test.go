@@ -19,7 +19,7 @@ func widgetRecoveryCases() widgetCases {
 }
 
 func widgetFrameFails(t *testing.T, browser *browsertest.Browser) {
-	for _, part := range []string{"/site/frame", "/outbox.js", "/frame.css"} {
+	for _, part := range []string{"/site/frame", "/frame.js", "/frame.css"} {
 		s := newWidgetSite(t, browser, "", nil) // with an empty cache
 		s.tab.Phone(390, 844)
 		s.tab.Allow(part)

@@ -9,7 +9,6 @@ import (
 	"chatgateway/internal/operator/console"
 	"chatgateway/internal/operator/savedreplies"
 	"chatgateway/internal/operator/signin"
-	"chatgateway/internal/visitor"
 	"chatgateway/sqlstore"
 )
 
@@ -28,9 +27,6 @@ func (s *server) routeConsole(e *echo.Echo, operator operatorRoute) {
 	e.GET("/console/assets/:folder/:name", func(c echo.Context) error {
 		return consoleFile(c, c.Param("folder")+"/"+c.Param("name"))
 	})
-	// The console sets the direction of text by the widget's rules.
-	direction := visitor.Assets()["direction.js"]
-	e.GET("/console/assets/direction.js", func(c echo.Context) error { return sendWidgetAsset(c, direction, "no-cache") })
 	// Relative, so that they hold behind a proxy that adds a prefix.
 	e.GET("/", func(c echo.Context) error { return c.Redirect(http.StatusFound, "console") })
 	e.GET("/console/", func(c echo.Context) error { return c.Redirect(http.StatusFound, "../console") })
@@ -48,8 +44,7 @@ func (s *server) routeConsole(e *echo.Echo, operator operatorRoute) {
 }
 
 func consoleFile(c echo.Context, name string) error {
-	if !console.Serve(c.Response(), c.Request(), name) {
-		return echo.ErrNotFound
-	}
-	return nil
+	c.Response().Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+	c.Response().Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+	return sendAsset(c, console.Asset(name), "no-cache")
 }

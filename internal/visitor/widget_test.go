@@ -11,20 +11,18 @@ import (
 )
 
 func TestWhatBrowsersFetchStaysSmall(t *testing.T) {
-	assets := Assets()
-	if size := len(assets[Loader].Gzipped); size >= 6000 {
-		t.Errorf("the loader is %d bytes gzipped, want under 6 KB", size)
+	loader := len(Loader().Gzipped)
+	if loader >= 4000 {
+		t.Errorf("the loader is %d bytes gzipped, want under 4 KB", loader)
 	}
-	whole := 4000 // room for the frame and the settings, which the end-to-end tests hold to that
-	for name, asset := range assets {
-		if name != "demo.css" {
-			whole += len(asset.Gzipped)
-		}
+	whole := loader + 4000 // room for the frame and the settings, which the end-to-end tests hold to that
+	for _, name := range []string{"launcher.css", "frame.js", "frame.css"} {
+		whole += len(Asset(name).Gzipped)
 	}
 	if whole >= 35_000 {
 		t.Errorf("the widget is %d bytes gzipped, want under 35 KB", whole)
 	}
-	t.Logf("loader %d bytes, scripts and styles %d", len(assets[Loader].Gzipped), whole-4000)
+	t.Logf("loader %d bytes, scripts and styles %d", loader, whole-4000)
 }
 
 func TestAFormCutAnywhereNeverPassesAsWhole(t *testing.T) {

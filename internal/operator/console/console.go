@@ -3,13 +3,11 @@
 package console
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"embed"
-	"fmt"
-	"net/http"
-	"path"
-	"time"
+	"io/fs"
+
+	"chatgateway/internal/lib/assets"
+	"chatgateway/internal/visitor"
 )
 
 //go:embed web/*.html web/*.js web/*.svg web/*/*.css web/*/*.js web/*/*.svg
@@ -24,34 +22,13 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types replies"
 
-// Serve answers with a source file, and reports whether there is one of that name.
-func Serve(w http.ResponseWriter, r *http.Request, name string) bool {
-	content, err := sources.ReadFile("web/" + name)
-	if err != nil {
-		return false
-	}
-	header := w.Header()
-	header.Set("Content-Type", contentType(name))
-	header.Set("Content-Security-Policy", contentPolicy)
-	header.Set("Cross-Origin-Opener-Policy", "same-origin")
-	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	header.Set("Referrer-Policy", "same-origin")
-	header.Set("Cache-Control", "no-cache")
-	header.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
-	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
-	return true
-}
+// built has the widget's sources too, since the console sets the direction of text by the same rules.
+var built = assets.Set{Folders: []fs.FS{sources, visitor.Sources}, Policy: contentPolicy}
 
-// contentType does not ask the system, whose table may be wrong about scripts.
-func contentType(name string) string {
-	switch path.Ext(name) {
-	case ".js":
-		return "text/javascript; charset=utf-8"
-	case ".css":
-		return "text/css; charset=utf-8"
-	case ".svg":
-		return "image/svg+xml"
-	default:
-		return "text/html; charset=utf-8"
+// Asset returns the page or one of its files, or nil.
+func Asset(name string) *assets.Asset {
+	if _, err := fs.Stat(sources, "web/"+name); err != nil {
+		return nil
 	}
+	return built.Get(name)
 }
