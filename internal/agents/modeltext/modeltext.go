@@ -33,11 +33,11 @@ type Reading struct {
 
 // Read takes a model's whole text apart.
 func Read(text string) Reading {
-	text, unfinished := withoutReasoning(respelt(strings.TrimSpace(text)))
+	text, unfinished := withoutReasoning(strings.TrimSpace(text))
 	if unfinished {
-		return Reading{Calls: finalCalls(text), Unfinished: true}
+		return Reading{Calls: finalCalls(respelt(text)), Unfinished: true}
 	}
-	answer, calls := withoutCalls(firstTurn(text))
+	answer, calls := withoutCallsInAnySpelling(firstTurn(text))
 	answer, announced := withoutAnnouncements(withoutControlTokens(answer))
 	if calls == nil {
 		calls = announced

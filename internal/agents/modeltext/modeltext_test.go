@@ -85,6 +85,15 @@ func TestACallInOtherLettersOrInASentence(t *testing.T) {
 		"Sorry. RequestPerson()":                                       "Sorry.",
 		"Sorry. I will call request_person now. Please wait.":          "Sorry. Please wait.",
 		"Sorry.\n\nI'll use the `request_person` tool, as it's fraud.": "Sorry.",
+		"Sorry. I can't refund it, so I will call request_person.":     "Sorry.",
+		"Sorry. I'll call request_person as I am not allowed to.":      "Sorry.",
+		"Sorry. I will not stay_silent, I will call request_person.":   "Sorry.",
+		"抱歉。我不能退款，我将调用request_person。":                                 "抱歉。",
+		"Sorry. I'll use the `REQUEST_PERSON` tool.":                   "Sorry.",
+		"Sorry. Calling request_person now.":                           "Sorry.",
+		"Sorry. We need to call request_person.":                       "Sorry.",
+		"Sorry.\n```\nREQUEST_PERSON()\n```":                           "Sorry.",
+		"Sorry. functions.RequestPerson()":                             "Sorry.",
 		"Let me invoke Request_Person":                                 "",
 		"Das tut mir leid. Ich rufe jetzt request_person auf.":         "Das tut mir leid.",
 		"抱歉。我将调用request_person工具。请稍候。":                                 "抱歉。请稍候。",
@@ -94,6 +103,24 @@ func TestACallInOtherLettersOrInASentence(t *testing.T) {
 	expect(t, "I should stay_silent here.", modeltext.Reading{Calls: []modeltext.Call{{Tool: modeltext.StaySilent}}})
 	expect(t, "I won't call request_person. On Monday.", modeltext.Reading{Answer: "On Monday."})
 	expect(t, "Set `REQUEST_PERSON` to 1.", modeltext.Reading{Answer: "Set `REQUEST_PERSON` to 1."})
+}
+
+func TestAnAnswerKeepsNamesThatAreLikeOurTools(t *testing.T) {
+	for _, text := range []string{
+		"I think the field requestPerson in your JSON is null.",
+		"Call api.requestPerson(id) to load the user.",
+		"Call requestPerson(id) to load the user.",
+		"Set STAY_SILENT=1 in your environment.",
+		"I suggest setting staySilent to true.",
+		"See https://example.com/docs/RequestPerson for details.",
+		"I use https://example.com/request_person for that.",
+		"The RequestPerson class holds the name.",
+		"I would use `request_person` in your agent.",
+		"Mail requestperson@example.com, and I will call you.",
+		"Add this:\n```yaml\nstaySilent: true\n```",
+	} {
+		expect(t, text, modeltext.Reading{Answer: text})
+	}
 }
 
 func TestArguments(t *testing.T) {

@@ -67,7 +67,8 @@ func reasoningPatterns() (patterns []string) {
 }
 
 // answerWrapper is what Hunyuan, ERNIE, Granite and Reflection put around the answer that follows reasoning.
-var answerWrapper = regexp.MustCompile(`(?s)\A\s*<(?:answer|response|output)>(.*?)(?:</(?:answer|response|output)>(.*))?\z`)
+var answerWrapper = regexp.MustCompile(
+	`(?s)\A\s*<(?:answer|response|output)>(.*?)(?:</(?:answer|response|output)>(.*))?\z`)
 
 // withoutReasoning removes a model's reasoning. If the text ends inside it, that part stays.
 func withoutReasoning(text string) (rest string, unfinished bool) {
