@@ -35,8 +35,11 @@ func consoleMendsTrouble(t *testing.T, place workplace) {
 	s.AwaitText(".page", "pull, answers app")
 	s.visit("Dead turns")
 	s.AwaitText(".record", "Hello")
+	const deadTurns = `.sidebar a[href="#/turns"] .total`
+	s.awaitAll(deadTurns, "1")
 	s.press("retry-all")
 	s.AwaitText(".page", "No dead turns")
+	s.awaitAll(deadTurns, "")
 	r.nextTurn().say("Here after all")
 
 	s.visit("Undelivered")
