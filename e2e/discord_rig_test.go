@@ -107,14 +107,4 @@ func (r discordRig) overHTTP(room string, by discordtest.User, command, value st
 	return in
 }
 
-// thinking takes the next turn and leaves it open. The result answers it, and returns the fence's decision.
-func (r discordRig) thinking() (reply func(text string) string) {
-	r.T.Helper()
-	turn := r.agent.Next()
-	turn.Respond(http.StatusAccepted, "")
-	return func(text string) string {
-		r.T.Helper()
-		return r.As(turn.Text("token")).Post("/v1/turns/"+turn.Text("id")+"/reply", apptest.Messages(text)).Expect(200).
-			Text("messages.0.decision")
-	}
-}
+func (r discordRig) thinking() func(text string) string { return thinking(r.Gateway, r.agent) }

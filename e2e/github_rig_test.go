@@ -72,14 +72,4 @@ func (r githubRig) wantPosted(texts ...string) {
 	}
 }
 
-// thinking takes the next turn and leaves it open. The result answers it, and returns the fence's decision.
-func (r githubRig) thinking() (reply func(text string) string) {
-	r.T.Helper()
-	turn := r.agent.Next()
-	turn.Respond(http.StatusAccepted, "")
-	return func(text string) string {
-		r.T.Helper()
-		return r.As(turn.Text("token")).Post("/v1/turns/"+turn.Text("id")+"/reply", apptest.Messages(text)).Expect(200).
-			Text("messages.0.decision")
-	}
-}
+func (r githubRig) thinking() func(text string) string { return thinking(r.Gateway, r.agent) }

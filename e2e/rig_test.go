@@ -122,3 +122,15 @@ const (
 	agentEntry  = `items.#(author.role=="agent")`
 	messageList = "messages.#.text"
 )
+
+// thinking takes the next turn and leaves it open. The result answers it, and returns the fence's decision.
+func thinking(g *apptest.Gateway, agent *apptest.Peer) (reply func(text string) string) {
+	g.T.Helper()
+	turn := agent.Next()
+	turn.Respond(http.StatusAccepted, "")
+	return func(text string) string {
+		g.T.Helper()
+		return g.As(turn.Text("token")).Post("/v1/turns/"+turn.Text("id")+"/reply", apptest.Messages(text)).Expect(200).
+			Text("messages.0.decision")
+	}
+}

@@ -75,7 +75,7 @@ func (s *session) admit(r *request) (receipt, error) {
 	if c == nil {
 		c, err = s.Create(s.channel, ev.Thread, ev.Party)
 	} else if c.Channel == s.channel {
-		err = c.Describe(ev.Thread, ev.Party)
+		err = c.Details().Describe(ev.Thread, ev.Party)
 	}
 	if err != nil {
 		return receipt{}, err

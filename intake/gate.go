@@ -27,7 +27,7 @@ type Gate struct {
 
 // New returns a gate for the channels that policies names. They must not change afterwards.
 func New(db *sqlstore.DB, policies map[string]*channels.Policy) *Gate {
-	return NewOn(&ledger.Ledger{DB: db, Policies: policies})
+	return NewOn(ledger.New(db, ledger.Rules{Policies: policies}))
 }
 
 // NewOn returns a gate that shares the gateway's own ledger, and so knows whom to tell of a removed channel.

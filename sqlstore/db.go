@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -63,6 +64,13 @@ type Sample struct {
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
+	*opened
+	// guards must pass every statement of a write.
+	guards []func(statement string) error
+}
+
+// opened is what the handles of a database share.
+type opened struct {
 	engine  engine
 	hub     *hub
 	shared  bool
@@ -95,7 +103,7 @@ func Open(ctx context.Context, database string, opts Options) (*DB, error) {
 	if opts.Patient {
 		opts.limits.turn, opts.limits.stuck = Forever, Forever
 	}
-	db := &DB{hub: newHub(), shared: IsPostgres(database), observe: opts.Observe}
+	db := &DB{opened: &opened{hub: newHub(), shared: IsPostgres(database), observe: opts.Observe}}
 	db.health.stuck = opts.limits.stuck
 	var err error
 	if db.shared {
@@ -128,9 +136,19 @@ func IsPostgres(database string) bool {
 // write is cheap; failing after it makes a whole batch run again.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	defer db.health.leave(db.health.enter())
-	err := db.engine.write(ctx, fn)
+	err := db.engine.write(ctx, func(tx *Tx) error {
+		for _, guard := range db.guards {
+			tx = tx.Guarded(guard)
+		}
+		return fn(tx)
+	})
 	db.health.note(err)
 	return err
+}
+
+// Guarded returns a handle on the same database whose writes are also [Tx.Guarded] by guard.
+func (db *DB) Guarded(guard func(statement string) error) *DB {
+	return &DB{db.opened, append(slices.Clip(db.guards), guard)}
 }
 
 // Read runs fn on one consistent snapshot. It never waits for a writer.

@@ -74,7 +74,7 @@ func hotStatements(t *testing.T) (*coretest.Core, []string) {
 			return err
 		},
 		func() error { _, err := c.Views.Events(ctx, c.Owner, coretest.Channel, page); return err },
-		func() error { _, err := c.Views.Channels(ctx, c.Owner); return err },
+		func() error { _, err := c.Health.Channels(ctx, c.Owner); return err },
 		func() error {
 			ev := coretest.Message("held", "list", "News")
 			ev.Aside, ev.Doubtful = "it is list mail", true

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"database/sql"
 	"database/sql/driver"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"chatgateway/internal/lib/panics"
@@ -82,7 +86,7 @@ func (tx *Tx) Exec(query string, args ...any) (int64, error) {
 	tx.owner().wrote = true
 	result, err := tx.session.exec(query, args)
 	if err != nil {
-		return 0, tx.fail(err)
+		return 0, tx.fail(failedAt(query, err))
 	}
 	n, err := result.RowsAffected()
 	return n, tx.fail(err)
@@ -150,7 +154,7 @@ func (tx *Tx) each(query string, args []any, visit func(Row) (more bool, err err
 	}
 	rows, err := tx.session.query(query, args)
 	if err != nil {
-		return tx.fail(err)
+		return tx.fail(failedAt(query, err))
 	}
 	defer func() { err = cmp.Or(err, tx.fail(rows.Close())) }()
 	for more := true; more && rows.Next(); {
@@ -159,7 +163,19 @@ func (tx *Tx) each(query string, args []any, visit func(Row) (more bool, err err
 			return err
 		}
 	}
-	return tx.fail(rows.Err())
+	return tx.fail(failedAt(query, rows.Err()))
+}
+
+var firstTable = regexp.MustCompile(`\b(?:FROM|INTO|UPDATE)\s+"?\w+"?`)
+
+// failedAt names the statement by its verb and its first table. Arguments may hold anyone's words, and stay out.
+func failedAt(statement string, err error) error {
+	if err == nil {
+		return nil
+	}
+	verb, _, _ := strings.Cut(strings.TrimSpace(statement), " ")
+	words := append([]string{verb}, strings.Fields(firstTable.FindString(statement))...)
+	return fmt.Errorf("%s: %w", strings.Join(slices.Compact(words), " "), err)
 }
 
 func (tx *Tx) fail(err error) error {

@@ -101,11 +101,3 @@ func retryAfter(err error) time.Duration {
 	}
 	return 0
 }
-
-// nothingPosted is for the failure of a call that cannot have shown the part.
-func nothingPosted(err error) error {
-	if failure, ok := errors.AsType[*channels.SendError](err); ok && failure.Outcome == channels.Unknown {
-		failure.Outcome = channels.Temporary
-	}
-	return err
-}

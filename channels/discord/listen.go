@@ -15,6 +15,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/backoff"
+	"chatgateway/internal/lib/panics"
 )
 
 const (
@@ -101,7 +102,7 @@ func (l *listener) spawn(task func()) {
 	l.tasks.Go(func() {
 		defer func() {
 			if p := recover(); p != nil {
-				l.stop(fmt.Errorf("the adapter panicked: %v", p))
+				l.stop(panics.Brief("the adapter", p))
 			}
 		}()
 		task()

@@ -76,7 +76,7 @@ func (a *adapter) original(ctx context.Context, r route) (message, error) {
 		return message{}, errNoInteraction
 	}
 	m, err := asInteraction[message](ctx, a.rest, r.Token, raw(http.MethodGet, a.originalEndpoint(r), nil))
-	return m, nothingPosted(interactionFailure(err, r))
+	return m, remote.NothingSent(interactionFailure(err, r))
 }
 
 func (a *adapter) originalEndpoint(r route) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"chatgateway/channels"
+	"chatgateway/internal/remote"
 )
 
 const threadArchiveMinutes = 24 * 60
@@ -65,13 +66,13 @@ func (a *adapter) home(ctx context.Context, r route) (snowflake, error) {
 	switch {
 	case err == nil, hasCode(err, discordgo.ErrCodeThreadAlreadyCreatedForThisMessage):
 	case !isOutOfReach(err):
-		return "", nothingPosted(err)
+		return "", remote.NothingSent(err)
 	default:
 		// The thread may exist all the same: it outlives its starter, and others can open it.
 		if _, err := a.rest.room(ctx, r.Starter); isOutOfReach(err) {
 			home = r.Room
 		} else if err != nil {
-			return "", nothingPosted(err)
+			return "", remote.NothingSent(err)
 		}
 	}
 	a.threadHomes.Add(r.Starter, home)

@@ -65,7 +65,7 @@ func (h Hook) name() string {
 
 // failure names the hook in an error.
 func (h Hook) failure(err error) *channels.SendError {
-	failure := *asFailure(err)
+	failure := *remote.AsFailure(err)
 	failure.Reason = "cannot catch up on " + h.name() + ": " + failure.Reason
 	return &failure
 }

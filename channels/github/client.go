@@ -92,7 +92,7 @@ func (c *client) do(ctx context.Context, call call) (answer, error) {
 func (c *client) doOnce(ctx context.Context, call call) (answer, error) {
 	token, err := c.bearer(ctx, call.scope)
 	if err != nil {
-		return answer{}, nothingPosted(err)
+		return answer{}, remote.NothingSent(err)
 	}
 	a, err := c.exchange(ctx, call, token)
 	asInstallation := c.app != nil && call.scope != scope{}
@@ -139,7 +139,7 @@ func (c *client) get(ctx context.Context, in scope, path, needs string) (answer,
 	if err == nil && !a.json.Exists() {
 		err = unreadable()
 	}
-	return a, nothingPosted(err)
+	return a, remote.NothingSent(err)
 }
 
 // each visits the items of a paged list until visit returns false.
@@ -154,7 +154,7 @@ func (c *client) each(
 		if err != nil {
 			return err
 		} else if !a.json.IsArray() {
-			return nothingPosted(unreadable())
+			return remote.NothingSent(unreadable())
 		}
 		for _, item := range a.json.Array() {
 			if !visit(item) {
@@ -195,7 +195,7 @@ func (c *client) self(ctx context.Context) (account, error) {
 		permissions: a.json.Get("permissions"), events: a.json.Get("events"),
 	}
 	if err == nil && self.login == "" {
-		err = nothingPosted(unreadable())
+		err = remote.NothingSent(unreadable())
 	}
 	return self, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
+	"chatgateway/internal/remote"
 )
 
 // Discussions have no REST API.
@@ -85,7 +86,7 @@ func (c *client) topLevelComment(ctx context.Context, to route) (string, error) 
 		return to.Comment, nil
 	}
 	parent, _, err := c.graphQL(ctx, to.scope(), parentQuery, variables{ID: to.Comment}, "node.replyTo.id")
-	return parent.Str, nothingPosted(err)
+	return parent.Str, remote.NothingSent(err)
 }
 
 func (c *client) postInDiscussion(ctx context.Context, to route, body string) (channels.Sent, error) {
@@ -115,7 +116,7 @@ func (c *client) eachInDiscussion(ctx context.Context, to route, since time.Time
 	for {
 		page, _, err := c.graphQL(ctx, to.scope(), query, v, "node.page")
 		if err != nil {
-			return nothingPosted(err)
+			return remote.NothingSent(err)
 		}
 		for _, comment := range page.Get("nodes").Array() {
 			if !visit(comment) {
@@ -128,7 +129,7 @@ func (c *client) eachInDiscussion(ctx context.Context, to route, since time.Time
 		}
 		cursor := page.Get("pageInfo.startCursor").Str
 		if cursor == v.Before {
-			return nothingPosted(unreadable())
+			return remote.NothingSent(unreadable())
 		}
 		v.Before = cursor
 	}

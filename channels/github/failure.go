@@ -2,7 +2,6 @@ package github
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -21,25 +20,6 @@ var (
 	// credential matches tokens and JWTs, in case a proxy repeats a request in its error.
 	credential = regexp.MustCompile(`\b(?:gh[a-z]_|github_pat_|eyJ)[\w.-]+`)
 )
-
-func asFailure(err error) *channels.SendError {
-	if failure, classified := errors.AsType[*channels.SendError](err); classified {
-		return failure
-	}
-	return channels.Fail(channels.Unknown, "%v", err)
-}
-
-// nothingPosted reclassifies the failure of a call that posts nothing, so that no outcome is in doubt.
-func nothingPosted(err error) error {
-	if err == nil {
-		return nil
-	}
-	failure := *asFailure(err)
-	if failure.Outcome == channels.Unknown {
-		failure.Outcome = channels.Temporary
-	}
-	return &failure
-}
 
 func unreadable() error {
 	return channels.Fail(channels.Unknown, "GitHub's answer broke off or is not what its API sends; check api_url")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"chatgateway/channels"
+	"chatgateway/internal/remote"
 )
 
 const (
@@ -95,7 +96,7 @@ func (id *identity) lookUp(ctx context.Context) {
 		id.login = self.login
 		return
 	}
-	failure := asFailure(err)
+	failure := remote.AsFailure(err)
 	id.refused = failure.Outcome == channels.Permanent
 	id.retryAt = time.Now().Add(max(loginRetry, failure.RetryAfter))
 	id.log.Warn("the bot's GitHub login is unknown, so mentions go unnoticed; set login", "error", failure.Reason)

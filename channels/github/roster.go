@@ -13,6 +13,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"chatgateway/internal/lib/cache"
+	"chatgateway/internal/remote"
 
 	"golang.org/x/sync/singleflight"
 
@@ -92,13 +93,13 @@ func (r *roster) ask(ctx context.Context, who commenter) standing {
 	ctx, cancel := context.WithTimeout(ctx, standingTimeout)
 	defer cancel()
 	s, err := r.api.standingOf(ctx, who.thread, who.login)
-	if err != nil && asFailure(err).Outcome == channels.Permanent {
+	if err != nil && remote.AsFailure(err).Outcome == channels.Permanent {
 		s, err = r.api.standingAsAssignee(ctx, who.thread, who.login)
 	}
 	if err == nil {
 		return s
 	}
-	failure := asFailure(err)
+	failure := remote.AsFailure(err)
 	r.log.Warn("GitHub did not say whether a commenter is staff",
 		"repository", who.thread.Repository, "error", failure.Reason)
 	if failure.Outcome == channels.Permanent { // the token cannot read the repository, so no reply can follow either
@@ -137,5 +138,5 @@ func (c *client) standingAsAssignee(ctx context.Context, in route, login string)
 	case a.Status == http.StatusNotFound:
 		return outsider, nil
 	}
-	return unknownStanding, nothingPosted(err)
+	return unknownStanding, remote.NothingSent(err)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/internal/lib/markup"
+	"chatgateway/internal/lib/payload"
 )
 
 const (
@@ -139,9 +140,9 @@ func (r *blockReader) parts(e gjson.Result) string {
 	for _, name := range []string{"title", "text", "alt_text", "fields", "elements", "blocks"} {
 		all = append(all, r.each(e.Get(name))...)
 	}
-	text := joined("\n", all...)
+	text := payload.Join("\n", all...)
 	if address := cmp.Or(e.Get("url").String(), e.Get("image_url").String()); address != "" {
-		return "<" + joined("|", strings.ReplaceAll(escape(address), "|", "%7C"), text) + ">"
+		return "<" + payload.Join("|", strings.ReplaceAll(escape(address), "|", "%7C"), text) + ">"
 	}
 	return text
 }

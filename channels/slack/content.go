@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
+	"chatgateway/internal/lib/payload"
 )
 
 // content is what a message holds, whoever it is for.
@@ -68,9 +69,9 @@ func cardText(card gjson.Result) string {
 	body = blocks.body(body, card.Get("message_blocks.0.message.blocks"))
 	all := []string{card.Get("pretext").String(), body}
 	for _, field := range card.Get("fields").Array() {
-		all = append(all, joined(": ", field.Get("title").String(), field.Get("value").String()))
+		all = append(all, payload.Join(": ", field.Get("title").String(), field.Get("value").String()))
 	}
-	if text := joined("\n", all...); text != "" || card.Get("title").Exists() || card.Get("is_share").Bool() {
+	if text := payload.Join("\n", all...); text != "" || card.Get("title").Exists() || card.Get("is_share").Bool() {
 		return text
 	}
 	return card.Get("fallback").String()
@@ -90,7 +91,7 @@ func (c content) summary() string {
 	all := []string{c.text}
 	for _, excerpt := range c.context {
 		if excerpt.Kind == channels.Embed {
-			all = append(all, joined("\n", excerpt.Title, excerpt.URL, excerpt.Text))
+			all = append(all, payload.Join("\n", excerpt.Title, excerpt.URL, excerpt.Text))
 		}
 	}
 	for _, file := range c.files {
@@ -106,9 +107,4 @@ func quoted(text string) string {
 	return "> " + strings.ReplaceAll(text, "\n", "\n> ")
 }
 
-func paragraphs(texts ...string) string { return joined("\n\n", texts...) }
-
-// joined leaves out what is empty.
-func joined(between string, texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), between)
-}
+func paragraphs(texts ...string) string { return payload.Join("\n\n", texts...) }

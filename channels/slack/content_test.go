@@ -7,6 +7,7 @@ import (
 	library "github.com/slack-go/slack"
 
 	"chatgateway/channels"
+	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/testkit/standin/slacktest"
 )
 
@@ -14,7 +15,7 @@ import (
 func describe(ev channels.Event) string {
 	all := []string{ev.Ignore, ev.Text}
 	for _, e := range ev.Context {
-		all = append(all, fmt.Sprintf("{%s}", joined("|", string(e.Kind), e.Author, e.Title, e.URL, e.Text)))
+		all = append(all, fmt.Sprintf("{%s}", payload.Join("|", string(e.Kind), e.Author, e.Title, e.URL, e.Text)))
 	}
 	for _, file := range ev.Attachments {
 		all = append(all, "file:"+file.Ref)
@@ -22,7 +23,7 @@ func describe(ev channels.Event) string {
 	if ev.Unreadable != "" {
 		all = append(all, "unreadable:"+ev.Unreadable)
 	}
-	return joined(" ", all...)
+	return payload.Join(" ", all...)
 }
 
 func TestWhatIsPastedSharedOrUnfurledIsRead(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"chatgateway/handoff"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/lib/httpcall"
+	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/listeners"
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/testkit/coretest"
@@ -85,7 +86,7 @@ func (r *rig) wantTurns(want ...string) {
 		for _, m := range turn.Messages {
 			texts = append(texts, m.Text)
 		}
-		got[joined("+", texts...)]++
+		got[payload.Join("+", texts...)]++
 		_, err := r.Lease(turn).Reply(r.t.Context(), agents.Reply{})
 		r.Check(err)
 	}

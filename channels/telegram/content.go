@@ -3,12 +3,12 @@ package telegram
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
+	"chatgateway/internal/lib/payload"
 )
 
 // content is what a message holds, whoever it is for.
@@ -119,11 +119,6 @@ func listOf(items gjson.Result) string {
 	return lines(list...)
 }
 
-func lines(texts ...string) string { return joined("\n", texts...) }
-
-// joined leaves out what is empty.
-func joined(between string, texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), between)
-}
+func lines(texts ...string) string { return payload.Join("\n", texts...) }
 
 func withSpaces(field string) string { return strings.ReplaceAll(field, "_", " ") }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
+	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/testkit/standin/telegramtest"
 )
 
@@ -23,7 +24,7 @@ func eventOf(t *testing.T, chat int64, fields string) channels.Event {
 func describe(ev channels.Event) string {
 	all := []string{ev.Ignore, ev.Text}
 	for _, e := range ev.Context {
-		all = append(all, fmt.Sprintf("{%s}", joined("|", string(e.Kind), e.Author, e.Title, e.URL, e.Text)))
+		all = append(all, fmt.Sprintf("{%s}", payload.Join("|", string(e.Kind), e.Author, e.Title, e.URL, e.Text)))
 	}
 	for _, file := range ev.Attachments {
 		all = append(all, "file:"+file.Ref)
@@ -31,7 +32,7 @@ func describe(ev channels.Event) string {
 	if ev.Unreadable != "" {
 		all = append(all, "unreadable:"+ev.Unreadable)
 	}
-	return joined(" ", all...)
+	return payload.Join(" ", all...)
 }
 
 func TestEveryKindOfMessageIsReadOrCalledUnreadable(t *testing.T) {
@@ -159,7 +160,7 @@ func TestWhatAMessageAnswersOrForwardsComesWithIt(t *testing.T) {
 
 		`"forward_origin": {"type": "hidden_user", "sender_user_name": "X"}`: "{forward|X}",
 	} {
-		if got, want := describe(eventOf(t, 7, `"text": "Why?", `+fields)), joined(" ", "Why?", want); got != want {
+		if got, want := describe(eventOf(t, 7, `"text": "Why?", `+fields)), payload.Join(" ", "Why?", want); got != want {
 			t.Errorf("%s\n got %q\nwant %q", fields, got, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/markup"
+	"chatgateway/internal/lib/payload"
 )
 
 // maxIndent keeps the text in line with the message's size. Deeper lists and quotes are not indented further.
@@ -28,7 +29,7 @@ func (r *richReader) blocks(blocks gjson.Result, depth int) string {
 	for _, block := range blocks.Array() {
 		texts = append(texts, r.block(block, depth))
 	}
-	return joined("\n\n", texts...)
+	return payload.Join("\n\n", texts...)
 }
 
 func (r *richReader) block(b gjson.Result, depth int) string {
@@ -71,7 +72,7 @@ func (r *richReader) parts(b gjson.Result, depth int) string {
 		texts = append(texts, r.text(button))
 	}
 	texts = append(texts, r.text(b.Get("caption")), r.text(b.Get("caption.credit")), r.text(b.Get("credit")))
-	return joined("\n\n", texts...)
+	return payload.Join("\n\n", texts...)
 }
 
 func (r *richReader) quote(b gjson.Result, depth int) string {

@@ -29,14 +29,17 @@ func (f folder) cluster() (nodes []*server) {
 	return nodes
 }
 
-func pulledCluster(t *testing.T, replies *apptest.Peer) (folder, []*server) {
-	f := newFolder(t, fmt.Sprintf(`
+// pulledHead takes a database and a pull agent's token.
+const pulledHead = `
 listen: 127.0.0.1:0
 database: %q
 operators:
   lead: {roles: [owner], token: "${OWNER_TOKEN}"}
 agents:
-  bot: {kind: pull, token: %s}
+  bot: {kind: pull, token: %s}`
+
+func pulledCluster(t *testing.T, replies *apptest.Peer) (folder, []*server) {
+	f := newFolder(t, fmt.Sprintf(pulledHead+`
 channels:
   app: {kind: webhook, agent: bot, secrets: ["${SECRET}"], reply_url: %q,
     limits: {events_per_minute: 0, new_conversations_per_hour: 0, agent_turns_per_day: 0}}

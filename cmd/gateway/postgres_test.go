@@ -140,13 +140,7 @@ func TestPostgresIsFarAndOverloaded(t *testing.T) {
 	for delay, fitting := range map[time.Duration]int{2 * time.Millisecond: 96, 10 * time.Millisecond: 32} {
 		t.Run(delay.String(), func(t *testing.T) {
 			network := dbtest.NewProxy(t, dbtest.Postgres(t))
-			s := newFolder(t, fmt.Sprintf(`
-listen: 127.0.0.1:0
-database: %q
-operators:
-  lead: {roles: [owner], token: "${OWNER_TOKEN}"}
-agents:
-  bot: {kind: pull, token: %s}
+			s := newFolder(t, fmt.Sprintf(pulledHead+`
 channels:
   app:
     {kind: webhook, agent: bot, secrets: ["${SECRET}"],

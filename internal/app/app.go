@@ -21,7 +21,7 @@ import (
 
 // process is what the whole process shares. It outlives a reload.
 type process struct {
-	db        *sqlstore.DB
+	store     *sqlstore.DB
 	client    *http.Client
 	metrics   *metrics.Metrics
 	log       *slog.Logger
@@ -51,7 +51,7 @@ type App struct {
 // AtRest returns a gateway's routes without its background work, so that they show a database just as it is.
 func AtRest(ctx context.Context, db *sqlstore.DB, cfg *config.Config, log *slog.Logger) http.Handler {
 	p := newProcess(cfg, http.DefaultClient, log)
-	p.db = db
+	p.store = db
 	return wire(p, cfg).routes(ctx)
 }
 
@@ -63,7 +63,7 @@ func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slo
 	if err != nil {
 		return nil, err
 	}
-	p.db = db
+	p.store = db
 	w := wire(p, cfg)
 	if err := w.renameThreads(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())

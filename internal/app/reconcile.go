@@ -10,7 +10,7 @@ import (
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/lib/worker"
-	"chatgateway/internal/record/views"
+	"chatgateway/internal/record/health"
 )
 
 // renameThreads comes before the first event, which might otherwise open a second conversation beside an older one.
@@ -43,11 +43,11 @@ func (w *wiring) reconcile(ctx context.Context) {
 
 // reportRemoved deals with the channels and connections that have left the configuration.
 func (w *wiring) reportRemoved(ctx context.Context) error {
-	all, err := w.views.Channels(ctx, &auth.Operator{})
+	all, err := w.health.Channels(ctx, &auth.Operator{})
 	if err != nil {
 		return fmt.Errorf("list the channels: %w", err)
 	}
-	for _, c := range all.Items {
+	for _, c := range all {
 		if err := w.clearRemovedConnection(ctx, c); err != nil {
 			return fmt.Errorf("clear the connection of %s: %w", c.ID, err)
 		}
@@ -58,7 +58,7 @@ func (w *wiring) reportRemoved(ctx context.Context) error {
 	return nil
 }
 
-func (w *wiring) clearRemovedConnection(ctx context.Context, c views.Channel) error {
+func (w *wiring) clearRemovedConnection(ctx context.Context, c health.Channel) error {
 	_, listens := w.adapters[c.ID].(channels.Listener)
 	if listens || c.Connection == nil {
 		return nil
@@ -66,8 +66,8 @@ func (w *wiring) clearRemovedConnection(ctx context.Context, c views.Channel) er
 	return w.ledger.Write(ctx, func(tx *ledger.Tx) error { return tx.SaveConnection(c.ID, nil) })
 }
 
-func (w *wiring) alertIfRemovedWithWork(ctx context.Context, c views.Channel) error {
-	if c.Health != views.Removed || c.Waiting+c.Unsent+c.Quarantined == 0 {
+func (w *wiring) alertIfRemovedWithWork(ctx context.Context, c health.Channel) error {
+	if c.Health != health.Removed || c.Waiting+c.Unsent+c.Quarantined == 0 {
 		return nil
 	}
 	w.log.Warn("a removed channel has work, which waits until it is configured again",

@@ -30,6 +30,7 @@ func (w *wiring) routes(stopping context.Context) http.Handler {
 		// For operators.
 		Operators: w.operatorTokens(),
 		Views:     w.views,
+		Health:    w.health,
 		Desk:      w.desk,
 		Inbox:     w.inbox,
 		Console:   w.console(),
@@ -91,7 +92,7 @@ func (w *wiring) probes() httpapi.Probes {
 		Scrapers: scrapers,
 		Forged:   w.ledger.NoteForged,
 		Metrics: func(ctx context.Context, out io.Writer, visible func(string) bool) error {
-			return w.metrics.Write(ctx, out, w.views, visible)
+			return w.metrics.Write(ctx, out, w.health, visible)
 		},
 		Refused: func(channel, code string) {
 			w.metrics.Observe(sqlstore.Sample{Name: ledger.SampleEvent, Channel: channel, Outcome: code})

@@ -55,7 +55,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	a.reloading.Lock()
 	defer a.reloading.Unlock()
 	a.running.Wait()
-	return errors.Join(failure, a.db.Close())
+	return errors.Join(failure, a.store.Close())
 }
 
 func (a *App) accept(server *http.Server, listener net.Listener) error {

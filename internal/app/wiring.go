@@ -17,6 +17,7 @@ import (
 	"chatgateway/internal/operator/signin"
 	"chatgateway/internal/outbox"
 	"chatgateway/internal/record/files"
+	"chatgateway/internal/record/health"
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/turns"
 	"chatgateway/sqlstore"
@@ -27,6 +28,8 @@ import (
 type wiring struct {
 	*process
 	cfg *config.Config
+	// db is the store as all but the ledger get it.
+	db *sqlstore.DB
 
 	adapters map[string]channels.Adapter // speak each channel's platform
 	gate     *intake.Gate                // admits an event once, or refuses it
@@ -34,11 +37,12 @@ type wiring struct {
 	turns    *turns.Service              // asks an agent
 	outbox   *outbox.Outbox              // sends the reply
 
-	files  *files.Store   // serves attachments
-	views  *views.Reader  // shows operators the record
-	desk   *desk.Desk     // lets them act on it
-	inbox  *inbox.Inbox   // tells them when they are needed
-	signIn *signin.Issuer // lets them into the console
+	files  *files.Store    // serves attachments
+	views  *views.Reader   // shows operators the record
+	health *health.Monitor // and what is wrong
+	desk   *desk.Desk      // lets them act on it
+	inbox  *inbox.Inbox    // tells them when they are needed
+	signIn *signin.Issuer  // lets them into the console
 }
 
 // wire builds the parts, each from those above it. It starts nothing.
@@ -48,8 +52,9 @@ func wire(p *process, cfg *config.Config) *wiring {
 	kinds := mapValues(cfg.Channels, func(c *config.Channel) string { return c.Kind })
 
 	// What is stored.
-	w.ledger = Ledger(p.db, cfg)
-	w.files = &files.Store{DB: p.db, PublicURL: cfg.PublicURL, Adapters: w.adapters, Contents: p.downloads}
+	w.ledger = Ledger(p.store, cfg)
+	w.db = w.ledger.DB
+	w.files = &files.Store{DB: w.db, PublicURL: cfg.PublicURL, Adapters: w.adapters, Contents: p.downloads}
 
 	// The way of an event: in, to an agent, and out.
 	w.gate = intake.NewOn(w.ledger)
@@ -57,17 +62,16 @@ func wire(p *process, cfg *config.Config) *wiring {
 	w.outbox = outbox.New(w.ledger, w.senders(), p.log)
 
 	// What operators use.
-	w.views = &views.Reader{
+	w.views = &views.Reader{Ledger: w.ledger, Files: w.files, Markdown: markup.New()}
+	w.health = &health.Monitor{
 		Ledger:     w.ledger,
-		Files:      w.files,
 		Kinds:      kinds,
 		Traits:     mapValues(w.adapters, channels.Adapter.Traits),
 		AgentKinds: mapValues(cfg.Agents, func(a *agents.Agent) string { return a.Kind }),
-		Markdown:   markup.New(),
 	}
 	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views}
 	w.inbox = &inbox.Inbox{Ledger: w.ledger, Operators: w.operators(), Retention: cfg.AlertRetention}
-	w.signIn = signin.New(p.db, w.operatorTokens(), cfg.PublicURL)
+	w.signIn = signin.New(w.db, w.operatorTokens(), cfg.PublicURL)
 
 	w.hostAdapters()
 	return w
@@ -75,17 +79,16 @@ func wire(p *process, cfg *config.Config) *wiring {
 
 // Ledger returns a database under a configuration's rules.
 func Ledger(db *sqlstore.DB, cfg *config.Config) *ledger.Ledger {
-	l := &ledger.Ledger{
-		DB:            db,
+	rules := ledger.Rules{
 		Policies:      mapValues(cfg.Channels, func(c *config.Channel) *channels.Policy { return &c.Policy }),
 		Subscriptions: slices.Collect(maps.Keys(cfg.Subscriptions)),
 	}
 	for id, o := range cfg.Operators {
 		if o.Channels == nil {
-			l.Overseers = append(l.Overseers, id)
+			rules.Overseers = append(rules.Overseers, id)
 		}
 	}
-	return l
+	return ledger.New(db, rules)
 }
 
 // senders returns the sender of each target of deliveries. A suspended channel has none, so its deliveries wait.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"chatgateway/internal/auth"
-	"chatgateway/internal/record/views"
+	"chatgateway/internal/record/health"
 )
 
 const (
@@ -30,22 +30,22 @@ type healthReport struct {
 }
 
 // readiness leaves out what it cannot read, since a node that can write should take events.
-func (h *healthReport) readiness(ctx context.Context, reader *views.Reader) readiness {
+func (h *healthReport) readiness(ctx context.Context, monitor *health.Monitor) readiness {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if time.Since(h.readAt) < healthEvery {
 		return h.last
 	}
 	h.readAt, h.last = time.Now(), readiness{"ready", map[string]string{}, map[string]string{}}
-	channels, _ := reader.Channels(ctx, &auth.Operator{})
-	for _, c := range channels.Items {
-		if c.Health == views.Degraded || c.Health == views.Down {
+	channels, _ := monitor.Channels(ctx, &auth.Operator{})
+	for _, c := range channels {
+		if c.Health == health.Degraded || c.Health == health.Down {
 			h.last.Channels[c.ID] = c.Health
 		}
 	}
-	agents, _ := reader.Agents(ctx, &auth.Operator{})
-	for _, a := range agents.Items {
-		if a.Health != views.Healthy {
+	agents, _ := monitor.Agents(ctx, &auth.Operator{})
+	for _, a := range agents {
+		if a.Health != health.Healthy {
 			h.last.Agents[a.ID] = a.Health
 		}
 	}

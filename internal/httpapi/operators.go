@@ -59,9 +59,13 @@ func (s *server) bans(c *call) error {
 	return ok(s.Views.Bans(c.ctx, c.operator, c.filter("channel"), c.page))(c)
 }
 
-func (s *server) agents(c *call) error   { return ok(s.Views.Agents(c.ctx, c.operator))(c) }
-func (s *server) channels(c *call) error { return ok(s.Views.Channels(c.ctx, c.operator))(c) }
-func (s *server) lift(c *call) error     { return c.noContent(s.Desk.Lift(c.ctx, c.operator, c.id)) }
+func (s *server) agents(c *call) error   { return ok(onePage(s.Health.Agents(c.ctx, c.operator)))(c) }
+func (s *server) channels(c *call) error { return ok(onePage(s.Health.Channels(c.ctx, c.operator)))(c) }
+
+func onePage[T any](items []T, err error) (views.List[T], error) {
+	return views.List[T]{Items: items}, err
+}
+func (s *server) lift(c *call) error { return c.noContent(s.Desk.Lift(c.ctx, c.operator, c.id)) }
 
 func (s *server) forget(c *call) error {
 	seen, err := count(c, "expected_seq", math.MaxInt64, 0)

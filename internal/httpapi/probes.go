@@ -49,7 +49,7 @@ func (s *server) ready(c echo.Context) error {
 	if err := s.Probes.Ready(ctx); err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK, s.health.readiness(ctx, s.Views))
+	return answer(c, http.StatusOK, s.health.readiness(ctx, s.Health))
 }
 
 func (s *server) metrics(c echo.Context) error {

@@ -21,6 +21,7 @@ import (
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/operator/inbox"
 	"chatgateway/internal/record/files"
+	"chatgateway/internal/record/health"
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/turns"
 	"chatgateway/internal/visitor"
@@ -33,6 +34,7 @@ type Services struct {
 	Turns     *turns.Service
 	Desk      *desk.Desk
 	Views     *views.Reader
+	Health    *health.Monitor
 	Files     *files.Store
 	Operators auth.Tokens[*auth.Operator]
 	// PullAgents maps tokens to agents' ids.

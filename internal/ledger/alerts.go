@@ -26,7 +26,7 @@ func (h alertsHost) Lock(channel string) error {
 
 // alert raises an alert of the conversation's own, or counts it toward a flood of its like.
 func (c *Conversation) alert(a alerts.Alert) error {
-	return c.tx.Alerts().RaiseNamed(c.Channel, a.About(c.ID), c.label)
+	return c.tx.Alerts().RaiseNamed(c.Channel, a.About(c.ID), c.Details().label)
 }
 
 // countAlert raises a folded alert, which links to the conversation until it counts another's trouble too.

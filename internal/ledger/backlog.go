@@ -25,31 +25,36 @@ func (c *Conversation) HasOpenWork() (bool, error) {
 	return len(open) > 0, err
 }
 
-// setBacklog is the one way to change what is unanswered, so that the channel's count follows.
-func (c *Conversation) setBacklog(open, parked work.Spans) {
+// backlog keeps count of the messages that are unanswered.
+type backlog struct{ *Conversation }
+
+func (c *Conversation) backlog() backlog { return backlog{c} }
+
+// set is the one way to change what is unanswered, so that the channel's count follows.
+func (c backlog) set(open, parked work.Spans) {
 	c.tx.tally(c.Channel).waitingChange += open.Count() + parked.Count() - c.Unanswered()
 	c.work.Open, c.work.Parked = open, parked
 }
 
 // openWithout returns the open messages without those of s.
-func (c *Conversation) openWithout(s work.Span) (work.Spans, error) {
+func (c backlog) openWithout(s work.Span) (work.Spans, error) {
 	return c.work.Open.Without(s, c.countAsks)
 }
 
-func (c *Conversation) countAsks(s work.Span) (n int64, err error) {
+func (c backlog) countAsks(s work.Span) (n int64, err error) {
 	err = c.tx.sql.QueryRow(`SELECT COUNT(*) FROM entries WHERE conversation_id = $1 AND seq > $2 AND seq <= $3 AND asks`,
 		c.ID, s.After, s.Last).Scan(&n)
 	return n, err
 }
 
 // markHandled records that an operator has dealt with everything so far.
-func (c *Conversation) markHandled() {
-	c.setBacklog(nil, nil)
+func (c backlog) markHandled() {
+	c.set(nil, nil)
 	c.work.Handled, c.work.HolderOwes, c.work.BeforeClose = c.HeadSeq, false, nil
 }
 
 // lastAskThrough returns the seq of the last message up to seq that asks for an answer, or 0.
-func (c *Conversation) lastAskThrough(seq int64) (last int64, err error) {
+func (c backlog) lastAskThrough(seq int64) (last int64, err error) {
 	if seq >= c.work.LastAsk {
 		return c.work.LastAsk, nil
 	}
@@ -60,7 +65,7 @@ func (c *Conversation) lastAskThrough(seq int64) (last int64, err error) {
 
 // markHandledThrough records that an operator has dealt with everything up to seq, and
 // has not seen the rest. It returns the messages that were unanswered until now.
-func (c *Conversation) markHandledThrough(seq int64) (work.Spans, error) {
+func (c backlog) markHandledThrough(seq int64) (work.Spans, error) {
 	last, err := c.lastAskThrough(seq)
 	if err != nil {
 		return nil, err
@@ -75,7 +80,7 @@ func (c *Conversation) markHandledThrough(seq int64) (work.Spans, error) {
 	}
 	handled := max(c.work.Handled, min(seq, c.HeadSeq))
 	c.markHandled()
-	c.setBacklog(open, parked)
+	c.set(open, parked)
 	c.work.Handled = handled
 	return wereOpen.With(wereParked...), nil
 }

@@ -88,11 +88,11 @@ func (tx *Tx) Unban(channel, scope, subject string) (bool, error) {
 
 // RecordBan cancels the conversation's open work and passes over what is unanswered.
 func (c Bans) RecordBan(by channels.Author, what string) error {
-	if err := c.silenceAgent("withdrawn by a ban"); err != nil {
+	if err := c.fence().silenceAgent("withdrawn by a ban"); err != nil {
 		return err
 	}
 	facts := Facts{Action: "ban", PassedOver: c.Unanswered()}
-	c.markHandled()
+	c.backlog().markHandled()
 	if err := c.Record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
 		return err
 	}

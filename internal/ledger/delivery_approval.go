@@ -89,7 +89,7 @@ func (d *Delivery) replace(by channels.Author, text string, confirm bool) (store
 			err = c.enqueue(next)
 		}
 	} else {
-		next, err = c.operatorReplies(e, Message{Confirm: confirm}, d.RouteSeq)
+		next, err = c.Operator().replies(e, Message{Confirm: confirm}, d.RouteSeq)
 	}
 	if err == nil && e.Text == original.Text && (d.PartsSent > 0 || d.InDoubt) {
 		// The same key lets a receiver that has the part in doubt drop it.

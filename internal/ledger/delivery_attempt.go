@@ -163,7 +163,7 @@ func (d *Delivery) GiveUp(reason string) error {
 func (d *Delivery) Continue(wait time.Duration) error {
 	if d.BehindFence() && !d.InDoubt {
 		// The conversation may be back with the agent, which then owes an answer.
-		return firstError(d.withdrawBehindFence("withdrawn by a change of handoff"), d.Conversation.schedule)
+		return firstError(d.withdrawBehindFence("withdrawn by a change of handoff"), d.Conversation.scheduler().schedule)
 	}
 	d.State = Pending
 	d.dueAt(d.Conversation.tx.Now().Add(wait))

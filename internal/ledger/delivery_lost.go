@@ -55,7 +55,7 @@ func (d *Delivery) leaveUnanswered() (waits bool, err error) {
 	if refused, err := RepliesRefused(c.tx.sql, c); err != nil || refused {
 		return false, err
 	}
-	c.setBacklog(c.work.Open, c.work.Parked.With(c.work.NotInBacklog(d.allAnswers())...))
+	c.backlog().set(c.work.Open, c.work.Parked.With(c.work.NotInBacklog(d.allAnswers())...))
 	c.work.HolderOwes = c.Handoff.State == handoff.Person
 	return true, nil
 }
@@ -67,11 +67,11 @@ func (d *Delivery) answerAgain() error {
 		return nil
 	}
 	for _, run := range d.allAnswers() {
-		parked, err := c.work.Parked.Without(run, c.countAsks)
+		parked, err := c.work.Parked.Without(run, c.backlog().countAsks)
 		if err != nil {
 			return err
 		}
-		c.setBacklog(c.work.Open, parked)
+		c.backlog().set(c.work.Open, parked)
 	}
 	c.work.HolderOwes = c.work.HolderOwes && d.Role != channels.RoleOperator
 	return nil

@@ -35,13 +35,19 @@ func (tx *Tx) Create(channel string, thread channels.Thread, author channels.Par
 		ID: stored.ConversationID(id), Channel: channel, Key: thread.Key, PartyID: party.ID,
 		CreatedAt: now, ActivityAt: now, Handoff: handoff.New(now.Std()),
 	}
-	c.work.DetailsDigest, c.saved.handoff = detailsDigest(thread, c.partyName(author)), c.Handoff
+	c.work.DetailsDigest, c.saved.handoff = detailsDigest(thread, c.Details().partyName(author)), c.Handoff
 	return tx.adopt(c)
 }
 
+// Details are what describes a conversation, beside the row that every message changes.
+type Details struct{ *Conversation }
+
+// Details returns the conversation's [Details].
+func (c *Conversation) Details() Details { return Details{c} }
+
 // Describe brings the title, address, metadata and party's name up to date.
-func (c *Conversation) Describe(thread channels.Thread, author channels.Party) error {
-	name := c.partyName(author)
+func (c Details) Describe(thread channels.Thread, author channels.Party) error {
+	name := c.Details().partyName(author)
 	digest := detailsDigest(thread, name)
 	if digest == c.work.DetailsDigest {
 		return nil
@@ -54,7 +60,7 @@ func (c *Conversation) Describe(thread channels.Thread, author channels.Party) e
 	return err
 }
 
-func (c *Conversation) partyName(author channels.Party) string {
+func (c Details) partyName(author channels.Party) string {
 	if author.ID == c.PartyID {
 		return author.Name
 	}
@@ -67,14 +73,14 @@ func detailsDigest(thread channels.Thread, name string) uint32 {
 }
 
 // SetAgentState keeps an agent's opaque state for its next turn.
-func (c *Conversation) SetAgentState(state string) error {
+func (c Details) SetAgentState(state string) error {
 	_, err := c.tx.sql.Exec(`UPDATE conversation_details SET agent_state = $2
 		WHERE conversation_id = $1 AND agent_state <> $2`, c.ID, state)
 	return err
 }
 
 // label names the conversation for people.
-func (c *Conversation) label() (string, error) {
+func (c Details) label() (string, error) {
 	var title, name string
 	err := c.tx.sql.QueryRow(`SELECT title, party_name FROM conversation_details WHERE conversation_id = $1`, c.ID).
 		Scan(&title, &name)

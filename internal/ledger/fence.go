@@ -9,8 +9,13 @@ import (
 	"chatgateway/internal/ledger/work"
 )
 
-// fenceFor ends whatever the agent may no longer do after an action.
-func (c *Conversation) fenceFor(action handoff.Action, passOver bool) error {
+// fence keeps agent text from starting on its way after a takeover, close or ban.
+type fence struct{ *Conversation }
+
+func (c *Conversation) fence() fence { return fence{c} }
+
+// raiseFor ends whatever the agent may no longer do after an action.
+func (c fence) raiseFor(action handoff.Action, passOver bool) error {
 	if action == handoff.Takeover || action == handoff.Close {
 		return c.silenceAgent("withdrawn by a " + string(action))
 	}
@@ -19,13 +24,13 @@ func (c *Conversation) fenceFor(action handoff.Action, passOver bool) error {
 
 // silenceAgent keeps the agent from talking over a person: nothing that it has said,
 // or is about to say, starts on its way after this.
-func (c *Conversation) silenceAgent(why string) error {
+func (c fence) silenceAgent(why string) error {
 	c.work.FenceSeq = c.HeadSeq + 1
 	return firstError(c.cancelIfFenced(true), c.recovery().endStall, func() error { return c.withdrawFenced(why) })
 }
 
 // cancelIfFenced cancels the live turn if it may no longer speak, or regardless.
-func (c *Conversation) cancelIfFenced(regardless bool) error {
+func (c fence) cancelIfFenced(regardless bool) error {
 	if c.work.Turn == 0 {
 		return nil
 	}
@@ -34,7 +39,7 @@ func (c *Conversation) cancelIfFenced(regardless bool) error {
 		return err
 	}
 	fenced := t.started() && c.Handoff.Fences(t.Version)
-	if regardless || fenced || (t.State == Queued && c.agentPaused() != "") {
+	if regardless || fenced || (t.State == Queued && c.scheduler().agentPaused() != "") {
 		return t.cancel()
 	}
 	return nil
@@ -49,7 +54,7 @@ func (d *Delivery) BehindFence() bool {
 
 // withdrawFenced withdraws what is behind the fence and certainly not on its way. The
 // outbox ends the rest once it knows their fate.
-func (c *Conversation) withdrawFenced(why string) error {
+func (c fence) withdrawFenced(why string) error {
 	open, err := c.deliveries(isOpen + ` ORDER BY d.id`)
 	if err != nil {
 		return err
@@ -87,7 +92,7 @@ func (d *Delivery) withdrawBehindFence(why string) error {
 	}
 	handled := func(s work.Span) bool { return s.Last <= w.Handled }
 	inherited := slices.DeleteFunc(w.NotInBacklog(d.AlsoAnswers), handled)
-	c.setBacklog(w.Open.With(inherited...), w.Parked)
+	c.backlog().set(w.Open.With(inherited...), w.Parked)
 	if w.AnyUnanswered(d.Answers) {
 		return nil
 	}
@@ -96,6 +101,6 @@ func (d *Delivery) withdrawBehindFence(why string) error {
 	if err != nil || slices.ContainsFunc(siblings, func(s *Delivery) bool { return s.Turn == d.Turn }) {
 		return err
 	}
-	c.setBacklog(w.Open.With(d.Answers), w.Parked)
+	c.backlog().set(w.Open.With(d.Answers), w.Parked)
 	return nil
 }

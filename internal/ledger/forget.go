@@ -22,7 +22,7 @@ func (c *Conversation) Forget() error {
 	if c.work.Turn != 0 {
 		c.tx.sql.Wake(TopicCancelled(c.work.Turn))
 	}
-	c.markHandled()
+	c.backlog().markHandled()
 	c.forgotten, c.changed = true, true
 	err := firstError(c.recovery().endStall(), c.forgetAlerts, c.forgetSummary)
 	for _, statement := range []string{

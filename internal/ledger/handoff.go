@@ -73,7 +73,7 @@ func (c *Conversation) applyEffects(ch Change, before handoff.Handoff) error {
 	c.work.Request = work.Request{Cause: ch.cause}
 	c.measure(SampleHandoff, string(ch.Action), 0)
 	passOver := ch.passesOver(c.Handoff, c.Policy)
-	if err := c.fenceFor(ch.Action, passOver); err != nil {
+	if err := c.fence().raiseFor(ch.Action, passOver); err != nil {
 		return err
 	}
 	e := ch.entry(before, c.Handoff)
@@ -83,7 +83,7 @@ func (c *Conversation) applyEffects(ch Change, before handoff.Handoff) error {
 	ended := work.NewBeforeClose(before, &c.work.Backlog)
 	if passOver {
 		e.Facts.PassedOver = c.Unanswered()
-		c.markHandled()
+		c.backlog().markHandled()
 	}
 	c.work.HolderOwes = c.Handoff.State == handoff.Person && (before.State == handoff.Requested || c.work.HolderOwes)
 	if ch.Action == handoff.Close {
@@ -139,8 +139,8 @@ func (c *Conversation) afterChange(ch Change) error {
 
 // resume gives the agent everything that is unanswered.
 func (c *Conversation) resume() error {
-	c.setBacklog(c.work.Open.With(c.work.Parked...), nil)
-	return firstError(c.recovery().endStall(), c.schedule)
+	c.backlog().set(c.work.Open.With(c.work.Parked...), nil)
+	return firstError(c.recovery().endStall(), c.scheduler().schedule)
 }
 
 // seekPerson makes the gateway's own request, unless a person is here already.

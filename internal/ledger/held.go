@@ -54,9 +54,9 @@ func (c HeldMessages) Release(by channels.Author) error {
 		if err != nil {
 			return fmt.Errorf("release message %d: %w", seq, err)
 		}
-		c.setBacklog(c.work.Open.With(c.work.Ask(seq, c.tx.Now())), c.work.Parked)
+		c.backlog().set(c.work.Open.With(c.work.Ask(seq, c.tx.Now())), c.work.Parked)
 	}
-	return firstError(c.Record(by, "", Facts{Action: "release", Released: held}), c.schedule)
+	return firstError(c.Record(by, "", Facts{Action: "release", Released: held}), c.scheduler().schedule)
 }
 
 // unlist takes off the list what is held no longer.

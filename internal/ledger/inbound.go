@@ -63,7 +63,7 @@ func (c Inbound) PartySays(ev Arrival) (*Entry, error) {
 }
 
 func (c Inbound) askAgent(e *Entry) error {
-	obstacle, err := c.reserveTurn()
+	obstacle, err := c.scheduler().reserveTurn()
 	if err != nil {
 		return err
 	}
@@ -71,8 +71,8 @@ func (c Inbound) askAgent(e *Entry) error {
 	if err := c.append(e); err != nil {
 		return err
 	}
-	c.setBacklog(c.work.Open.With(c.work.Ask(e.Seq, c.tx.Now())), c.work.Parked)
-	return c.queueTurn(obstacle)
+	c.backlog().set(c.work.Open.With(c.work.Ask(e.Seq, c.tx.Now())), c.work.Parked)
+	return c.scheduler().queueTurn(obstacle)
 }
 
 // leaveToPerson parks a message, so that the agent gets it only by a handback or a dismissal.
@@ -81,7 +81,7 @@ func (c Inbound) leaveToPerson(e *Entry, request Change) error {
 	if err := c.append(e); err != nil {
 		return err
 	}
-	c.setBacklog(c.work.Open, c.work.Parked.With(c.work.Ask(e.Seq, c.tx.Now())))
+	c.backlog().set(c.work.Open, c.work.Parked.With(c.work.Ask(e.Seq, c.tx.Now())))
 	return c.seekPerson(request)
 }
 
@@ -114,7 +114,7 @@ func (c Inbound) OperatorSaid(ev Arrival) (*Entry, error) {
 	}
 	e, err := c.entry(ev, OperatorAuthor(*ev.Operator))
 	if err == nil {
-		_, err = c.appendAnswer(e, nil)
+		_, err = c.Operator().appendAnswer(e, nil)
 	}
 	return e, err
 }

@@ -11,24 +11,26 @@ package ledger
 
 import (
 	"context"
-	"sync"
 
-	"chatgateway/channels"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
 )
 
 // Ledger is a database with the rules of its channels.
 type Ledger struct {
-	DB       *sqlstore.DB
-	Policies map[string]*channels.Policy
-	// Overseers are the operators who may see every channel, and so also one that has been removed.
-	Overseers []string
-	// Subscriptions are the ids of those that are configured.
-	Subscriptions []string
+	// DB is for everyone else: it reads any table, and refuses to change the ledger's.
+	DB *sqlstore.DB
+	Rules
 
-	// verdicts remembers what guard said of each statement.
-	verdicts sync.Map
+	unguarded *sqlstore.DB
+	guard     tableGuard
+}
+
+// New returns the ledger of a database. Give others its DB, and not db.
+func New(db *sqlstore.DB, rules Rules) *Ledger {
+	l := &Ledger{Rules: rules, unguarded: db}
+	l.DB = db.Guarded(l.guard.check)
+	return l
 }
 
 // Tx is a transaction that remembers what it has locked, and saves that at its end.
@@ -42,7 +44,7 @@ type Tx struct {
 
 // Write runs fn under the terms of [sqlstore.DB.Write].
 func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
-	return l.DB.Write(ctx, func(stx *sqlstore.Tx) error {
+	return l.unguarded.Write(ctx, func(stx *sqlstore.Tx) error {
 		tx := &Tx{sql: stx, ledger: l, conversations: map[stored.ConversationID]*Conversation{}, tallies: map[string]*tally{}}
 		if err := fn(tx); err != nil {
 			return err
@@ -54,17 +56,6 @@ func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
 		}
 		return tx.saveTallies()
 	})
-}
-
-// Policy returns a channel's rules. One that has left the configuration counts
-// as suspended, so that its work waits in sight instead of being dropped.
-func (l *Ledger) Policy(channel string) *channels.Policy {
-	if policy := l.Policies[channel]; policy != nil {
-		return policy
-	}
-	removed := channels.DefaultPolicy()
-	removed.Suspended, removed.Outlet, removed.Operators = true, channels.Pushed, l.Overseers
-	return &removed
 }
 
 // Now returns the transaction's time.

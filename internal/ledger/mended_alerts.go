@@ -62,11 +62,7 @@ func (l *Ledger) mendedAlerts(tx *sqlstore.Tx, channel string) (over []alerts.Al
 		over = append(over, alerts.Alert{Kind: alerts.Quarantine, Fold: alerts.FoldRefused})
 	}
 	over = append(over, alerts.Alert{Kind: alerts.ChannelDown, Fold: alerts.FoldRemoved})
-	targets := []string{ChannelTarget(channel), ChannelTarget(l.Policies[channel].EmailVia)}
-	for _, id := range l.Subscriptions {
-		targets = append(targets, SubscriptionTarget(id))
-	}
-	for _, target := range targets {
+	for _, target := range l.Targets(channel) {
 		sends, err := mendedSends(tx, channel, target)
 		if err != nil {
 			return nil, err

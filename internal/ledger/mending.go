@@ -39,7 +39,7 @@ func (c recovery) retryObstacle() string {
 	if c.work.Failure != nil {
 		return ""
 	}
-	return c.agentPaused()
+	return c.scheduler().agentPaused()
 }
 
 // mend ends a request that only a failure caused, once nothing of that failure is left.

@@ -13,14 +13,20 @@ import (
 // ErrIDReused says that an id came again with another text.
 var ErrIDReused = errors.New("this id was already used for another text")
 
+// OperatorText takes what an operator writes.
+type OperatorText struct{ *Conversation }
+
+// Operator returns the conversation's [OperatorText].
+func (c *Conversation) Operator() OperatorText { return OperatorText{c} }
+
 // appendAnswer appends the holder's reply, which answers everything up to seen, or else
 // before it, and returns the messages that it answers.
-func (c *Conversation) appendAnswer(e *Entry, seen *int64) (work.Spans, error) {
+func (c OperatorText) appendAnswer(e *Entry, seen *int64) (work.Spans, error) {
 	if err := c.append(e); err != nil {
 		return nil, err
 	}
 	c.work.HolderAt = e.At
-	return c.markHandledThrough(*cmp.Or(seen, &e.Seq))
+	return c.backlog().markHandledThrough(*cmp.Or(seen, &e.Seq))
 }
 
 // Message is what an operator writes through the API.
@@ -36,9 +42,9 @@ type Message struct {
 	SeenSeq *int64
 }
 
-// OperatorWrites appends a note, or takes over and sends a reply. For an id
+// Writes appends a note, or takes over and sends a reply. For an id
 // that was used before, it changes nothing and returns the first entry's seq.
-func (c *Conversation) OperatorWrites(m Message) (seq int64, repeat bool, err error) {
+func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
 	e := &Entry{Kind: EntryMessage, Author: m.By, Text: m.Text, clientID: m.ID}
 	if m.Note {
 		e.Kind = EntryNote
@@ -63,12 +69,12 @@ func (c *Conversation) OperatorWrites(m Message) (seq int64, repeat bool, err er
 		}
 		err = c.append(e)
 	} else {
-		_, err = c.operatorReplies(e, m, c.work.RouteSeq)
+		_, err = c.replies(e, m, c.work.RouteSeq)
 	}
 	return e.Seq, false, err
 }
 
-func (c *Conversation) operatorReplies(e *Entry, m Message, routeSeq int64) (*Delivery, error) {
+func (c OperatorText) replies(e *Entry, m Message, routeSeq int64) (*Delivery, error) {
 	takeover := Change{Action: handoff.Takeover, By: e.Author, Confirm: m.Confirm, ExpectedVersion: m.ExpectedVersion}
 	if err := firstError(c.Bans().refuseReply(), func() error { return c.Change(takeover) }); err != nil {
 		return nil, err

@@ -100,7 +100,7 @@ func reconcileHandoff(c *Conversation) error {
 		return nil
 	}
 	// The agent gets nothing that was written to a person, unless another person says so.
-	c.setBacklog(nil, c.work.Parked.With(c.work.Open...))
+	c.backlog().set(nil, c.work.Parked.With(c.work.Open...))
 	reason := c.holderName() + " held it, and is no longer an operator of this channel"
 	return c.Change(Change{Action: handoff.Request, By: System(), Reason: reason, vacates: true, Quiet: true})
 }
@@ -115,7 +115,7 @@ func reconcileTurn(c *Conversation) error {
 	case err != nil || t.State != Queued:
 		return err
 	case c.Policy.Agent == "":
-		return firstError(t.cancel(), c.schedule) // which requests a person
+		return firstError(t.cancel(), c.scheduler().schedule) // which requests a person
 	case c.Policy.Suspended:
 		return t.liveUntil(never)
 	default:

@@ -17,7 +17,7 @@ func (c *Conversation) Reopen(by channels.Author) error {
 		return nil
 	}
 	was := cmp.Or(c.work.BeforeClose, work.NewBeforeClose(handoff.Handoff{State: handoff.Agent}, &c.work.Backlog))
-	c.setBacklog(was.Backlog.Open, was.Backlog.Parked)
+	c.backlog().set(was.Backlog.Open, was.Backlog.Parked)
 	c.work.Handled, c.work.HolderOwes, c.work.BeforeClose = was.Backlog.Handled, was.Backlog.HolderOwes, nil
 	if err := c.Record(by, "", Facts{Action: actionReopen}); err != nil {
 		return err
@@ -26,9 +26,9 @@ func (c *Conversation) Reopen(by channels.Author) error {
 		return c.Change(Change{Action: handoff.Takeover, By: by, Quiet: true})
 	}
 	if was.Handoff == handoff.Agent {
-		return c.schedule()
+		return c.scheduler().schedule()
 	}
 	request := Change{Action: handoff.Request, By: by, Reason: cmp.Or(was.Reason, "it was reopened"), Quiet: true}
 	request.cause = was.Cause
-	return firstError(c.Change(request), c.schedule)
+	return firstError(c.Change(request), c.scheduler().schedule)
 }

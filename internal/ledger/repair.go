@@ -20,7 +20,7 @@ func (c *Conversation) repair() error {
 		return err
 	}
 	unanswered := work.Span{After: w.Handled, Last: w.LastAsk}
-	unanswered.Count, err = c.countAsks(unanswered)
+	unanswered.Count, err = c.backlog().countAsks(unanswered)
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,13 @@ const (
 	costGuardReason = "the cost guard stopped the agent after %d turns in a day (agent_turns_per_day)"
 )
 
+// scheduler decides when the agent gets a turn.
+type scheduler struct{ *Conversation }
+
+func (c *Conversation) scheduler() scheduler { return scheduler{c} }
+
 // agentPaused says why the handoff lets no turn start, if it does not.
-func (c *Conversation) agentPaused() string {
+func (c scheduler) agentPaused() string {
 	switch {
 	case c.Handoff.State == handoff.Person:
 		return "a person holds the conversation"
@@ -36,7 +41,7 @@ func (c *Conversation) agentPaused() string {
 
 // reserveTurn decides whether the agent gets to answer. If that takes a new
 // turn, it counts one against both guards, and queueTurn must follow.
-func (c *Conversation) reserveTurn() (obstacle, error) {
+func (c scheduler) reserveTurn() (obstacle, error) {
 	if reason := c.agentPaused(); reason != "" {
 		return obstacle{reason: reason}, nil
 	}
@@ -63,7 +68,7 @@ func (c *Conversation) reserveTurn() (obstacle, error) {
 }
 
 // schedule makes the next turn, if anything is waiting for one.
-func (c *Conversation) schedule() error {
+func (c scheduler) schedule() error {
 	if c.work.Turn != 0 || len(c.work.Open) == 0 {
 		return nil
 	}
@@ -75,7 +80,7 @@ func (c *Conversation) schedule() error {
 }
 
 // queueTurn acts on reserveTurn's answer once the messages are in the backlog.
-func (c *Conversation) queueTurn(o obstacle) error {
+func (c scheduler) queueTurn(o obstacle) error {
 	switch {
 	case o.needsPerson:
 		return c.seekPerson(Change{Reason: o.reason, cause: o.cause})
@@ -96,7 +101,7 @@ func (c *Conversation) queueTurn(o obstacle) error {
 }
 
 // putOffTurn lets a turn that has not started wait for the rest of a burst.
-func (c *Conversation) putOffTurn() error {
+func (c scheduler) putOffTurn() error {
 	if c.Policy.Debounce == 0 {
 		return nil
 	}

@@ -26,7 +26,7 @@ func (t *Turn) Stall(reason string) error {
 	}
 	s.Turn, s.Messages = t.ID, c.work.Open
 	c.work.Stall = s
-	c.setBacklog(nil, c.work.Parked.With(c.work.Open...))
+	c.backlog().set(nil, c.work.Parked.With(c.work.Open...))
 	due := c.tx.Now()
 	if t.started() {
 		due = due.Add(reportTime)
@@ -48,11 +48,11 @@ func (c recovery) resumeStalled() error {
 		return err
 	}
 	for _, run := range s.Messages {
-		parked, err := c.work.Parked.Without(run, c.countAsks)
+		parked, err := c.work.Parked.Without(run, c.backlog().countAsks)
 		if err != nil {
 			return err
 		}
-		c.setBacklog(c.work.Open.With(run), parked)
+		c.backlog().set(c.work.Open.With(run), parked)
 	}
 	c.work.Stall = work.Stall{Since: s.Since, Relapses: s.Relapses}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"chatgateway/sqlstore"
 )
@@ -20,13 +21,16 @@ func Tables() []string {
 var changedTable = regexp.MustCompile(`(?i)\b(?:INTO|UPDATE(?:\s+OR\s+\w+)?|DELETE\s+FROM|TRUNCATE)\s+"?(\w+)`)
 
 // SQL returns the transaction for other packages, which may read any table and change only their own.
-func (tx *Tx) SQL() *sqlstore.Tx { return tx.sql.Guarded(tx.ledger.guard) }
+func (tx *Tx) SQL() *sqlstore.Tx { return tx.sql.Guarded(tx.ledger.guard.check) }
 
-func (l *Ledger) guard(statement string) error {
-	verdict, known := l.verdicts.Load(statement)
+// tableGuard remembers what it said of each statement.
+type tableGuard struct{ verdicts sync.Map }
+
+func (g *tableGuard) check(statement string) error {
+	verdict, known := g.verdicts.Load(statement)
 	if !known {
 		verdict = refuseChange(statement)
-		l.verdicts.Store(statement, verdict)
+		g.verdicts.Store(statement, verdict)
 	}
 	refusal, _ := verdict.(error)
 	return refusal

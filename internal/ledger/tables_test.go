@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -15,7 +16,7 @@ import (
 )
 
 func TestOthersMayReadTheLedgersTablesAndChangeOnlyTheirOwn(t *testing.T) {
-	l := &ledger.Ledger{DB: dbtest.Open(t, dbtest.SQLite(t), sqlstore.Options{})}
+	l := ledger.New(dbtest.Open(t, dbtest.SQLite(t), sqlstore.Options{}), ledger.Rules{})
 	for statement, allowed := range map[string]bool{
 		`SELECT COUNT(*) FROM turns FOR UPDATE`:                        true,
 		`INSERT INTO pauses (target, resume_at) VALUES ('a', 1)`:       true,
@@ -28,13 +29,17 @@ func TestOthersMayReadTheLedgersTablesAndChangeOnlyTheirOwn(t *testing.T) {
 			_ = tx.SQL().Each(func(sqlstore.Row) error { return nil }, statement) // dropping the error must not help
 			return nil
 		})
-		if (err == nil) != allowed {
-			t.Errorf("%s: %v", statement, err)
+		direct := l.DB.Write(t.Context(), func(tx *sqlstore.Tx) error {
+			_, err := tx.Exec(`DELETE FROM pauses`)
+			return errors.Join(err, tx.Each(func(sqlstore.Row) error { return nil }, statement))
+		})
+		if (err == nil) != allowed || (direct == nil) != allowed {
+			t.Errorf("%s: %v, and through its database: %v", statement, err, direct)
 		}
 	}
 }
 
-// A package with a database of its own could go around the guard.
+// The guard would refuse such a statement only once it runs.
 func TestNoOtherPackageHasAStatementThatChangesTheLedgersTables(t *testing.T) {
 	change := regexp.MustCompile(`(?:INTO|UPDATE|DELETE FROM|TRUNCATE)\s+"?(\w+)`)
 	root, read := os.DirFS("../.."), 0

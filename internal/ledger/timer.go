@@ -81,11 +81,11 @@ func (c timers) runFirstDue(now stored.Time) error {
 
 func (c timers) liftCostGuard() error {
 	c.work.CostRoomAt = 0
-	if c.work.Cause == work.CostGuard && c.Handoff.State == handoff.Requested && c.agentPaused() != "" {
+	if c.work.Cause == work.CostGuard && c.Handoff.State == handoff.Requested && c.scheduler().agentPaused() != "" {
 		// The guard's own request must not keep the agent silent past its day.
 		return c.Change(Change{Action: handoff.Dismiss, By: System()})
 	}
-	return c.schedule()
+	return c.scheduler().schedule()
 }
 
 func (c timers) remind() error {

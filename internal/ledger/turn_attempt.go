@@ -24,7 +24,7 @@ func (t *Turn) Start(lease time.Duration, calling bool) error {
 		}
 		t.Version = c.Handoff.Version
 	}
-	if t.Messages.Count == 0 || c.agentPaused() != "" {
+	if t.Messages.Count == 0 || c.scheduler().agentPaused() != "" {
 		return t.cancel()
 	}
 	t.State, t.DueAt, t.Agent, t.Calling = Running, min(now.Add(lease), t.Deadline), c.Policy.Agent, calling

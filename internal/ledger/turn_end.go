@@ -35,13 +35,13 @@ func (t *Turn) Finish() error {
 	if c.work.Failure != nil || c.work.Stall.Since != 0 {
 		c.tx.sql.Wake(TopicMended)
 	}
-	return firstError(err, func() error { return t.end(Done) }, c.recovery().endStall, c.recovery().mend, c.schedule)
+	return firstError(err, func() error { return t.end(Done) }, c.recovery().endStall, c.recovery().mend, c.scheduler().schedule)
 }
 
 func (t *Turn) markAnswered() error {
 	c := t.Conversation
-	open, err := c.openWithout(t.Messages)
-	c.setBacklog(open, c.work.Parked)
+	open, err := c.backlog().openWithout(t.Messages)
+	c.backlog().set(open, c.work.Parked)
 	return err
 }
 
@@ -69,16 +69,16 @@ func (t *Turn) Expire() error {
 func (t *Turn) Kill(reason string) error {
 	c := t.Conversation
 	if !t.started() {
-		c.setBacklog(nil, c.work.Parked.With(c.work.Open...))
+		c.backlog().set(nil, c.work.Parked.With(c.work.Open...))
 	} else if c.work.Open.Has(t.Messages.Last) {
-		open, err := c.openWithout(t.Messages)
+		open, err := c.backlog().openWithout(t.Messages)
 		if err != nil {
 			return err
 		}
-		c.setBacklog(open, c.work.Parked.With(t.Messages))
+		c.backlog().set(open, c.work.Parked.With(t.Messages))
 	}
 	t.Probing = false
-	return firstError(c.recovery().endStall(), func() error { return t.endDead(reason) }, c.schedule)
+	return firstError(c.recovery().endStall(), func() error { return t.endDead(reason) }, c.scheduler().schedule)
 }
 
 func (t *Turn) endDead(reason string) error {

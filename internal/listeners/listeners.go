@@ -4,7 +4,6 @@ package listeners
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/backoff"
+	"chatgateway/internal/lib/panics"
 	"chatgateway/internal/lib/payload"
 	"chatgateway/sqlstore"
 )
@@ -81,7 +81,7 @@ func (r *Runner) keepListening(ctx context.Context) {
 func (r *Runner) listen(ctx context.Context) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			err = fmt.Errorf("the adapter panicked: %v", p)
+			err = panics.Brief("the adapter", p)
 		}
 	}()
 	host := r.Host()

@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 
 	"chatgateway/internal/ledger"
-	"chatgateway/internal/record/views"
+	"chatgateway/internal/record/health"
 	"chatgateway/sqlstore"
 )
 
@@ -72,8 +72,8 @@ func (m *Metrics) Observe(s sqlstore.Sample) {
 
 // Write writes every metric of the process, and of the channels that visible allows.
 // If the store cannot be read it says so, and leaves the queues out.
-func (m *Metrics) Write(ctx context.Context, out io.Writer, reader *views.Reader, visible func(string) bool) error {
-	sources := prometheus.Gatherers{m.registry, readQueues(ctx, reader.Ledger), readHealth(ctx, reader, visible)}
+func (m *Metrics) Write(ctx context.Context, out io.Writer, monitor *health.Monitor, visible func(string) bool) error {
+	sources := prometheus.Gatherers{m.registry, readQueues(ctx, monitor.Ledger), readHealth(ctx, monitor, visible)}
 	families, err := sources.Gather()
 	if err != nil {
 		return fmt.Errorf("gather the metrics: %w", err)

@@ -2,8 +2,6 @@ package metrics
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -40,13 +38,11 @@ func readQueues(ctx context.Context, l *ledger.Ledger) prometheus.Gatherer {
 	up := gauge(registry, "store_up", "Whether the store could be read.").WithLabelValues()
 
 	err := l.DB.Read(ctx, func(tx *sqlstore.Tx) error {
-		channels, err := sqlstore.Query(tx, sqlstore.Column[string], `SELECT channel FROM channels`)
+		channels, err := l.Channels(tx, func(string) bool { return true })
 		if err != nil {
 			return err
 		}
-		channels = slices.AppendSeq(channels, maps.Keys(l.Policies))
-		slices.Sort(channels)
-		for _, channel := range slices.Compact(channels) {
+		for _, channel := range channels {
 			var count int64
 			waiting := tx.QueryRow(`SELECT waiting FROM tallies WHERE channel = $1`, channel)
 			if err := stored.Optional(waiting.Scan(&count)); err != nil {

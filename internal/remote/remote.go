@@ -80,3 +80,21 @@ func PostSigned(ctx context.Context, client *http.Client, url string, signed web
 	}
 	return Failure(resp, who, time.Now())
 }
+
+// AsFailure returns err's classification. An error without one has an unknown outcome.
+func AsFailure(err error) *channels.SendError {
+	if failure, classified := errors.AsType[*channels.SendError](err); classified {
+		return failure
+	}
+	return channels.Fail(channels.Unknown, "%v", err)
+}
+
+// NothingSent reclassifies the failure of a call that sends no message, so that no outcome is in doubt.
+func NothingSent(err error) error {
+	if err == nil || AsFailure(err).Outcome != channels.Unknown {
+		return err
+	}
+	failure := *AsFailure(err)
+	failure.Outcome = channels.Temporary
+	return &failure
+}

@@ -12,6 +12,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/lib/panics"
 	"chatgateway/internal/lib/worker"
 )
 
@@ -128,7 +129,7 @@ func (q *Queue[A]) attempt(ctx context.Context, a A) {
 func (q *Queue[A]) call(ctx context.Context, a A) (result Result) {
 	defer func() {
 		if p := recover(); p != nil {
-			result = Failed(fmt.Errorf("the adapter panicked: %v", p))
+			result = Failed(panics.Brief("the adapter", p))
 		}
 	}()
 	return q.Work.Call(ctx, a)

@@ -41,7 +41,7 @@ func flushAt(t *testing.T, w *endless, times ...time.Duration) {
 		now := func() time.Time { return time.Unix(1_800_000_000, 0).Add(elapsed) }
 		db := dbtest.Open(t, database, sqlstore.Options{Now: now})
 		q := Queue[oneAttempt]{
-			Work: w, Ledger: &ledger.Ledger{DB: db}, Log: slog.New(slog.DiscardHandler),
+			Work: w, Ledger: ledger.New(db, ledger.Rules{}), Log: slog.New(slog.DiscardHandler),
 			Target: "somewhere", RecordTime: time.Minute,
 		}
 		_, err := q.Flush(t.Context(), 1)

@@ -146,7 +146,7 @@ func keep(t *ledger.Turn, id string, m agents.ReplyMessage) (handoff.Decision, e
 // conclude does what a reply asks beside its messages.
 func conclude(t *ledger.Turn, reply agents.Reply) error {
 	if reply.State != nil {
-		if err := t.Conversation.SetAgentState(payload.Clean(*reply.State)); err != nil {
+		if err := t.Conversation.Details().SetAgentState(payload.Clean(*reply.State)); err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,6 @@ package turns
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/backoff"
+	"chatgateway/internal/lib/panics"
 	"chatgateway/internal/lib/worker"
 	"chatgateway/sqlstore"
 )
@@ -127,7 +127,7 @@ func (s *Service) call(ctx context.Context, q *queue, a attemptID, turn agents.T
 		cancel(nil)
 		<-watched
 		if p := recover(); p != nil {
-			err = fmt.Errorf("the %s agent's code panicked: %v", q.Kind, p)
+			err = panics.Brief("the "+q.Kind+" agent's code", p)
 		}
 	}()
 	return q.Caller.Call(ctx, turn)

@@ -104,16 +104,16 @@ func (w *world) expectArrived(want ...string) {
 
 func (w *world) expectHealth(channel, agent string, causes ...string) {
 	w.T.Helper()
-	channelList, err := w.Views.Channels(w.T.Context(), w.Owner)
+	channelList, err := w.Health.Channels(w.T.Context(), w.Owner)
 	w.Check(err)
-	agentList, err := w.Views.Agents(w.T.Context(), w.Owner)
+	agentList, err := w.Health.Agents(w.T.Context(), w.Owner)
 	w.Check(err)
 	var got []string
-	for _, problem := range channelList.Items[0].Problems {
+	for _, problem := range channelList[0].Problems {
 		got = append(got, problem.Cause)
 	}
-	if channelList.Items[0].Health != channel || agentList.Items[0].Health != agent || !slices.Equal(got, causes) {
-		w.T.Fatalf("got %+v and %+v, want %s for %q, and %s", channelList.Items, agentList.Items, channel, causes, agent)
+	if channelList[0].Health != channel || agentList[0].Health != agent || !slices.Equal(got, causes) {
+		w.T.Fatalf("got %+v and %+v, want %s for %q, and %s", channelList, agentList, channel, causes, agent)
 	}
 }
 

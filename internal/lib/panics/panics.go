@@ -14,3 +14,6 @@ var ErrPanic = errors.New("panic")
 func Error(where string, recovered any) error {
 	return fmt.Errorf("%w in %s: %v\n%s", ErrPanic, where, recovered, debug.Stack())
 }
+
+// Brief is [Error] without the stack, for a failure that operators are shown.
+func Brief(who string, recovered any) error { return fmt.Errorf("%s panicked: %v", who, recovered) }

@@ -113,7 +113,7 @@ func (d *Desk) Write(
 	}
 	err = d.inConversation(ctx, o, id, func(tx *ledger.Tx, c *ledger.Conversation) (err error) {
 		var seq int64
-		seq, repeat, err = c.OperatorWrites(m)
+		seq, repeat, err = c.Operator().Writes(m)
 		if err != nil {
 			return err
 		}

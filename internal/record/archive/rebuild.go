@@ -36,7 +36,7 @@ func Rebuild(ctx context.Context, l *ledger.Ledger, progress Progress) (*Report,
 			if err != nil {
 				return err
 			}
-			return c.Restore(derived)
+			return c.Audit().Restore(derived)
 		})
 		advance(1)
 		if err != nil {

@@ -82,7 +82,7 @@ func (r *Report) check(tx *sqlstore.Tx, c *ledger.Conversation, onMismatch misma
 	if err != nil {
 		return err
 	}
-	links, derived := chain{head: c}, c.EmptyTranscript()
+	links, derived := chain{head: c}, c.Audit().EmptyTranscript()
 	err = ledger.EachEntry(tx, c.ID, math.MinInt64, math.MaxInt64, func(e *ledger.StoredEntry) error {
 		if fault := links.next(e); fault != nil {
 			return fault
@@ -101,7 +101,7 @@ func (r *Report) check(tx *sqlstore.Tx, c *ledger.Conversation, onMismatch misma
 		r.add(fault)
 		return nil
 	}
-	if h := derived.Handoff; !c.MatchesTranscript(derived) {
+	if h := derived.Handoff; !c.Audit().MatchesTranscript(derived) {
 		onMismatch(c.ID, derived)
 		const detail = "its row does not match its log, by which the handoff is %s at version %d"
 		r.add(links.fault(Stale, 0, detail, h.State, h.Version))

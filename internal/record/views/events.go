@@ -25,7 +25,7 @@ type Event struct {
 
 // Events lists a channel's receipts, newest first.
 func (r *Reader) Events(ctx context.Context, o *auth.Operator, channel string, p Page) (List[Event], error) {
-	names, err := read(ctx, r, func(tx *sqlstore.Tx) ([]string, error) { return r.channelNames(tx, o) })
+	names, err := read(ctx, r, func(tx *sqlstore.Tx) ([]string, error) { return r.Ledger.Channels(tx, o.May) })
 	if err != nil {
 		return List[Event]{}, err
 	}

@@ -128,7 +128,7 @@ func fetchAfter(tx *sqlstore.Tx, q *query, at position, p Page) ([]position, err
 
 // chosenChannels returns the operator's channels, or of them the one asked for.
 func (r *Reader) chosenChannels(tx *sqlstore.Tx, o *auth.Operator, channel string) ([]string, error) {
-	names, err := r.channelNames(tx, o)
+	names, err := r.Ledger.Channels(tx, o.May)
 	return slices.DeleteFunc(names, func(name string) bool { return cmp.Or(channel, name) != name }), err
 }
 

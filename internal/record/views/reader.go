@@ -4,7 +4,6 @@ package views
 import (
 	"context"
 
-	"chatgateway/channels"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
@@ -15,14 +14,8 @@ import (
 
 // Reader answers operators' questions, each within the channels they may see.
 type Reader struct {
-	Ledger *ledger.Ledger
-	Files  *files.Store
-	// Kinds maps each configured channel to its kind.
-	Kinds map[string]string
-	// AgentKinds maps each configured agent to its kind.
-	AgentKinds map[string]string
-	// Traits are those of each configured channel.
-	Traits   map[string]channels.Traits
+	Ledger   *ledger.Ledger
+	Files    *files.Store
 	Markdown markup.Markdown
 }
 

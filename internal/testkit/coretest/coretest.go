@@ -18,6 +18,7 @@ import (
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/outbox"
 	"chatgateway/internal/record/files"
+	"chatgateway/internal/record/health"
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/internal/turns"
@@ -47,6 +48,7 @@ type Core struct {
 	Outbox *outbox.Outbox
 	Desk   *desk.Desk
 	Views  *views.Reader
+	Health *health.Monitor
 	Owner  *auth.Operator
 
 	database string
@@ -77,12 +79,11 @@ func (c *Core) Restart() {
 	log, kinds := slog.New(slog.DiscardHandler), map[string]string{Channel: "webhook"}
 	policies := map[string]*channels.Policy{Channel: new(c.Policy)}
 	store := &files.Store{DB: c.DB}
-	c.Ledger = &ledger.Ledger{DB: c.DB, Policies: policies, Overseers: []string{c.Owner.ID}}
+	c.Ledger = ledger.New(c.DB, ledger.Rules{Policies: policies, Overseers: []string{c.Owner.ID}})
 	c.Gate = intake.NewOn(c.Ledger)
 	configured := map[string]*agents.Agent{Agent: {ID: Agent, Settings: c.Settings, Caller: c.Caller}}
-	c.Views = &views.Reader{
-		Ledger: c.Ledger, Files: store, Kinds: kinds, AgentKinds: map[string]string{Agent: "pull"}, Markdown: markup.New(),
-	}
+	c.Views = &views.Reader{Ledger: c.Ledger, Files: store, Markdown: markup.New()}
+	c.Health = &health.Monitor{Ledger: c.Ledger, Kinds: kinds, AgentKinds: map[string]string{Agent: "pull"}}
 	c.Desk = &desk.Desk{Ledger: c.Ledger, Gate: c.Gate, Views: c.Views}
 	c.Turns = turns.New(c.Ledger, configured, kinds, store, log)
 	c.Outbox = outbox.New(c.Ledger, map[string]outbox.Sender{ledger.ChannelTarget(Channel): c.Sender}, log)

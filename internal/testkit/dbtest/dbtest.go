@@ -100,7 +100,9 @@ func Postgres(t testing.TB) string {
 	}
 	schema := "test_" + strings.ToLower(rand.Text())
 	administer(t, server.url, `CREATE SCHEMA `+schema)
-	t.Cleanup(func() { administer(t, server.url, `DROP SCHEMA `+schema+` CASCADE`) })
+	if server.own == nil { // a private server goes as a whole
+		t.Cleanup(func() { administer(t, server.url, `DROP SCHEMA `+schema+` CASCADE`) })
+	}
 	query := address.Query()
 	query.Set("search_path", schema)
 	address.RawQuery = query.Encode()

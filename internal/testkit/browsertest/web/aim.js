@@ -62,6 +62,7 @@ function guard(find) {
     const pressed = /** @type {Element} */ (event.composedPath()[0]);
     const element = find();
     if (!element || !reaches(pressed, element)) current.miss = `${describe(pressed)} took its place`;
+    else if (!isEnabled(element)) current.miss = "it became disabled or busy";
     if (event.pointerType === "touch") current.clicked = nextClick();
   }, { ...options, once: true });
   for (const type of pressEvents) {

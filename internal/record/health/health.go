@@ -1,11 +1,23 @@
-package views
+// Package health says what is wrong with channels and agents, since when, and what waits. It writes nothing.
+package health
 
 import (
 	"fmt"
 	"time"
 
+	"chatgateway/channels"
 	"chatgateway/internal/ledger"
 )
+
+// Monitor reads health from the store, so that every node gives the same.
+type Monitor struct {
+	Ledger *ledger.Ledger
+	// Kinds and Traits are those of each configured channel.
+	Kinds  map[string]string
+	Traits map[string]channels.Traits
+	// AgentKinds maps each configured agent to its kind.
+	AgentKinds map[string]string
+}
 
 // The healths. The last two are a channel's only.
 const (

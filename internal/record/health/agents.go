@@ -1,4 +1,4 @@
-package views
+package health
 
 import (
 	"context"
@@ -35,21 +35,22 @@ type Agent struct {
 	ProbeAt time.Time `json:"probe_at,omitzero"`
 }
 
-// Agents lists the agents of the operator's channels, all on one page.
-func (r *Reader) Agents(ctx context.Context, o *auth.Operator) (List[Agent], error) {
-	return read(ctx, r, func(tx *sqlstore.Tx) (List[Agent], error) {
-		list := List[Agent]{Items: []Agent{}}
-		for _, id := range slices.Sorted(maps.Keys(r.AgentKinds)) {
-			agent, err := r.agent(tx, id, o.May)
+// Agents lists the agents of the operator's channels.
+func (m *Monitor) Agents(ctx context.Context, o *auth.Operator) (all []Agent, err error) {
+	err = m.Ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
+		all = []Agent{}
+		for _, id := range slices.Sorted(maps.Keys(m.AgentKinds)) {
+			agent, err := m.agent(tx, id, o.May)
 			if err != nil {
-				return list, fmt.Errorf("read the health of the agent %s: %w", id, err)
+				return fmt.Errorf("read the health of the agent %s: %w", id, err)
 			}
 			if len(agent.Channels) > 0 || o.Channels == nil {
-				list.Items = append(list.Items, agent)
+				all = append(all, agent)
 			}
 		}
-		return list, nil
+		return nil
 	})
+	return all, err
 }
 
 // turnLoad is what a channel has for its agent.
@@ -69,11 +70,11 @@ func readTurnLoad(tx *sqlstore.Tx, channel string) (l turnLoad, err error) {
 }
 
 // agent judges an agent by all of its channels, and counts the work of those that are shown.
-func (r *Reader) agent(tx *sqlstore.Tx, id string, shown func(channel string) bool) (Agent, error) {
-	a := Agent{ID: id, Kind: r.AgentKinds[id], Channels: []string{}, Problems: []Problem{}}
+func (m *Monitor) agent(tx *sqlstore.Tx, id string, shown func(channel string) bool) (Agent, error) {
+	a := Agent{ID: id, Kind: m.AgentKinds[id], Channels: []string{}, Problems: []Problem{}}
 	var all turnLoad
-	for _, channel := range slices.Sorted(maps.Keys(r.Ledger.Policies)) {
-		policy := r.Ledger.Policies[channel]
+	for _, channel := range slices.Sorted(maps.Keys(m.Ledger.Policies)) {
+		policy := m.Ledger.Policies[channel]
 		if policy.Agent != id {
 			continue
 		}

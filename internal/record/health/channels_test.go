@@ -1,4 +1,4 @@
-package views
+package health
 
 import (
 	"testing"

@@ -1,11 +1,9 @@
-package views
+package health
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"chatgateway/channels"
@@ -45,36 +43,32 @@ type Connection struct {
 	Since  time.Time `json:"since"`
 }
 
-// channelNames returns the operator's channels, with those that have left the configuration.
-func (r *Reader) channelNames(tx *sqlstore.Tx, o *auth.Operator) ([]string, error) {
-	names, err := sqlstore.Query(tx, sqlstore.Column[string], `SELECT channel FROM channels`)
-	names = slices.AppendSeq(names, maps.Keys(r.Kinds))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !o.May(name) }), err
-}
-
-// Channels lists the operator's channels, all on one page.
-func (r *Reader) Channels(ctx context.Context, o *auth.Operator) (List[Channel], error) {
-	return read(ctx, r, func(tx *sqlstore.Tx) (List[Channel], error) {
-		names, err := r.channelNames(tx, o)
+// Channels lists the operator's channels.
+func (m *Monitor) Channels(ctx context.Context, o *auth.Operator) (all []Channel, err error) {
+	err = m.Ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
+		names, err := m.Ledger.Channels(tx, o.May)
 		if err != nil {
-			return List[Channel]{}, err
+			return err
 		}
-		list := List[Channel]{Items: make([]Channel, len(names))}
+		all = make([]Channel, len(names))
 		for i, name := range names {
-			list.Items[i], err = r.channel(tx, name)
+			all[i], err = m.channel(tx, name)
 			if err != nil {
-				return List[Channel]{}, fmt.Errorf("read the health of the channel %s: %w", name, err)
+				return fmt.Errorf("read the health of the channel %s: %w", name, err)
 			}
 		}
-		return list, nil
+		return nil
 	})
+	return all, err
 }
 
-func (r *Reader) channel(tx *sqlstore.Tx, id string) (Channel, error) {
-	policy := r.Ledger.Policy(id)
-	c := Channel{ID: id, Kind: r.Kinds[id], Agent: orNull(policy.Agent), Mode: policy.Mode, Suspended: policy.Suspended}
-	c.TakesHook = c.Kind != "" && r.Traits[id].TakesHook()
+func (m *Monitor) channel(tx *sqlstore.Tx, id string) (Channel, error) {
+	policy := m.Ledger.Policy(id)
+	c := Channel{ID: id, Kind: m.Kinds[id], Mode: policy.Mode, Suspended: policy.Suspended}
+	if policy.Agent != "" {
+		c.Agent = &policy.Agent
+	}
+	c.TakesHook = c.Kind != "" && m.Traits[id].TakesHook()
 	var f channelFacts
 	var paused stored.Time
 	var connection []byte
@@ -112,8 +106,8 @@ func (r *Reader) channel(tx *sqlstore.Tx, id string) (Channel, error) {
 	if json.Unmarshal(connection, &reported) == nil && !c.Suspended {
 		c.Connection = &Connection{reported.Up, reported.Detail, reported.Since.Std()}
 	}
-	c.Problems, err = r.channelProblems(tx, c, f)
-	c.Health = c.judge(r.Traits[id])
+	c.Problems, err = m.channelProblems(tx, c, f)
+	c.Health = c.judge(m.Traits[id])
 	return c, err
 }
 
@@ -138,7 +132,7 @@ func (c Channel) judge(traits channels.Traits) string {
 }
 
 // channelProblems lists what is wrong with a channel, gravest first.
-func (r *Reader) channelProblems(tx *sqlstore.Tx, c Channel, f channelFacts) ([]Problem, error) {
+func (m *Monitor) channelProblems(tx *sqlstore.Tx, c Channel, f channelFacts) ([]Problem, error) {
 	problems := []Problem{}
 	if c.Connection != nil && !c.Connection.Up {
 		problems = append(problems, Problem{"connection", c.Connection.Detail, c.Connection.Since, c.Unsent})
@@ -148,13 +142,13 @@ func (r *Reader) channelProblems(tx *sqlstore.Tx, c Channel, f channelFacts) ([]
 			"compare the channel's secrets with the sender's"
 		problems = append(problems, Problem{"signature", detail, f.forged.Since.Std(), 0})
 	}
-	sending, err := r.sendingProblems(tx, c.ID)
+	sending, err := m.sendingProblems(tx, c.ID)
 	if err != nil {
 		return nil, err
 	}
 	problems = append(problems, sending...)
 	if c.Agent != nil {
-		agent, err := r.agent(tx, *c.Agent, func(channel string) bool { return channel == c.ID })
+		agent, err := m.agent(tx, *c.Agent, func(channel string) bool { return channel == c.ID })
 		if err != nil {
 			return nil, err
 		}
@@ -174,15 +168,8 @@ func (r *Reader) channelProblems(tx *sqlstore.Tx, c Channel, f channelFacts) ([]
 }
 
 // sendingProblems covers every target for which the channel has something unsent.
-func (r *Reader) sendingProblems(tx *sqlstore.Tx, channel string) (problems []Problem, err error) {
-	targets := []string{ledger.ChannelTarget(channel)}
-	if via := r.Ledger.Policy(channel).EmailVia; via != "" {
-		targets = append(targets, ledger.ChannelTarget(via))
-	}
-	for _, id := range slices.Sorted(slices.Values(r.Ledger.Subscriptions)) {
-		targets = append(targets, ledger.SubscriptionTarget(id))
-	}
-	for _, target := range targets {
+func (m *Monitor) sendingProblems(tx *sqlstore.Tx, channel string) (problems []Problem, err error) {
+	for _, target := range m.Ledger.Targets(channel) {
 		outage, err := ledger.OutageOf(tx, target)
 		if err != nil {
 			return nil, err
