@@ -16,12 +16,13 @@ const (
 	Handback Action = "handback" // needs [Event.Operator]
 	Close    Action = "close"    // the platform's thread was closed
 	Move     Action = "move"     // the thread goes on under Event.Names and Event.Route
+	Release  Action = "release"  // the guess on which messages were held was wrong; see [Event.Doubtful]
 )
 
 // Known reports whether a is one of the actions.
 func (a Action) Known() bool {
 	switch a {
-	case Say, Ask, Takeover, Handback, Close, Move:
+	case Say, Ask, Takeover, Handback, Close, Move, Release:
 		return true
 	}
 	return false

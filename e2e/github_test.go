@@ -310,10 +310,10 @@ func TestGitHubPrivateMemberTakesOverThoughGitHubWasDown(t *testing.T) {
 	r := startGitHub(t, githubtest.New(t), apptest.Echo, map[string]string{"notices": "{joined: Hello}"})
 	thread, conversation := r.ask("Help")
 	r.awaitSent(conversation)
-	comment := r.doubted(thread, githubtest.PrivateMember(), 2)
-	r.Get("/v1/inbox").Has("items.0.kind", "message_held")
+	comment := r.doubted(thread, githubtest.PrivateMember(), 3)
 	r.Restart()
 	r.deliver(thread.Comment(githubtest.Visitor(), "Hello?").Created()).Expect(202).Has("status", "held")
+	r.Get("/v1/inbox").Has("items.0.kind", "message_held")
 	r.deliver(comment).Expect(200).Has("duplicate", "true")
 	r.deliver(thread.Comment(githubtest.Visitor(), "Thanks").Created()).Expect(202).Has("status", "held")
 	r.Get(conversation).Has("handoff.state", "person", "handoff.operator", "github:106")
@@ -322,6 +322,18 @@ func TestGitHubPrivateMemberTakesOverThoughGitHubWasDown(t *testing.T) {
 
 	r.Post(conversation+"/handback", `{"confirm": true}`).Expect(200)
 	r.deliver(thread.Comment(githubtest.Visitor(), "More").Created()).Expect(202).Has("status", "accepted")
+}
+
+func TestAQuestionHeldInDoubtIsAnsweredOnceGitHubIsBack(t *testing.T) {
+	t.Parallel()
+	r := startGitHub(t, githubtest.New(t), apptest.Echo, nil)
+	thread, conversation := r.ask("Help")
+	r.awaitSent(conversation)
+	r.doubted(thread, githubtest.Bystander(), 2)
+	r.deliver(thread.Comment(githubtest.Visitor(), "Hello?").Created()).Expect(202).Has("status", "held")
+	r.Restart() // instead of a minute's wait
+	r.hub.AwaitPosted(2)
+	r.Get(conversation+"/turns").Has("items.#.messages", "[1,1]")
 }
 
 func TestAReplyWaitsUntilGitHubSaysWhoCommented(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"chatgateway/internal/record/archive"
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/internal/testkit/standin"
 	"chatgateway/internal/testkit/standin/mailtest"
 	"chatgateway/internal/testkit/standin/telegramtest"
@@ -67,19 +68,12 @@ func TestEveryReleasedDatabaseOpensWhole(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func openReleased(t *testing.T, name, database string) {
 	var was released
 	file := filepath.Join(t.TempDir(), "released.db")
-	unpacked := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(name + ".db.gz")))))))
-	must(0, os.WriteFile(file, unpacked, 0o600))
-	must(0, json.Unmarshal(must(os.ReadFile(name+".json")), &was))
+	unpacked := need.Value(io.ReadAll(need.Value(gzip.NewReader(bytes.NewReader(need.Value(os.ReadFile(name + ".db.gz")))))))
+	need.Value(0, os.WriteFile(file, unpacked, 0o600))
+	need.Value(0, json.Unmarshal(need.Value(os.ReadFile(name+".json")), &was))
 	if report, _, err := archive.Restore(
 		t.Context(),
 		file,
@@ -241,18 +235,18 @@ subscriptions: {crm: {url: %[3]q, secret: "${SECRET}", types: [conversation.clos
 	expectEveryKindOfRow(t, r.Database)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	must(packer.Write(must(os.ReadFile(r.Database))))
-	must(0, packer.Close())
-	must(0, os.WriteFile(name+".db.gz", packed.Bytes(), 0o644))
-	must(0, os.WriteFile(name+".json", must(json.Marshal(was)), 0o644))
+	need.Value(packer.Write(need.Value(os.ReadFile(r.Database))))
+	need.Value(0, packer.Close())
+	need.Value(0, os.WriteFile(name+".db.gz", packed.Bytes(), 0o644))
+	need.Value(0, os.WriteFile(name+".json", need.Value(json.Marshal(was)), 0o644))
 }
 
 // Only PostgreSQL keeps leases, and those are gone at a stop.
 func expectEveryKindOfRow(t *testing.T, database string) {
 	db := dbtest.Open(t, database, sqlstore.Options{ReadOnly: true})
 	defer db.Close()
-	must(0, db.Read(t.Context(), func(tx *sqlstore.Tx) error {
-		for _, table := range must(sqlstore.Query(tx, sqlstore.Column[string], `SELECT name FROM pragma_table_list
+	need.Value(0, db.Read(t.Context(), func(tx *sqlstore.Tx) error {
+		for _, table := range need.Value(sqlstore.Query(tx, sqlstore.Column[string], `SELECT name FROM pragma_table_list
 			WHERE schema = 'main' AND type IN ('table', 'virtual') AND name <> 'leases'`)) {
 			if tx.QueryRow(`SELECT 1 FROM `+table).Scan(new(int)) != nil {
 				t.Fatalf("%s has no row", table)

@@ -166,6 +166,8 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	switch {
 	case ev.Action == channels.Move:
 		err = c.Inbound().Move(arrival)
+	case ev.Action == channels.Release:
+		issued.Reason, err = release(c)
 	case ev.Action != channels.Say:
 		issued.Reason, err = change(c, ev, kept)
 	case c.Closes().CameWith(ev):
@@ -199,6 +201,15 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 		return receipt{}, err
 	}
 	return issued, s.issue(r, issued)
+}
+
+// release has a conversation's held messages answered, and says why not if it cannot.
+func release(c *ledger.Conversation) (reason string, err error) {
+	err = c.Held().Release(ledger.System())
+	if refusal, refused := errors.AsType[*channels.Refusal](err); refused {
+		return refusal.Detail, nil
+	}
+	return "", err
 }
 
 // change applies a handoff action from the platform, and says why not if it cannot.

@@ -12,6 +12,7 @@ import (
 
 	"chatgateway/internal/testkit/coretest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/sqlstore"
 )
 
@@ -22,7 +23,7 @@ func TestWhatTheStandbyLacksIsNeverAcknowledged(t *testing.T) {
 	primary := dbtest.NewServer(t)
 	standby, replication := primary.Standby(t)
 	db := hasty(t, dbtest.Either(standby.URL, primary.URL))
-	must(t, put(t, db, "safe"))
+	need.NoError(t, put(t, db, "safe"))
 	replication.Block()
 
 	// PostgreSQL tells the client of a cancelled wait that the commit succeeded.
@@ -41,7 +42,7 @@ func TestWhatTheStandbyLacksIsNeverAcknowledged(t *testing.T) {
 	// Nobody stops the old primary.
 	standby.Promote(t)
 	if put(t, db, "moved") != nil {
-		must(t, put(t, db, "moved"))
+		need.NoError(t, put(t, db, "moved"))
 	}
 	if got := stored(t, db); !found || !slices.Equal(got, []string{"moved", "safe"}) {
 		t.Errorf("found %v; the new primary has %q", found, got)
@@ -108,14 +109,14 @@ func TestAPromotionUnderLoadLosesAndDoublesNothing(t *testing.T) {
 func TestConnectionsThatTurnReadOnlyAreLeft(t *testing.T) {
 	t.Parallel()
 	old, next := dbtest.NewServer(t), dbtest.NewServer(t)
-	must(t, put(t, open(t, next.URL), "on the next"))
+	need.NoError(t, put(t, open(t, next.URL), "on the next"))
 	both, single := open(t, dbtest.Either(old.URL, next.URL)), open(t, old.URL)
 	fillPool(t, both, 8)
 	old.Exec(t, `ALTER SYSTEM SET default_transaction_read_only = on`)
 	old.Exec(t, `SELECT pg_reload_conf()`)
 	old.Await(t, `SELECT current_setting('transaction_read_only') = 'on'`)
 	fails(t, put(t, single, "nowhere"), "name the primary")
-	must(t, put(t, both, "written"))
+	need.NoError(t, put(t, both, "written"))
 	if got := stored(t, both); !slices.Equal(got, []string{"on the next", "written"}) {
 		t.Errorf("got %q", got)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"chatgateway/internal/testkit/coretest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/sqlstore"
 )
 
@@ -72,7 +73,7 @@ func TestWhatPgBouncerCannotDoComesWithItsCure(t *testing.T) {
 	fails(t, opening(small+"&search_path=gateway"), "ALTER ROLE")
 	fails(t, opening(small+"&pool_max_conns=many"), "from 2 to 1000")
 	first := hasty(t, small)
-	must(t, nap(t, first, 0.5)) // the server knows the session by another process id than the pooler gave
+	need.NoError(t, nap(t, first, 0.5)) // the server knows the session by another process id than the pooler gave
 	fillPool(t, first, 3)
 	server.Await(t, `SELECT COUNT(*) = 4 FROM pg_stat_activity WHERE application_name LIKE '% serve:%'`)
 	fails(t, opening(small), "default_pool_size")
@@ -80,18 +81,18 @@ func TestWhatPgBouncerCannotDoComesWithItsCure(t *testing.T) {
 	// Others fill the pool of a node that is running.
 	tiny := server.PgBouncer(t, "pool_mode = transaction", "default_pool_size = 1")
 	running, other := hasty(t, tiny), dbtest.Open(t, tiny, sqlstore.Options{Patient: true})
-	must(t, other.Read(t.Context(), func(*sqlstore.Tx) error {
+	need.NoError(t, other.Read(t.Context(), func(*sqlstore.Tx) error {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		fails(t, running.Write(ctx, func(tx *sqlstore.Tx) error { return insert(tx, "crowded out") }), "default_pool_size")
 		return nil
 	}))
-	must(t, put(t, running, "there is room again"))
+	need.NoError(t, put(t, running, "there is room again"))
 
 	// A pooler loses a prepared statement long after the start.
 	db := open(t, server.URL)
 	fails(t, db.Write(t.Context(), func(tx *sqlstore.Tx) error {
-		must(t, insert(tx, "prepared here too"))
+		need.NoError(t, insert(tx, "prepared here too"))
 		_, _ = tx.Exec(`DEALLOCATE ALL`)
 		return insert(tx, "lost")
 	}), "cache_describe")
@@ -119,5 +120,5 @@ func TestADatabaseMustBelongToItsUser(t *testing.T) {
 		network.Silence()
 		return insert(tx, "lost")
 	}), "went silent")
-	must(t, put(t, db, "mine"))
+	need.NoError(t, put(t, db, "mine"))
 }

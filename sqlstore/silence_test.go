@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/sqlstore"
 )
 
@@ -18,13 +19,6 @@ func hasty(t *testing.T, database string) *sqlstore.DB {
 
 func put(t *testing.T, db *sqlstore.DB, name string) error {
 	return db.Write(t.Context(), func(tx *sqlstore.Tx) error { return insert(tx, name) })
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func fails(t *testing.T, err error, want string) {
@@ -56,8 +50,8 @@ func TestASilentPoolIsLeftAllAtOnce(t *testing.T) {
 	db := hasty(t, network.URL)
 	fillPool(t, db, 16)
 	network.Silence()
-	must(t, put(t, db, "after"))
-	must(t, db.Ready(t.Context()))
+	need.NoError(t, put(t, db, "after"))
+	need.NoError(t, db.Ready(t.Context()))
 }
 
 func TestASilentTransactionFailsAndLetsGoOfItsLocks(t *testing.T) {
@@ -67,11 +61,11 @@ func TestASilentTransactionFailsAndLetsGoOfItsLocks(t *testing.T) {
 		network := dbtest.NewProxy(t, database)
 		db := dbtest.Open(t, network.URL, sqlstore.Hasty(sqlstore.Options{Patient: patient}))
 		fails(t, db.Write(t.Context(), func(tx *sqlstore.Tx) error {
-			must(t, insert(tx, "contested"))
+			need.NoError(t, insert(tx, "contested"))
 			network.Silence()
 			return insert(tx, "lost")
 		}), "went silent")
-		must(t, put(t, open(t, database), "contested"))
+		need.NoError(t, put(t, open(t, database), "contested"))
 	}
 }
 
@@ -107,15 +101,15 @@ func TestANodeFreesTheLocksOfOneThatIsCutOffMidAnswer(t *testing.T) {
 		})
 	}()
 	<-locked
-	must(t, put(t, other, "contested"))
-	must(t, lost.Close())
+	need.NoError(t, put(t, other, "contested"))
+	need.NoError(t, lost.Close())
 	fails(t, <-ended, "closed")
 }
 
 func TestLongWorkIsNotTakenForSilence(t *testing.T) {
 	t.Parallel()
 	database := dbtest.Postgres(t)
-	must(t, open(t, database).Close())
+	need.NoError(t, open(t, database).Close())
 	var nodes sync.WaitGroup
 	for range 2 {
 		nodes.Go(func() {
@@ -144,7 +138,7 @@ func TestAStartThatFallsSilentFailsAndHoldsUpNoOther(t *testing.T) {
 		network.SilenceAfter(moment)
 		_, err := sqlstore.Open(t.Context(), network.URL, sqlstore.Hasty(sqlstore.Options{}))
 		fails(t, err, "went silent")
-		must(t, put(t, open(t, database), moment))
+		need.NoError(t, put(t, open(t, database), moment))
 	}
 }
 
@@ -158,7 +152,7 @@ func TestASilentListenerListensAgain(t *testing.T) {
 	for _, topic := range []string{"before", "after"} {
 		watcher := db.Watch(topic)
 		defer watcher.Close()
-		must(t, other.Write(ctx, func(tx *sqlstore.Tx) error { tx.Wake(topic); return nil }))
+		need.NoError(t, other.Write(ctx, func(tx *sqlstore.Tx) error { tx.Wake(topic); return nil }))
 		if !watcher.Woken(ctx) {
 			t.Fatalf("no wake-up came %s the silence", topic)
 		}
@@ -175,9 +169,9 @@ func TestWhenNothingAnswersEveryWaitEnds(t *testing.T) {
 		return insert(tx, "lost")
 	}), "nor on a new connection")
 	network.Unblock()
-	must(t, put(t, db, "back"))
+	need.NoError(t, put(t, db, "back"))
 	network.Block()
-	must(t, db.Close())
+	need.NoError(t, db.Close())
 }
 
 func TestALeaseSurvivesASilence(t *testing.T) {
@@ -186,7 +180,7 @@ func TestALeaseSurvivesASilence(t *testing.T) {
 	network := dbtest.NewProxy(t, database)
 	db, other := hasty(t, network.URL), open(t, database)
 	expiry := func() (at int64) {
-		must(t, other.Read(t.Context(), func(tx *sqlstore.Tx) error {
+		need.NoError(t, other.Read(t.Context(), func(tx *sqlstore.Tx) error {
 			return tx.QueryRow(`SELECT COALESCE(MAX(expires_at), 0) FROM leases`).Scan(&at)
 		}))
 		return at
@@ -212,7 +206,7 @@ func TestReadyNoticesAStuckWorker(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, database string) {
 		db := hasty(t, database)
-		must(t, db.Read(t.Context(), func(*sqlstore.Tx) error {
+		need.NoError(t, db.Read(t.Context(), func(*sqlstore.Tx) error {
 			for began := time.Now(); time.Since(began) < 4*time.Second; time.Sleep(20 * time.Millisecond) {
 				if err := db.Ready(t.Context()); err != nil {
 					fails(t, err, "stuck")
@@ -222,7 +216,7 @@ func TestReadyNoticesAStuckWorker(t *testing.T) {
 			t.Error("the database stayed ready")
 			return nil
 		}))
-		must(t, db.Ready(t.Context()))
+		need.NoError(t, db.Ready(t.Context()))
 	})
 }
 
@@ -245,8 +239,8 @@ func TestAnIdleSessionIsNotTakenForSilentAfterASlowWrite(t *testing.T) {
 	t.Parallel()
 	db := hasty(t, dbtest.Postgres(t))
 	db.StarveWrites()
-	must(t, db.Write(t.Context(), func(tx *sqlstore.Tx) error {
-		must(t, insert(tx, "before"))
+	need.NoError(t, db.Write(t.Context(), func(tx *sqlstore.Tx) error {
+		need.NoError(t, insert(tx, "before"))
 		time.Sleep(time.Second) // five times what the watchdog allows a wait
 		return insert(tx, "after")
 	}))

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"chatgateway/internal/testkit/need"
 	"chatgateway/webhooks"
 )
 
@@ -17,7 +18,7 @@ func FuzzNoHeaderMakesAnotherBodyVerify(f *testing.F) {
 		webhooks.Standard, webhooks.Stripe, webhooks.Slack, webhooks.GitHub,
 		plain(webhooks.Format{}), plain(webhooks.Format{Prefix: "v1=", Encoding: "base64"}),
 	} {
-		scheme := must(construct(current, previous))
+		scheme := need.Value(construct(current, previous))
 		schemes = append(schemes, scheme)
 		for _, values := range scheme.Sign("id", []byte(body), now).Header {
 			f.Add(body, values[0])
@@ -46,7 +47,7 @@ func FuzzNoHeaderMakesAnotherBodyVerify(f *testing.F) {
 }
 
 func FuzzOnlyTheSecretOpensASecretURL(f *testing.F) {
-	scheme := must(webhooks.SecretURL(current))
+	scheme := need.Value(webhooks.SecretURL(current))
 	for _, path := range []string{current, current + "/", current[1:], "", "/"} {
 		f.Add(path)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-github/v93/github"
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"chatgateway/internal/testkit/need"
 	"chatgateway/webhooks"
 )
 
@@ -24,13 +25,6 @@ type constructor func(...string) (*webhooks.Scheme, error)
 
 func plain(f webhooks.Format) constructor {
 	return func(secrets ...string) (*webhooks.Scheme, error) { return webhooks.HMAC(f, secrets...) }
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func request(body string, header ...string) webhooks.Request {
@@ -49,9 +43,9 @@ func TestPublishedVectors(t *testing.T) {
 		hello, hub         = "Hello, World!", "757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
 		jefe               = "what do ya want for nothing?"
 	)
-	std := must(webhooks.Standard("whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"))
-	gh := must(webhooks.GitHub("It's a Secret to Everybody"))
-	in64 := must(webhooks.HMAC(webhooks.Format{Header: "X-Mac", Prefix: "v=", Encoding: "base64"}, "Jefe"))
+	std := need.Value(webhooks.Standard("whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"))
+	gh := need.Value(webhooks.GitHub("It's a Secret to Everybody"))
+	in64 := need.Value(webhooks.HMAC(webhooks.Format{Header: "X-Mac", Prefix: "v=", Encoding: "base64"}, "Jefe"))
 	headers := func(family, id, signature string) webhooks.Request {
 		return request(payload, family+"-id", id, family+"-timestamp", stamp, family+"-signature", signature)
 	}
@@ -82,7 +76,7 @@ func TestPublishedVectors(t *testing.T) {
 			request(hello, "X-Hub-Signature-256", "sha1=01dc10d0c83e72ed246219cdd91669667fe2ca59"), nil,
 		},
 		{
-			"hex", must(webhooks.HMAC(webhooks.Format{}, "Jefe")),
+			"hex", need.Value(webhooks.HMAC(webhooks.Format{}, "Jefe")),
 			request(jefe, "X-Signature", "5BDCC146BF60754E6A042426089575C75A003F089D2739839DEC58B964EC3843"),
 			&webhooks.Proof{Replayable: true},
 		},
@@ -104,7 +98,7 @@ func TestPublishedVectors(t *testing.T) {
 
 func TestAgreesWithOtherLibraries(t *testing.T) {
 	now, raw := time.Now(), []byte(body)
-	std, theirs := must(webhooks.Standard(current)), must(standard.NewWebhook(current))
+	std, theirs := need.Value(webhooks.Standard(current)), need.Value(standard.NewWebhook(current))
 	verify := func(s *webhooks.Scheme, header ...string) error {
 		_, err := s.Verify(request(body, header...), now)
 		return err
@@ -112,11 +106,11 @@ func TestAgreesWithOtherLibraries(t *testing.T) {
 	for name, err := range map[string]error{
 		"from standard": verify(
 			std, "webhook-id", "m", "webhook-timestamp", fmt.Sprint(now.Unix()), "webhook-signature",
-			must(theirs.Sign("m", now, raw)),
+			need.Value(theirs.Sign("m", now, raw)),
 		),
 		"to standard": theirs.Verify(raw, std.Sign("m", raw, now).Header),
 		"to github": github.ValidateSignature(
-			must(webhooks.GitHub(current)).Sign("d", raw, now).Header.Get("X-Hub-Signature-256"), raw, []byte(current),
+			need.Value(webhooks.GitHub(current)).Sign("d", raw, now).Header.Get("X-Hub-Signature-256"), raw, []byte(current),
 		),
 	} {
 		if err != nil {
@@ -128,7 +122,7 @@ func TestAgreesWithOtherLibraries(t *testing.T) {
 // The headers were recorded from GenerateTestSignedPayload of github.com/stripe/stripe-go v85.0.0 (MIT),
 // whose validation accepts them.
 func TestAgreesWithStripesLibrary(t *testing.T) {
-	scheme, at := must(webhooks.Stripe(current)), time.Unix(1700000000, 0)
+	scheme, at := need.Value(webhooks.Stripe(current)), time.Unix(1700000000, 0)
 	for payload, header := range map[string]string{
 		body:             "t=1700000000,v1=92819f389e768888a924a09bab906a541cdac8e01c367804f24b5d4e99462a01",
 		"":               "t=1700000000,v1=158a48a8935d963cc1ffcb82359ba386622fdf7b7df9e54536f8521b7526f93b",
@@ -161,10 +155,10 @@ func TestEveryScheme(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			now := time.Unix(1_700_000_000, 0)
 			sign := func(age time.Duration, secrets ...string) webhooks.Request {
-				return must(c.build(secrets...)).Sign("id", []byte(body), now.Add(-age))
+				return need.Value(c.build(secrets...)).Sign("id", []byte(body), now.Add(-age))
 			}
 			expect := func(what string, valid bool, r webhooks.Request, secrets ...string) {
-				_, err := must(c.build(secrets...)).Verify(r, now)
+				_, err := need.Value(c.build(secrets...)).Verify(r, now)
 				if valid != (err == nil) ||
 					err != nil && (!errors.Is(err, webhooks.ErrBadSignature) || strings.Contains(err.Error(), "whsec_")) {
 					t.Errorf("%s: %v", what, err)
@@ -203,7 +197,7 @@ func TestUnusableSettings(t *testing.T) {
 }
 
 func TestPathSecretThatEndsInASlash(t *testing.T) {
-	if _, err := must(
+	if _, err := need.Value(
 		webhooks.SecretURL("/0123456789/abcdef/"),
 	).Verify(webhooks.Request{PathSecret: "0123456789/abcdef"}, time.Now()); err != nil {
 		t.Error(err)

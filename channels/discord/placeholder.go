@@ -76,7 +76,11 @@ func (a *adapter) original(ctx context.Context, r route) (message, error) {
 		return message{}, errNoInteraction
 	}
 	m, err := asInteraction[message](ctx, a.rest, r.Token, raw(http.MethodGet, a.originalEndpoint(r), nil))
-	return m, remote.NothingSent(interactionFailure(err, r))
+	err = interactionFailure(err, r)
+	if errors.Is(err, errNoInteraction) {
+		return m, err
+	}
+	return m, remote.NothingSent(err)
 }
 
 func (a *adapter) originalEndpoint(r route) string {

@@ -10,14 +10,14 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/quoted"
-	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 func corpus(t *testing.T) string {
 	t.Helper()
 	root := os.Getenv("GATEWAY_CORPUS")
 	if root == "" {
-		dbtest.Missing(t, "GATEWAY_CORPUS does not name a folder of recorded mail")
+		need.Missing(t, "GATEWAY_CORPUS does not name a folder of recorded mail")
 	}
 	return root
 }

@@ -8,6 +8,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/testkit/heaptest"
+	"chatgateway/internal/testkit/need"
 )
 
 const (
@@ -34,6 +35,7 @@ func beside(n int, part string) string {
 }
 
 func TestOddMailCostsInLineWithItsLength(t *testing.T) {
+	need.FullRun(t)
 	file := "Content-Type: image/png\r\n" + asBase64 + filled(strings.Repeat("A", 76)+"\r\n")
 	strayMail := "Content-Type: message/rfc822\r\n\r\n" + aReply + asBase64 + "SGkh" + strings.Repeat("!", maxStrayBytes/2)
 	longType := "Content-Type: a/b" + strings.Repeat("; a="+strings.Repeat("x", 100), 90) + "\r\n\r\nx"
@@ -82,6 +84,7 @@ func TestAReplyOfTooManyLinesStaysWhole(t *testing.T) {
 }
 
 func TestATextTooLongToDecodeSaysSo(t *testing.T) {
+	need.FullRun(t)
 	spaces := strings.Repeat(" ", maxText/2) + "<b>"
 	ev := receive(t, []byte(aReply+inHTML+"Grün"+strings.Repeat(spaces, 9)+"more"))
 	equal(t, "HTML", ev.Text, "Grün"+cutMark)

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -24,8 +25,8 @@ func (a *adapter) decide(ctx context.Context, ev *channels.Event, t thread, to r
 	ev.Operator, ev.Aside, ev.KnownOnly = v.operator, v.aside, v.knownOnly
 	switch {
 	case authors == unknownStanding:
-		d := doubt{Thread: t.key(), Comment: p.id, UserID: p.author.id, Login: p.author.login, At: now}
-		ev.Aside, ev.Doubtful, ev.Cursor = d.String(), true, d.cursor()
+		d := doubt{Thread: to, Comment: p.id, UserID: p.author.id, Login: p.author.login, At: now}
+		ev.Aside, ev.Doubtful, ev.Cursor = cmp.Or(v.aside, d.String()), v.aside == "", d.cursor()
 		return nil
 	case t.personal:
 		return nil

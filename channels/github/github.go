@@ -4,6 +4,7 @@ package github
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"time"
@@ -74,6 +75,8 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 }
 
 func (a *adapter) SetHost(host channels.Host) { a.doubts.host = host }
+
+func (a *adapter) Tend(ctx context.Context) error { return a.doubts.reviewAll(ctx, time.Now()) }
 
 func (a *adapter) Traits() channels.Traits {
 	if a.api == nil {

@@ -59,7 +59,7 @@ func TestASlowAnswerHoldsUpNoDelivery(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	in, err := r.adapter.Receive(ctx, channels.Request{Header: d.Header(), Body: d.Body, At: time.Now()})
-	if err != nil || !in.Event.Doubtful || in.Event.Text != "Mine." {
+	if err != nil || in.Event.Cursor.Name == "" || in.Event.Text != "Mine." {
 		t.Errorf("got %+v, %v", in.Event, err)
 	}
 }
@@ -68,7 +68,7 @@ func TestARateLimitStopsTheAsking(t *testing.T) {
 	r := newRig(t)
 	r.Limit(0, time.Now().Add(time.Hour))
 	for _, by := range []gh.User{gh.Bystander(), gh.Triager()} {
-		equal(t, "held", r.receive(r.issue().Comment(by, "Hm").Created()).Doubtful, true)
+		equal(t, "in doubt", r.receive(r.issue().Comment(by, "Hm").Created()).Cursor.Name != "", true)
 	}
 	equal(t, "look-ups", r.permissionCalls(), 1)
 }

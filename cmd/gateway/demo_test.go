@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/apptest"
-	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 // demo is the gateway without a configuration, and what it printed.
@@ -93,7 +93,7 @@ func TestTheDemoPrintsWhatWorksAndSurvivesARestart(t *testing.T) {
 
 func TestTheDemosCurlLineWorksAsPrinted(t *testing.T) {
 	if _, err := exec.LookPath("curl"); err != nil {
-		dbtest.Missing(t, "no curl on PATH")
+		need.Missing(t, "no curl on PATH")
 	}
 	f := newFolder(t, "")
 	d := f.demo()

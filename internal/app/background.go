@@ -66,7 +66,7 @@ func (w *wiring) loops(calls context.Context) []loop {
 func (w *wiring) channelLoops(id string, c *config.Channel) (loops []loop) {
 	if keeper, ok := c.Adapter.(channels.Keeper); ok {
 		loops = append(loops, loop{lease: "tend/" + id, run: func(ctx context.Context) {
-			worker.Every(ctx, w.log.With("channel", id), "renew a credential", tendEvery, keeper.Tend)
+			worker.Every(ctx, w.log.With("channel", id), "tend a channel", tendEvery, keeper.Tend)
 		}})
 	}
 	if c.Policy.Suspended {

@@ -98,7 +98,7 @@ func (l *Ledger) DeleteDroppedBlob(ctx context.Context) (wait time.Duration, err
 		return stored.Optional(tx.QueryRow(next, stored.TimeOf(tx.Now())).Scan(&blob))
 	})
 	if err != nil || blob == 0 {
-		return stagedLife, err
+		return stagedLife / 10, err
 	}
 	return 0, l.Write(ctx, func(tx *Tx) error {
 		// The lock settles a race with a message that keeps it at the last moment.

@@ -10,7 +10,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
 	. "chatgateway/internal/testkit/agentstest"
-	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 // TypeScript refuses an unknown field, a wrong type or a wrong word in a literal, as OpenAI's API does.
@@ -39,7 +39,7 @@ func typeCheck(t *testing.T, source string) {
 	t.Helper()
 	modules, _ := filepath.Abs("../../../node_modules")
 	if _, err := os.Stat(filepath.Join(modules, "openai")); err != nil {
-		dbtest.Missing(t, "no openai package (run npm ci at the project's root)")
+		need.Missing(t, "no openai package (run npm ci at the project's root)")
 	}
 	dir := t.TempDir()
 	if err := os.Symlink(modules, filepath.Join(dir, "node_modules")); err != nil {

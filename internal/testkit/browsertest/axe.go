@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 // ExpectAccessible fails the test for each serious or critical finding of
@@ -32,6 +32,6 @@ func axeSource(t testing.TB) string {
 			return string(source)
 		}
 	}
-	dbtest.Missing(t, "no axe-core (run npm install at the project's root)")
+	need.Missing(t, "no axe-core (run npm install at the project's root)")
 	return ""
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 // patience is how long a test waits for the browser or a page.
@@ -31,7 +31,7 @@ func (b *Browser) Tab(t testing.TB) *Tab {
 // FurtherCondition skips a test that repeats a scenario on another screen, line or browser, unless GATEWAY_TEST_ALL=1.
 func FurtherCondition(t testing.TB) {
 	t.Helper()
-	if !dbtest.Exhaustive() {
+	if !need.Exhaustive() {
 		t.Skip("it repeats a scenario under a further condition; set GATEWAY_TEST_ALL=1")
 	}
 }
@@ -44,6 +44,6 @@ func findProgram(t testing.TB, names ...string) string {
 			return path
 		}
 	}
-	dbtest.Missing(t, "no "+names[0]+" on PATH")
+	need.Missing(t, "no "+names[0]+" on PATH")
 	return ""
 }

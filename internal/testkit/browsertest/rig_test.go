@@ -12,15 +12,14 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/browsertest"
+	"chatgateway/internal/testkit/need"
 )
 
 // scenarios maps a subtest's name to its body.
 type scenarios map[string]func(*testing.T, *browsertest.Browser)
 
 func inEachBrowser(t *testing.T, tests scenarios) {
-	if testing.Short() {
-		t.Skip("the kit's own tests run without -short")
-	}
+	need.FullRun(t)
 	t.Parallel()
 	for name, start := range map[string]func(testing.TB) *browsertest.Browser{
 		"chromium": browsertest.Start, "firefox": browsertest.StartFirefox,

@@ -16,6 +16,7 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver for making schemas
 
+	"chatgateway/internal/testkit/need"
 	"chatgateway/sqlstore"
 )
 
@@ -34,18 +35,6 @@ func Main(m *testing.M) {
 	if server.own != nil {
 		server.own.remove()
 	}
-}
-
-// Exhaustive reports whether GATEWAY_TEST_ALL=1 asks that no test be skipped.
-func Exhaustive() bool { return os.Getenv("GATEWAY_TEST_ALL") == "1" }
-
-// Missing skips a test for want of something, or fails it under GATEWAY_TEST_ALL=1.
-func Missing(t testing.TB, why string) {
-	t.Helper()
-	if Exhaustive() {
-		t.Fatal(why)
-	}
-	t.Skip(why)
 }
 
 // Each runs test in parallel on a fresh database of each engine.
@@ -92,7 +81,7 @@ func Postgres(t testing.TB) string {
 		}
 	})
 	if server.err != nil {
-		Missing(t, fmt.Sprintf("no PostgreSQL (install its server or set GATEWAY_TEST_POSTGRES): %v", server.err))
+		need.Missing(t, fmt.Sprintf("no PostgreSQL (install its server or set GATEWAY_TEST_POSTGRES): %v", server.err))
 	}
 	address, err := url.Parse(server.url)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"chatgateway/internal/testkit/need"
+
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -20,7 +22,7 @@ func (s *Server) PgBouncer(t testing.TB, settings ...string) string {
 		program, err = exec.LookPath("/usr/sbin/pgbouncer")
 	}
 	if err != nil {
-		Missing(t, "no PgBouncer (install pgbouncer)")
+		need.Missing(t, "no PgBouncer (install pgbouncer)")
 	}
 	port, err := freePort()
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"chatgateway/internal/testkit/need"
 )
 
 // Server is a private PostgreSQL: the machine's own, on a free loopback port, with its data in a temporary folder.
@@ -30,7 +32,7 @@ func NewServer(t testing.TB) *Server {
 	t.Helper()
 	s, err := startServer()
 	if err != nil {
-		Missing(t, fmt.Sprintf("no PostgreSQL (install its server): %v", err))
+		need.Missing(t, fmt.Sprintf("no PostgreSQL (install its server): %v", err))
 	}
 	t.Cleanup(s.remove)
 	return s

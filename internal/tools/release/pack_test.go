@@ -15,27 +15,22 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"chatgateway/internal/testkit/need"
+)
 
 func unpack(archive file) fs.FS {
 	packed := bytes.NewReader(archive.content)
 	if strings.HasSuffix(archive.name, ".zip") {
-		return must(zip.NewReader(packed, packed.Size()))
+		return need.Value(zip.NewReader(packed, packed.Size()))
 	}
 	files := fstest.MapFS{}
-	for members := tar.NewReader(must(gzip.NewReader(packed))); ; {
+	for members := tar.NewReader(need.Value(gzip.NewReader(packed))); ; {
 		header, err := members.Next()
 		if errors.Is(err, io.EOF) {
 			return files
 		}
-		files[must(header, err).Name] = &fstest.MapFile{Data: must(io.ReadAll(members)), Mode: header.FileInfo().Mode()}
+		files[need.Value(header, err).Name] = &fstest.MapFile{Data: need.Value(io.ReadAll(members)), Mode: header.FileInfo().Mode()}
 	}
 }
 
@@ -55,21 +50,21 @@ func usedClone(t *testing.T) (dir string, secrets []string) {
 		".gitignore", "LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "docs/deployment.md",
 		"deploy/gateway.service", "examples/push-go/main.go",
 	} {
-		write(name, must(os.ReadFile("../../../"+name)))
+		write(name, need.Value(os.ReadFile("../../../"+name)))
 	}
 	secrets = []string{"deploy/gateway.yaml", "deploy/gateway.env", "deploy/compose.override.yaml", "examples/.env"}
 	for _, name := range secrets {
 		write(name, []byte("HUSH"))
 	}
-	must(exec.Command("git", "-C", dir, "init").Output())
-	must(exec.Command("git", "-C", dir, "add", ".").Output())
+	need.Value(exec.Command("git", "-C", dir, "init").Output())
+	need.Value(exec.Command("git", "-C", dir, "add", ".").Output())
 	write("deploy/key.pem", []byte("HUSH"))
 	return dir, append(secrets, "deploy/key.pem")
 }
 
 func TestAnOwnersSecretsAreNeitherCommittedNorPacked(t *testing.T) {
 	dir, secrets := usedClone(t)
-	for _, companion := range must(readCompanions(t.Context(), dir)) {
+	for _, companion := range need.Value(readCompanions(t.Context(), dir)) {
 		if slices.Contains(secrets, companion.name) {
 			t.Errorf("an archive would hold %s", companion.name)
 		}
@@ -78,7 +73,7 @@ func TestAnOwnersSecretsAreNeitherCommittedNorPacked(t *testing.T) {
 
 func TestAnArchiveHoldsTheBinaryAndTheDocsInOneFolder(t *testing.T) {
 	dir, _ := usedClone(t)
-	module, companions := os.DirFS(dir), must(readCompanions(t.Context(), dir))
+	module, companions := os.DirFS(dir), need.Value(readCompanions(t.Context(), dir))
 	for _, c := range []struct {
 		target                    target
 		folder, extension, binary string
@@ -86,25 +81,25 @@ func TestAnArchiveHoldsTheBinaryAndTheDocsInOneFolder(t *testing.T) {
 		{target{"linux", "arm64"}, "gateway_1.2.3_linux_arm64", ".tar.gz", "gateway"},
 		{target{"windows", "amd64"}, "gateway_1.2.3_windows_amd64", ".zip", "gateway.exe"},
 	} {
-		archive := must(c.target.pack("1.2.3", []byte("code"), companions))
+		archive := need.Value(c.target.pack("1.2.3", []byte("code"), companions))
 		if archive.name != c.folder+c.extension {
 			t.Fatalf("the archive of %v is named %s", c.target, archive.name)
 		}
-		inside := must(fs.Sub(unpack(archive), c.folder))
-		if mode := must(
+		inside := need.Value(fs.Sub(unpack(archive), c.folder))
+		if mode := need.Value(
 			fs.Stat(inside, c.binary),
 		).Mode(); mode != 0o755 ||
-			string(must(fs.ReadFile(inside, c.binary))) != "code" {
+			string(need.Value(fs.ReadFile(inside, c.binary))) != "code" {
 			t.Errorf("%s holds a changed binary, or one of mode %v", archive.name, mode)
 		}
 		for _, name := range []string{
 			"LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "docs/deployment.md", "deploy/gateway.service",
 		} {
-			if !bytes.Equal(must(fs.ReadFile(inside, name)), must(fs.ReadFile(module, name))) {
+			if !bytes.Equal(need.Value(fs.ReadFile(inside, name)), need.Value(fs.ReadFile(module, name))) {
 				t.Errorf("%s differs in %s", name, archive.name)
 			}
 		}
-		if again := must(c.target.pack("1.2.3", []byte("code"), companions)); again.checksumLine() != archive.checksumLine() {
+		if again := need.Value(c.target.pack("1.2.3", []byte("code"), companions)); again.checksumLine() != archive.checksumLine() {
 			t.Errorf("%s differs when it is packed again", archive.name)
 		}
 	}

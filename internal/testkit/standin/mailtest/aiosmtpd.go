@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 // systemPython sees Debian's packages, which one earlier on PATH may not.
@@ -37,26 +37,26 @@ type Decoded struct {
 func NewAiosmtpd(t testing.TB) *Aiosmtpd {
 	t.Helper()
 	if exec.Command(systemPython, "-I", "-c", "import aiosmtpd").Run() != nil {
-		dbtest.Missing(t, "aiosmtpd is not installed; on Debian it is python3-aiosmtpd")
+		need.Missing(t, "aiosmtpd is not installed; on Debian it is python3-aiosmtpd")
 	}
 	certificate, key := certify(t)
 	pemFile := filepath.Join(t.TempDir(), "server.pem")
-	must(t, os.WriteFile(pemFile, slices.Concat(certificate, key), 0o600))
+	need.NoError(t, os.WriteFile(pemFile, slices.Concat(certificate, key), 0o600))
 	server := exec.CommandContext(t.Context(), systemPython, "-I", "-c", aiosmtpdScript, pemFile, Address, Password)
 	server.Stderr = t.Output()
 	output, err := server.StdoutPipe()
-	must(t, err)
-	must(t, server.Start())
+	need.NoError(t, err)
+	need.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	s := &Aiosmtpd{t: t, output: json.NewDecoder(output)}
 	s.Endpoint = Endpoint{Host: loopback, TLS: "starttls", CA: string(certificate)}
-	must(t, s.output.Decode(&s.Port))
+	need.NoError(t, s.output.Decode(&s.Port))
 	return s
 }
 
 // Next returns the next message that the server took.
 func (s *Aiosmtpd) Next() (m Decoded) {
 	s.t.Helper()
-	must(s.t, s.output.Decode(&m))
+	need.NoError(s.t, s.output.Decode(&m))
 	return m
 }

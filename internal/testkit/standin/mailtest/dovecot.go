@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/emersion/go-imap/v2/imapclient"
+	"chatgateway/internal/testkit/need"
 
-	"chatgateway/internal/testkit/dbtest"
+	"github.com/emersion/go-imap/v2/imapclient"
 )
 
 const (
@@ -82,21 +82,21 @@ func NewDovecot(t testing.TB) *Dovecot {
 		"/usr/lib/dovecot/imap",
 	); err != nil || noIMAP != nil ||
 		!bytes.HasPrefix(version, []byte("2.3")) {
-		dbtest.Missing(t, "Dovecot 2.3 is not installed; on Debian it is dovecot-imapd")
+		need.Missing(t, "Dovecot 2.3 is not installed; on Debian it is dovecot-imapd")
 	}
 	// Not t.TempDir, whose path is too long for a socket and closed to Dovecot's user.
 	dir, err := os.MkdirTemp("", "dovecot")
-	must(t, err)
+	need.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	listener, _, endpoint := listen(t, Options{})
-	must(t, listener.Close())
+	need.NoError(t, listener.Close())
 	d := &Dovecot{Endpoint: endpoint, t: t, maildir: filepath.Join(dir, "home", "Maildir")}
 	d.configure(dir)
 
 	server := exec.Command(dovecotProgram, "-F", "-c", filepath.Join(dir, "dovecot.conf"))
 	server.Stderr = t.Output()
 	server.WaitDelay = time.Millisecond // its children outlast it a little
-	must(t, server.Start())
+	need.NoError(t, server.Start())
 	t.Cleanup(func() {
 		_ = server.Process.Signal(syscall.SIGTERM)
 		_ = server.Wait()
@@ -114,19 +114,19 @@ func (d *Dovecot) configure(dir string) {
 	if os.Geteuid() == 0 { // it refuses to read mail as root
 		account, err = user.Lookup("nobody")
 	}
-	must(d.t, err)
+	need.NoError(d.t, err)
 	group, err := user.LookupGroupId(account.Gid)
-	must(d.t, err)
+	need.NoError(d.t, err)
 	uid, err := strconv.Atoi(account.Uid)
-	must(d.t, err)
-	must(d.t, os.Chmod(dir, 0o755))
-	must(d.t, os.Mkdir(filepath.Join(dir, "home"), 0o700))
-	must(d.t, os.Chown(filepath.Join(dir, "home"), uid, -1))
+	need.NoError(d.t, err)
+	need.NoError(d.t, os.Chmod(dir, 0o755))
+	need.NoError(d.t, os.Mkdir(filepath.Join(dir, "home"), 0o700))
+	need.NoError(d.t, os.Chown(filepath.Join(dir, "home"), uid, -1))
 	certificate, key := certify(d.t)
 	d.CA = string(certificate)
 	config := fmt.Appendf(nil, dovecotConfig, dir, d.Port, account.Username, group.Name, Password, stockFolders)
 	for name, content := range map[string][]byte{"dovecot.conf": config, "certificate.pem": certificate, "key.pem": key} {
-		must(d.t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
+		need.NoError(d.t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
 	}
 }
 
@@ -138,10 +138,10 @@ func (d *Dovecot) as(act func(*imapclient.Client) error) {
 	for end := time.Now().Add(patience); err != nil && time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
 		client, err = imapclient.DialInsecure(address, nil)
 	}
-	must(d.t, err)
+	need.NoError(d.t, err)
 	defer client.Close()
-	must(d.t, client.Login(Address, Password).Wait())
-	must(d.t, act(client))
+	need.NoError(d.t, client.Login(Address, Password).Wait())
+	need.NoError(d.t, act(client))
 }
 
 // Put files a message, and first makes its folder if need be, as a mail program does.
@@ -165,7 +165,7 @@ func (d *Dovecot) Put(folder string, raw []byte) {
 func (d *Dovecot) PutUnreadable(raw []byte) {
 	d.t.Helper()
 	name := rand.Text()
-	must(d.t, os.WriteFile(filepath.Join(d.maildir, "tmp", name), raw, 0))
-	must(d.t, os.Rename(filepath.Join(d.maildir, "tmp", name), filepath.Join(d.maildir, "new", name)))
+	need.NoError(d.t, os.WriteFile(filepath.Join(d.maildir, "tmp", name), raw, 0))
+	need.NoError(d.t, os.Rename(filepath.Join(d.maildir, "tmp", name), filepath.Join(d.maildir, "new", name)))
 	d.as(func(c *imapclient.Client) error { _, err := c.Select(Inbox, nil).Wait(); return err }) // which gives it its UID
 }

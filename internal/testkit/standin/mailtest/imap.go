@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"chatgateway/internal/testkit/need"
+
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
@@ -47,8 +49,8 @@ func NewIMAP(t testing.TB, o Options) *IMAP {
 	listener, startTLS, endpoint := listen(t, o)
 	s := &IMAP{Endpoint: endpoint, t: t, user: imapmemserver.NewUser(Address, Password)}
 	s.faults = map[imap.UID]Fault{}
-	must(t, s.user.Create(Inbox, nil))
-	must(t, s.user.Create(Sent, nil))
+	need.NoError(t, s.user.Create(Inbox, nil))
+	need.NoError(t, s.user.Create(Sent, nil))
 	store := imapmemserver.New()
 	store.AddUser(s.user)
 	server := imapserver.New(&imapserver.Options{
@@ -78,14 +80,14 @@ func (s *IMAP) Put(folder string, raw []byte) { s.t.Helper(); s.PutAt(folder, ti
 func (s *IMAP) PutAt(folder string, arrived time.Time, raw []byte) {
 	s.t.Helper()
 	_, err := s.user.Append(folder, bytes.NewReader(raw), &imap.AppendOptions{Time: arrived})
-	must(s.t, err)
+	need.NoError(s.t, err)
 }
 
 // Create makes a folder.
-func (s *IMAP) Create(folder string) { s.t.Helper(); must(s.t, s.user.Create(folder, nil)) }
+func (s *IMAP) Create(folder string) { s.t.Helper(); need.NoError(s.t, s.user.Create(folder, nil)) }
 
 // Delete removes a folder.
-func (s *IMAP) Delete(folder string) { s.t.Helper(); must(s.t, s.user.Delete(folder)) }
+func (s *IMAP) Delete(folder string) { s.t.Helper(); need.NoError(s.t, s.user.Delete(folder)) }
 
 // Break has every FETCH of these messages fail. A folder's first has the UID 1.
 func (s *IMAP) Break(fault Fault, uids ...imap.UID) {
@@ -110,15 +112,15 @@ func (s *IMAP) faultAmong(uids imap.UIDSet) Fault {
 // Recreate empties a folder and gives it a new UIDVALIDITY.
 func (s *IMAP) Recreate(folder string) {
 	s.t.Helper()
-	must(s.t, s.user.Delete(folder))
-	must(s.t, s.user.Create(folder, nil))
+	need.NoError(s.t, s.user.Delete(folder))
+	need.NoError(s.t, s.user.Create(folder, nil))
 }
 
 // Unseen counts the messages in a folder that are not marked as read.
 func (s *IMAP) Unseen(folder string) int {
 	s.t.Helper()
 	status, err := s.user.Status(folder, &imap.StatusOptions{NumUnseen: true})
-	must(s.t, err)
+	need.NoError(s.t, err)
 	return int(*status.NumUnseen)
 }
 

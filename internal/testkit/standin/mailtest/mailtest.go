@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"chatgateway/internal/testkit/need"
 )
 
 // The one account that both servers know.
@@ -56,15 +58,15 @@ func (e Endpoint) Keys() string {
 func certify(t testing.TB) (certificate, key []byte) {
 	t.Helper()
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	need.NoError(t, err)
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: loopback}, IPAddresses: []net.IP{net.ParseIP(loopback)},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
 	}
 	certificate, err = x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
-	must(t, err)
+	need.NoError(t, err)
 	key, err = x509.MarshalPKCS8PrivateKey(private)
-	must(t, err)
+	need.NoError(t, err)
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
 }
@@ -74,10 +76,10 @@ func listen(t testing.TB, o Options) (net.Listener, *tls.Config, Endpoint) {
 	t.Helper()
 	certificate, key := certify(t)
 	pair, err := tls.X509KeyPair(certificate, key)
-	must(t, err)
+	need.NoError(t, err)
 	config := &tls.Config{Certificates: []tls.Certificate{pair}}
 	listener, err := net.Listen("tcp", loopback+":0")
-	must(t, err)
+	need.NoError(t, err)
 	port := listener.Addr().(*net.TCPAddr).Port
 	e := Endpoint{Host: loopback, Port: port, TLS: cmp.Or(o.TLS, "starttls"), CA: string(certificate)}
 	switch e.TLS {
@@ -127,10 +129,3 @@ type silent struct{}
 
 func (silent) Printf(string, ...any) {}
 func (silent) Println(...any)        {}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

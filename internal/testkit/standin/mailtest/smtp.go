@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"chatgateway/internal/testkit/need"
+
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 )
@@ -94,18 +96,18 @@ func (s *SMTP) Next() (m Submission) {
 		s.t.Fatal("the SMTP server got no mail")
 	}
 	parsed, err := mail.ReadMessage(bytes.NewReader(m.Raw))
-	must(s.t, err)
+	need.NoError(s.t, err)
 	m.Header = parsed.Header
 	m.Subject, err = new(mime.WordDecoder).DecodeHeader(m.Header.Get("Subject"))
-	must(s.t, err)
+	need.NoError(s.t, err)
 	_, parameters, err := mime.ParseMediaType(m.Header.Get("Content-Type"))
-	must(s.t, err)
+	need.NoError(s.t, err)
 	alternatives := multipart.NewReader(parsed.Body, parameters["boundary"])
 	for _, form := range []*string{&m.Text, &m.HTML} {
 		part, err := alternatives.NextPart()
-		must(s.t, err)
+		need.NoError(s.t, err)
 		text, err := io.ReadAll(part)
-		must(s.t, err)
+		need.NoError(s.t, err)
 		*form = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
 	}
 	return m
