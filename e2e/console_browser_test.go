@@ -11,6 +11,7 @@ import (
 
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/browsertest"
+	"chatgateway/internal/testkit/need"
 )
 
 const slowLine = 300 * time.Millisecond
@@ -44,7 +45,7 @@ func TestConsoleMainPaths(t *testing.T) {
 	t.Run("desktop", func(t *testing.T) { runScenarios(t, workplace{browser: chromium}, consoleMainPaths()) })
 	t.Run("phone on a slow line", func(t *testing.T) {
 		onceIsEnough(t)
-		browsertest.FurtherCondition(t)
+		need.AllChecks(t)
 		runScenarios(t, workplace{browser: chromium, phone: true, latency: slowLine}, consoleMainPaths())
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/browsertest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/internal/testkit/standin/telegramtest"
 )
 
@@ -189,7 +190,7 @@ func atBothWidths(t *testing.T, test func(*testing.T, workplace)) {
 	browser := browsertest.Start(t)
 	t.Run("desktop", func(t *testing.T) { test(t, workplace{browser: browser}) })
 	t.Run("phone", func(t *testing.T) {
-		browsertest.FurtherCondition(t)
+		need.AllChecks(t)
 		test(t, workplace{browser: browser, phone: true})
 	})
 }
@@ -197,6 +198,7 @@ func atBothWidths(t *testing.T, test func(*testing.T, workplace)) {
 func refuseReplies(c *apptest.Call) { c.Respond(http.StatusBadRequest, "") }
 
 func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
+	need.AllChecks(t)
 	atBothWidths(t, func(t *testing.T, place workplace) {
 		r := newConsoleRig(t, place, refuseReplies, "")
 		pages, s := r.fillWithHostileText(), r.seat(apptest.OwnerToken)
@@ -265,6 +267,7 @@ func (s *seat) inspect(t *testing.T, name string) {
 }
 
 func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) {
+	need.AllChecks(t)
 	atBothWidths(t, func(t *testing.T, place workplace) {
 		r := newConsoleRig(t, place, refuseReplies, "")
 		r.fillWithHostileText()

@@ -11,6 +11,7 @@ import (
 
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/browsertest"
+	"chatgateway/internal/testkit/need"
 )
 
 type widgetCases map[string]func(*testing.T, *browsertest.Browser)
@@ -229,6 +230,7 @@ func widgetEmail(t *testing.T, browser *browsertest.Browser) {
 
 // widgetSweep operates every control of the page, and of a chat that has something of each kind in it.
 func widgetSweep(t *testing.T, browser *browsertest.Browser) {
+	need.AllChecks(t)
 	_, carrier := newCarrier(t)
 	s := newWidgetSite(t, browser, `email_via: mail, suggestions: [Hello],`, apptest.Echo, carrier)
 	sweep := func(leave string, want ...string) {

@@ -28,14 +28,6 @@ func (b *Browser) Tab(t testing.TB) *Tab {
 	return newTab(t, b.tabs)
 }
 
-// FurtherCondition skips a test that repeats a scenario on another screen, line or browser, unless GATEWAY_TEST_ALL=1.
-func FurtherCondition(t testing.TB) {
-	t.Helper()
-	if !need.Exhaustive() {
-		t.Skip("it repeats a scenario under a further condition; set GATEWAY_TEST_ALL=1")
-	}
-}
-
 // findProgram returns the path of the first of names that is on PATH.
 func findProgram(t testing.TB, names ...string) string {
 	t.Helper()

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"chatgateway/internal/testkit/need"
 )
 
 //go:embed firefox_prefs.js
@@ -24,7 +26,7 @@ var firefoxPrefs string
 // phone, but media queries go on seeing a mouse.
 func StartFirefox(t testing.TB) *Browser {
 	t.Helper()
-	FurtherCondition(t)
+	need.AllChecks(t)
 	program := findProgram(t, "firefox-esr", "firefox")
 	address, err := launchFirefox(t, program)
 	if err != nil {

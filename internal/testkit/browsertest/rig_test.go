@@ -19,7 +19,7 @@ import (
 type scenarios map[string]func(*testing.T, *browsertest.Browser)
 
 func inEachBrowser(t *testing.T, tests scenarios) {
-	need.FullRun(t)
+	need.AllChecks(t)
 	t.Parallel()
 	for name, start := range map[string]func(testing.TB) *browsertest.Browser{
 		"chromium": browsertest.Start, "firefox": browsertest.StartFirefox,

@@ -42,3 +42,11 @@ func FullRun(t testing.TB) {
 		t.Skip("it runs without -short")
 	}
 }
+
+// AllChecks skips a long test unless GATEWAY_TEST_ALL=1.
+func AllChecks(t testing.TB) {
+	t.Helper()
+	if !Exhaustive() {
+		t.Skip("it is long; set GATEWAY_TEST_ALL=1")
+	}
+}
