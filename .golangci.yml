@@ -41,6 +41,7 @@ linters:
             - "**/channels/*/**"
             - "**/internal/agents/**"
             - "**/internal/remote/*.go"
+            - "**/internal/content/*.go"
             - "**/internal/auth/*.go"
             - "!$test"
           allow:
@@ -49,6 +50,7 @@ linters:
             - chatgateway/handoff
             - chatgateway/webhooks
             - chatgateway/internal/remote
+            - chatgateway/internal/content
             - chatgateway/internal/agents$
             - chatgateway/internal/agents/modeltext
             - chatgateway/channels/discord/internal/
@@ -75,6 +77,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/record/**"
+            - "**/internal/previews/*.go"
             - "!$test"
           allow:
             - chatgateway/internal/lib/
@@ -85,6 +88,7 @@ linters:
             - chatgateway/internal/ledger
             - chatgateway/internal/auth
             - chatgateway/internal/record/
+            - chatgateway/internal/previews
           deny:
             - {pkg: chatgateway/, desc: the record reads what the ledger wrote}
         flow:
@@ -105,7 +109,9 @@ linters:
             - chatgateway/internal/ledger
             - chatgateway/internal/auth
             - chatgateway/internal/record/
+            - chatgateway/internal/previews
             - chatgateway/internal/remote
+            - chatgateway/internal/content
             - chatgateway/internal/agents$
             - chatgateway/internal/sending
             - chatgateway/intake
@@ -127,7 +133,9 @@ linters:
             - chatgateway/internal/ledger
             - chatgateway/internal/auth
             - chatgateway/internal/record/
+            - chatgateway/internal/previews
             - chatgateway/internal/remote
+            - chatgateway/internal/content
             - chatgateway/internal/sending
             - chatgateway/intake
             - chatgateway/internal/operator/
@@ -149,8 +157,10 @@ linters:
             - chatgateway/internal/ledger
             - chatgateway/internal/auth
             - chatgateway/internal/record/
+            - chatgateway/internal/previews
             - chatgateway/intake
             - chatgateway/internal/remote
+            - chatgateway/internal/content
             - chatgateway/internal/agents$
             - chatgateway/internal/turns
             - chatgateway/internal/operator/
@@ -173,6 +183,8 @@ linters:
             - "!**/internal/auth/*.go"
             - "!**/internal/ledger/**"
             - "!**/internal/record/**"
+            - "!**/internal/content/*.go"
+            - "!**/internal/previews/*.go"
             - "!**/intake/*.go"
             - "!**/internal/turns/*.go"
             - "!**/internal/sending/*.go"

@@ -70,6 +70,8 @@ type Traits struct {
 	MaxText int
 	// Weigh says how much of MaxText a rune takes once sent. Nil means 1.
 	Weigh func(rune) int
+	// Forms says what Send takes beside text.
+	Forms Forms
 	// Idempotent promises that sending a part again under the same key shows
 	// it once, so that an unknown outcome can simply be retried.
 	Idempotent bool

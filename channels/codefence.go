@@ -1,6 +1,9 @@
 package channels
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // codeFence is an open code block. The zero value is none.
 type codeFence struct{ marker, info string }
@@ -74,4 +77,19 @@ func keepsFences(text string, cut int) bool {
 // lastLine returns where the last line that is not blank starts.
 func lastLine(text string) int {
 	return strings.LastIndexByte(strings.TrimRight(text, " \r\n"), '\n') + 1
+}
+
+// Append adds each paragraph that is not empty to a Markdown text, after closing a code block that it leaves open.
+func Append(text string, paragraphs ...string) string {
+	for _, paragraph := range paragraphs {
+		switch {
+		case paragraph == "":
+		case strings.TrimSpace(text) == "":
+			text = paragraph
+		default:
+			unbounded := splitter{limit: math.MaxInt, weigh: func(rune) int { return 1 }}
+			text = unbounded.scan(text, codeFence{}, false).close(text) + "\n\n" + paragraph
+		}
+	}
+	return text
 }

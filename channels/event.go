@@ -17,12 +17,18 @@ const (
 	Close    Action = "close"    // the platform's thread was closed
 	Move     Action = "move"     // the thread goes on under Event.Names and Event.Route
 	Release  Action = "release"  // the guess on which messages were held was wrong; see [Event.Doubtful]
+	// Edit changes the text of the message with Event.MessageID. Fill the event in as that message's own would
+	// be now, with At as the time of the edit. Leave Aside empty only if the edit calls on the agent: it then
+	// starts a turn, unless the message has asked already, and also for a message that was never stored.
+	Edit Action = "edit"
+	// Delete needs only Event.MessageID, and Party or Operator if it is known who deleted it.
+	Delete Action = "delete"
 )
 
 // Known reports whether a is one of the actions.
 func (a Action) Known() bool {
 	switch a {
-	case Say, Ask, Takeover, Handback, Close, Move, Release:
+	case Say, Ask, Takeover, Handback, Close, Move, Release, Edit, Delete:
 		return true
 	}
 	return false
@@ -44,6 +50,8 @@ type Event struct {
 	Scope string `json:"scope,omitempty"`
 	// Twins are further ids. An event that shares one with another is its duplicate.
 	Twins []string `json:"twins,omitempty"`
+	// MessageID is the platform's id for a message, unique within the channel, by which an edit or deletion finds it.
+	MessageID string `json:"message_id,omitempty"`
 	// BodyDigest is the SHA-256 of a body whose signature does not cover ID.
 	// The same digest within the channel's replay window is the same event.
 	BodyDigest []byte `json:"body_digest,omitempty"`
@@ -72,6 +80,10 @@ type Event struct {
 
 	Text        string       `json:"text,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Pressed is the [Choice.Token] of a button. The gateway then fills in Thread and Text, and without
+	// a Route, the route of the message that the reply answered. Choice names a press in Thread instead.
+	Pressed string `json:"pressed,omitempty"`
+	Choice  *Press `json:"choice,omitempty"`
 	// Context is what the message quotes, forwards or embeds.
 	Context []Excerpt `json:"context,omitempty"`
 	// History holds the earlier messages that were cut from Text, the latest first, each without quote marks and header.

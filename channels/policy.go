@@ -12,6 +12,8 @@ type Policy struct {
 	// WhileRequested is "answer", or "silent" to start no turn while a person is sought.
 	WhileRequested string `yaml:"while_requested" validate:"oneof=answer silent"`
 	Suspended      bool   `yaml:"suspended"`
+	// Previews shows a [Pulled] channel's party the agent's answer while it is written.
+	Previews bool `yaml:"previews"`
 
 	// Debounce is the quiet time before a turn.
 	Debounce time.Duration `yaml:"debounce"`
@@ -84,6 +86,7 @@ func DefaultPolicy() Policy {
 	return Policy{
 		Mode:            "auto",
 		WhileRequested:  "answer",
+		Previews:        true,
 		MessagesPerTurn: 50,
 		RemindAfter:     15 * time.Minute,
 		ReplayWindow:    3 * day,

@@ -30,7 +30,13 @@ type Part struct {
 	Key string
 	// Route is the [Event.Route] of the message being answered.
 	Route []byte
-	Text  string
+	// Text is Markdown. It is empty in a part that is only a file.
+	Text string
+	// Attachments, Choices and Sources are set only as [Forms] asks. An attachment has
+	// its Data, which must not be changed or kept, and a URL that lasts 30 days.
+	Attachments []Attachment
+	Choices     []Choice
+	Sources     []Source
 	// Index counts the reply's parts from 0.
 	Index  int
 	Author Author
@@ -46,6 +52,8 @@ type Part struct {
 type Sent struct {
 	// ID is the platform's id for the message, if it gives one.
 	ID string
+	// MessageID is the [Event.MessageID] under which a deletion of it would come.
+	MessageID string
 	// Names become refs of the conversation. See [Event.Refs].
 	Names []string
 	// Pause holds back the channel's next send, when its allowance is spent.

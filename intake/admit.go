@@ -39,7 +39,22 @@ func (s *session) admit(r *request) (receipt, error) {
 		return receipt{}, r.fault
 	case ev.Ignore != "":
 		return s.ignore(r, ev.Ignore)
-	case ev.KnownOnly || (ev.Action != channels.Say && ev.Action != channels.Ask && ev.Action != channels.Takeover):
+	case revises(ev):
+		return s.admitRevision(r)
+	}
+	read, err := s.readPress(r)
+	if err != nil {
+		return receipt{}, err
+	}
+	if read == nil {
+		return s.refusePress(r)
+	}
+	return s.admitRead(read)
+}
+
+func (s *session) admitRead(r *request) (receipt, error) {
+	ev := &r.event
+	if ev.KnownOnly || (ev.Action != channels.Say && ev.Action != channels.Ask && ev.Action != channels.Takeover) {
 		// First, so that what is no concern of the gateway's is never refused into quarantine.
 		if c, err := s.conversation(ev); err != nil {
 			return receipt{}, err
@@ -62,6 +77,13 @@ func (s *session) admit(r *request) (receipt, error) {
 	}
 	if first, err := s.firstReceipt(r); err != nil || first.Duplicate {
 		return first, err
+	}
+	if ev.MessageID != "" {
+		if known, err := s.EntryOf(s.channel, ev.MessageID); err != nil {
+			return receipt{}, err
+		} else if known.Seq != 0 {
+			return s.ignore(r, "the message came with its edit already")
+		}
 	}
 	c, err := s.conversation(ev)
 	if err != nil {
@@ -111,23 +133,32 @@ func authorOf(ev *channels.Event, c *ledger.Conversation) channels.Author {
 
 // screen makes the checks that come before dedupe: ban, then length.
 func (s *session) screen(r *request) error {
-	ev, limit := &r.event, s.policy.Limits.CharsPerMessage
-	tooLong := limit > 0 && r.chars > limit && !r.released
+	ev := &r.event
 	// A ref may lead to another channel's conversation, and so to its bans.
 	mayCross := len(ev.Refs) > 0 && s.mailsForOthers
-	if !s.hasBans && !tooLong && !mayCross {
+	if !s.hasBans && !s.tooLong(r) && !mayCross {
 		return nil
 	}
 	c, err := s.conversation(ev)
 	if err != nil || !fromParty(ev, c) {
 		return err
 	}
+	return s.screenIn(r, c)
+}
+
+func (s *session) tooLong(r *request) bool {
+	limit := s.policy.Limits.CharsPerMessage
+	return limit > 0 && r.chars > limit && !r.released
+}
+
+func (s *session) screenIn(r *request, c *ledger.Conversation) error {
+	ev, limit := &r.event, s.policy.Limits.CharsPerMessage
 	switch banned, err := s.banned(ev, c); {
 	case err != nil:
 		return err
 	case banned:
 		return ledger.RefuseBanned()
-	case tooLong:
+	case s.tooLong(r):
 		const detail = "the text has %d characters and chars_per_message allows %d; send it in shorter messages"
 		refusal := channels.Refuse(channels.TooLong, detail, r.chars, limit)
 		refusal.Limit, refusal.LimitValue, refusal.Actual = "chars_per_message", limit, r.chars
@@ -191,6 +222,9 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	issued.conversation, issued.ConversationID = c.ID, c.ID.String()
 	if entry != nil {
 		issued.Seq = entry.Seq
+		if err := s.NoteMessageID(s.channel, ev.MessageID, ledger.EntryID{Conversation: c.ID, Seq: entry.Seq}); err != nil {
+			return receipt{}, err
+		}
 	} else if c.HeadSeq > head {
 		issued.Seq = head + 1
 	}

@@ -58,16 +58,12 @@ func (s *session) keys(r *request) (keys []eventKey) {
 // firstReceipt returns the receipt of the event that r repeats, marked Duplicate, if there is one.
 func (s *session) firstReceipt(r *request) (receipt, error) {
 	for _, k := range s.keys(r) {
-		var number int64
-		row := s.sql.QueryRow(`SELECT receipt FROM event_keys WHERE key = $1`, k.key)
-		if err := stored.Optional(row.Scan(&number)); err != nil {
-			return receipt{}, err
-		}
-		if number == 0 {
+		first, err := s.receiptUnder(k)
+		if err == nil && first.number == 0 {
 			continue
 		}
-		first, err := s.receiptNumbered(number)
-		conflict := k.kind == idKey && !bytes.Equal(first.digest, r.digest)
+		// A receipt has no digest once its text is erased, or if that came from an edit.
+		conflict := k.kind == idKey && len(first.digest) > 0 && r.digest != nil && !bytes.Equal(first.digest, r.digest)
 		if err == nil && conflict {
 			var same bool
 			same, err = s.differsByRelease(first, r)
@@ -89,6 +85,16 @@ func (s *session) firstReceipt(r *request) (receipt, error) {
 		}
 	}
 	return receipt{}, nil
+}
+
+// receiptUnder returns the zero receipt for a key that has none.
+func (s *session) receiptUnder(k eventKey) (receipt, error) {
+	var number int64
+	err := s.sql.QueryRow(`SELECT receipt FROM event_keys WHERE key = $1`, k.key).Scan(&number)
+	if err != nil {
+		return receipt{}, stored.Optional(err)
+	}
+	return s.receiptNumbered(number)
 }
 
 func (s *session) receiptNumbered(number int64) (receipt, error) {

@@ -72,7 +72,7 @@ func (r *request) isLarge() bool {
 func clean(ev *channels.Event) {
 	for _, s := range []*string{
 		&ev.ID, &ev.Text, &ev.Place, &ev.Thread.Key, &ev.Ignore, &ev.Aside, &ev.Malformed,
-		&ev.Cursor.Name, &ev.Cursor.Value,
+		&ev.MessageID, &ev.Pressed, &ev.Cursor.Name, &ev.Cursor.Value,
 	} {
 		*s = payload.Clean(*s)
 	}
@@ -147,7 +147,9 @@ func fault(ev *channels.Event) *channels.Refusal {
 	case !ev.Action.Known():
 		return channels.Refuse(channels.Malformed, "the action %q is unknown; use one that the package channels declares",
 			payload.Clip(string(ev.Action), maxName))
-	case ev.Thread.Key == "":
+	case revises(ev) && ev.MessageID == "":
+		return channels.Refuse(channels.Malformed, "an edit or a deletion names no message; give it a message id")
+	case ev.Thread.Key == "" && ev.Pressed == "" && !revises(ev):
 		return channels.Refuse(channels.Malformed, "the event names no conversation; give it a key")
 	case max(len(ev.ID), len(ev.Thread.Key), len(ev.Party.ID)) > maxIdentifier:
 		return channels.Refuse(channels.Malformed,

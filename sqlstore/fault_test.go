@@ -69,7 +69,7 @@ func (d *drill) claim() (turn agents.Turn) {
 
 func (d *drill) reply(turn agents.Turn, text string) {
 	d.again(func() error {
-		_, err := d.Lease(turn).Reply(d.T.Context(), agents.Reply{Messages: []agents.ReplyMessage{{Text: text}}})
+		_, err := d.Lease(turn).Reply(d.T.Context(), agents.Reply{Messages: []agents.ReplyMessage{agents.Says(text)}})
 		if errors.Is(err, turns.ErrLeaseLost) {
 			d.T.Error("a holder lost its lease")
 		}
@@ -103,7 +103,7 @@ func (d *drill) run() (id string) {
 	say(strings.Repeat("long", 10))
 	late := d.claim()
 	d.again(func() error {
-		_, _, err := d.Desk.Write(ctx, d.Owner, id, ledger.Message{ID: "m", Text: "person"})
+		_, _, err := d.Desk.Write(ctx, d.Owner, id, ledger.Message{ID: "m", Written: ledger.Text("person")})
 		return err
 	})
 	d.reply(late, "late")

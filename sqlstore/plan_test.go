@@ -52,7 +52,7 @@ func hotStatements(t *testing.T) (*coretest.Core, []string) {
 	c.Say("a", "Again")
 	c.Advance(time.Minute)
 	c.Answer("unsent")
-	_, _, err := c.Desk.Write(ctx, c.Owner, id, ledger.Message{ID: "m", Text: "Mine"})
+	_, _, err := c.Desk.Write(ctx, c.Owner, id, ledger.Message{ID: "m", Written: ledger.Text("Mine")})
 	c.Check(err)
 	_, err = c.Desk.Change(ctx, c.Owner, id, handoff.Handback, desk.HandoffRequest{})
 	c.Check(err)

@@ -35,6 +35,9 @@ func (db *DB) Watch(topics ...string) *Watcher {
 	return w
 }
 
+// WakeHere tells this gateway's watchers of topic about something that is in memory alone.
+func (db *DB) WakeHere(topic string) { db.hub.publish([]string{topic}) }
+
 // WatchInCrowd is [DB.Watch] for one of thousands, such as a visitor's stream.
 // On a shared database, the more they are the less often each looks unasked.
 func (db *DB) WatchInCrowd(topics ...string) *Watcher {

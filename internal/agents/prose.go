@@ -43,7 +43,7 @@ func Prose(who, text string, calls ...modeltext.Call) (Reply, error) {
 	if silent {
 		reply.Messages = []ReplyMessage{} // what comes beside the call is about the silence
 	} else if text != "" {
-		reply.Messages = []ReplyMessage{{Text: text}}
+		reply.Messages = []ReplyMessage{Says(text)}
 	}
 	return reply, nil
 }

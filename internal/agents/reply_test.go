@@ -14,7 +14,7 @@ func TestParseReply(t *testing.T) {
 				`"handoff": {"reason": "r"}, "done": false, "extra": 1}`,
 		),
 	)
-	if err != nil || reply.Messages[0] != (agents.ReplyMessage{ID: "9007199254740993", Text: "Hi"}) ||
+	if err != nil || reply.Messages[0].ID != "9007199254740993" || reply.Messages[0].Text != "Hi" ||
 		reply.Handoff.Reason != "r" ||
 		reply.Finishes() {
 		t.Errorf("got %+v, %v", reply, err)

@@ -2,6 +2,7 @@
 package agents
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 
@@ -25,6 +26,16 @@ type Turn struct {
 	History []Message `json:"history"`
 	// State is what the agent's last reply in this conversation asked to keep.
 	State string `json:"state,omitempty"`
+	// Gateway is for the kinds in this binary. A trial turn has its zero value.
+	Gateway Gateway `json:"-"`
+}
+
+// Gateway is what a [Caller] may ask of the gateway during its call.
+type Gateway struct {
+	// Show previews a model's whole text so far, as far as that is [Showable]. It is cheap, and never waits.
+	Show func(text string)
+	// ReadFile returns the bytes of an attachment that has an ID. They must not be changed, or used after release.
+	ReadFile func(ctx context.Context, file Attachment) (data []byte, release func(), err error)
 }
 
 // Conversation describes where a turn takes place.
@@ -57,6 +68,12 @@ type Message struct {
 	At          time.Time       `json:"at"`
 	Attachments []Attachment    `json:"attachments"`
 	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	// Choices and Sources are a reply's, and Choice is what a party's message chose.
+	Choices []channels.Choice `json:"choices,omitempty"`
+	Sources []channels.Source `json:"sources,omitempty"`
+	Choice  *channels.Press   `json:"choice,omitempty"`
+	// Edited says that Text is not the message's first.
+	Edited bool `json:"edited,omitempty"`
 	// Context is what the message quotes, forwards or embeds.
 	Context []channels.Excerpt `json:"context,omitempty"`
 	// Unreadable names what the party sent that the gateway could not read.

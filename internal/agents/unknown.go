@@ -43,8 +43,8 @@ func unknownFields(found []string, value gjson.Result, shape reflect.Type, path 
 
 // fieldType finds a key's field as encoding/json does, without regard to case.
 func fieldType(shape reflect.Type, key string) (reflect.Type, bool) {
-	for field := range shape.Fields() {
-		if name := field.Tag.Get("json"); name != "-" && strings.EqualFold(name, key) {
+	for _, field := range reflect.VisibleFields(shape) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && name != "" && strings.EqualFold(name, key) {
 			return field.Type, true
 		}
 	}

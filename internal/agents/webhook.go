@@ -54,7 +54,7 @@ func (w *webhook) Call(ctx context.Context, turn Turn) (Answer, error) {
 		maps.Copy(header, w.scheme.Sign(turn.ID+"_"+strconv.FormatInt(turn.Epoch, 10), body, time.Now()).Header)
 	}
 	post := httpcall.Request{Method: http.MethodPost, URL: w.url, Header: header, Body: body}
-	resp, err := remote.Do(ctx, w.env.HTTP, post, MaxReplyBytes)
+	resp, err := remote.Do(ctx, w.env.HTTP, post, MaxReplyBody)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -72,7 +72,7 @@ func webhookAnswer(resp httpcall.Response, now time.Time) (Answer, error) {
 		failure := remote.Failure(resp, "the agent", now)
 		return Answer{}, &Failure{Reason: failure.Reason, RetryAfter: failure.RetryAfter, Status: resp.Status}
 	case resp.Cut:
-		return Answer{}, Fail("the agent's answer broke off or is over %d bytes", MaxReplyBytes)
+		return Answer{}, Fail("the agent's answer broke off or is over %d bytes", MaxReplyBody)
 	case text == "":
 		const cure = "send " + replyShape + ", 204 for silence, or 202 to reply later"
 		return Answer{}, Fail("the agent answered %s with no body; %s", resp.StatusLine(), cure)

@@ -52,7 +52,7 @@ func TestWebhookAnswers(t *testing.T) {
 		"no body":    {Respond(200, ""), Outcome{Fails: "no body"}},
 		"HTML":       {Respond(200, "<html>"), Outcome{Fails: "HTML"}},
 		"other JSON": {Respond(200, `{"output": "`+Question+`"}`), Outcome{Fails: "not a reply"}},
-		"huge":       {Respond(200, strings.Repeat(" ", agents.MaxReplyBytes+1)), Outcome{Fails: "over 1048576 bytes"}},
+		"huge":       {Respond(200, strings.Repeat(" ", agents.MaxReplyBody+1)), Outcome{Fails: "over 16777216 bytes"}},
 		"redirect":   {Respond(302, ""), Outcome{Fails: "final address"}},
 		"error":      {Respond(500, Question), Outcome{Fails: "500"}},
 	} {

@@ -15,6 +15,7 @@ import (
 	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/lib/worker"
 	"chatgateway/internal/metrics"
+	"chatgateway/internal/previews"
 	"chatgateway/internal/record/files"
 	"chatgateway/sqlstore"
 )
@@ -27,6 +28,7 @@ type process struct {
 	log       *slog.Logger
 	memory    budget.Memory
 	downloads *files.Contents
+	previews  *previews.Board
 	pools     worker.Pools
 }
 
@@ -35,6 +37,8 @@ func newProcess(cfg *config.Config, client *http.Client, log *slog.Logger) *proc
 	downloads := files.NewContents(memory.Downloads)
 	return &process{client: client, metrics: metrics.New(), log: log, memory: memory, downloads: downloads}
 }
+
+func (p *process) use(store *sqlstore.DB) { p.store, p.previews = store, previews.NewBoard(store) }
 
 // App is a gateway at work.
 type App struct {
@@ -51,7 +55,7 @@ type App struct {
 // AtRest returns a gateway's routes without its background work, so that they show a database just as it is.
 func AtRest(ctx context.Context, db *sqlstore.DB, cfg *config.Config, log *slog.Logger) http.Handler {
 	p := newProcess(cfg, http.DefaultClient, log)
-	p.store = db
+	p.use(db)
 	return wire(p, cfg).routes(ctx)
 }
 
@@ -63,7 +67,7 @@ func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slo
 	if err != nil {
 		return nil, err
 	}
-	p.store = db
+	p.use(db)
 	w := wire(p, cfg)
 	if err := w.renameThreads(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -45,7 +45,7 @@ func (w *wiring) routes(stopping context.Context) http.Handler {
 }
 
 func (w *wiring) visitors() map[string]*visitor.Channel {
-	core := visitor.Core{Ledger: w.ledger, Gate: w.gate, Files: w.files, Pages: w.memory.Pages}
+	core := visitor.Core{Ledger: w.ledger, Gate: w.gate, Files: w.files, Previews: w.previews, Pages: w.memory.Pages}
 	return visitor.Channels(core, w.adapters)
 }
 

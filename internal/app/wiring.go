@@ -58,11 +58,11 @@ func wire(p *process, cfg *config.Config) *wiring {
 
 	// The way of an event: in, to an agent, and out.
 	w.gate = intake.NewOn(w.ledger)
-	w.turns = turns.New(w.ledger, cfg.Agents, kinds, w.files, p.log)
-	w.outbox = outbox.New(w.ledger, w.senders(), p.log)
+	w.turns = turns.New(w.ledger, cfg.Agents, kinds, w.files, p.previews, p.log)
+	w.outbox = outbox.New(w.ledger, w.senders(), w.files, p.log)
 
 	// What operators use.
-	w.views = &views.Reader{Ledger: w.ledger, Files: w.files, Markdown: markup.New()}
+	w.views = &views.Reader{Ledger: w.ledger, Files: w.files, Previews: p.previews, Markdown: markup.New()}
 	w.health = &health.Monitor{
 		Ledger:     w.ledger,
 		Kinds:      kinds,

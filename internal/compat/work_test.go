@@ -44,7 +44,7 @@ type upgraded struct {
 }
 
 func (u *upgraded) Call(_ context.Context, turn agents.Turn) (agents.Answer, error) {
-	reply := agents.Reply{Messages: []agents.ReplyMessage{{Text: "new: " + turn.Messages[0].Text}}}
+	reply := agents.Reply{Messages: []agents.ReplyMessage{agents.Says("new: " + turn.Messages[0].Text)}}
 	return agents.Answer{Reply: reply}, nil
 }
 

@@ -110,12 +110,14 @@ type decided struct {
 }
 
 func (s *server) reply(c echo.Context, lease turns.Lease) error {
-	body, err := s.readBody(c, s.Memory.Bodies, agents.MaxReplyBytes)
+	body, err := s.readBody(c, s.Memory.Bodies, agents.MaxReplyBody)
 	if err != nil {
 		return err
 	}
 	reply, err := agents.ParseReply(body)
-	if err != nil {
+	if refusal, refused := errors.AsType[*channels.Refusal](err); refused {
+		return refusal
+	} else if err != nil {
 		return channels.Refuse(channels.Malformed, "%v", err)
 	}
 	said, err := lease.Reply(c.Request().Context(), reply)
@@ -123,6 +125,19 @@ func (s *server) reply(c echo.Context, lease turns.Lease) error {
 		return err
 	}
 	return answer(c, http.StatusOK, decided{said, reply.UnknownFields})
+}
+
+func (s *server) showPreview(c echo.Context, lease turns.Lease) error {
+	var r struct {
+		Text string `json:"text"`
+	}
+	if err := decode(s, c, &r); err != nil {
+		return err
+	}
+	if err := lease.Preview(c.Request().Context(), r.Text); err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, status{"accepted"})
 }
 
 type renewed struct {

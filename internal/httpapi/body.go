@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"chatgateway/channels"
+	"chatgateway/internal/content"
 	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/lib/payload"
 )
@@ -95,11 +97,19 @@ func tooLarge(limit int64) error {
 // decode reads an optional JSON object into target. An unknown field is refused:
 // a misspelt "note" must not send the text to the party.
 func decode[T any](s *server, c echo.Context, target *T) error {
-	body, err := s.readBody(c, s.Memory.Bodies, defaultMaxBody)
+	return decodeUpTo(s, c, defaultMaxBody, target)
+}
+
+func decodeUpTo[T any](s *server, c echo.Context, limit int64, target *T) error {
+	body, err := s.readBody(c, s.Memory.Bodies, limit)
 	text := payload.Text(body)
 	if err != nil || strings.TrimSpace(text) == "" {
 		return err
 	}
+	return decodeText(text, target)
+}
+
+func decodeText[T any](text string, target *T) error {
 	parsed, err := payload.JSON(text)
 	if err != nil {
 		return channels.Refuse(channels.Malformed, "%v; send a JSON object", err)
@@ -114,8 +124,11 @@ func decode[T any](s *server, c echo.Context, target *T) error {
 
 // refuseFields explains why valid JSON does not fit a route.
 func refuseFields(err error) error {
+	if _, bad := errors.AsType[base64.CorruptInputError](err); bad {
+		return channels.Refuse(channels.Malformed, content.NotBase64)
+	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := strings.TrimSpace("the body's " + wrong.Field)
+		field := strings.TrimSpace("the body's " + content.FieldName(wrong))
 		return channels.Refuse(channels.Malformed, "%s cannot be a JSON %s; /openapi.json gives its type", field, wrong.Value)
 	}
 	cause := payload.Clip(strings.TrimPrefix(err.Error(), "json: "), 200)

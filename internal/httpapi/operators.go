@@ -3,10 +3,8 @@ package httpapi
 import (
 	"context"
 	"math"
-	"net/http"
 
 	"chatgateway/handoff"
-	"chatgateway/internal/agents"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/operator/desk"
@@ -83,28 +81,6 @@ func (s *server) change(action handoff.Action) func(*call) error {
 		}
 		return ok(s.Desk.Change(c.ctx, c.operator, c.id, action, r))(c)
 	}
-}
-
-func (s *server) message(c *call) error {
-	var r struct {
-		ID              agents.Label `json:"id"`
-		Text            string       `json:"text"`
-		Note            bool         `json:"note"`
-		Confirm         bool         `json:"confirm"`
-		ExpectedVersion *int64       `json:"expected_version"`
-		SeenSeq         *int64       `json:"seen_seq"`
-	}
-	if err := decode(s, c, &r); err != nil {
-		return err
-	}
-	entry, repeat, err := s.Desk.Write(c.ctx, c.operator, c.id, ledger.Message{
-		ID: string(r.ID), Text: r.Text, Note: r.Note,
-		Confirm: r.Confirm, ExpectedVersion: r.ExpectedVersion, SeenSeq: r.SeenSeq,
-	})
-	if err != nil || repeat {
-		return ok(entry, err)(c)
-	}
-	return answer(c, http.StatusCreated, entry)
 }
 
 type banFunc func(context.Context, *auth.Operator, string, desk.BanRequest) (views.Conversation, error)

@@ -102,6 +102,7 @@ func knownErrors() []knownError {
 		{ledger.ErrIDReused, http.StatusConflict, "event_conflict",
 			"this id was already used for another text; give each message its own"},
 		{ledger.ErrWrongState, http.StatusConflict, "wrong_state", ""},
+		{ledger.ErrNotErasable, http.StatusConflict, "wrong_state", ""},
 		{ledger.ErrNotRetryable, http.StatusConflict, "not_retryable", ""},
 		{intake.ErrNotReleasable, http.StatusConflict, "not_releasable", ""},
 		{turns.ErrLeaseLost, http.StatusConflict, "lease_lost",

@@ -91,6 +91,7 @@ func (s *server) route(e *echo.Echo) {
 
 	e.POST("/v1/agent/claim", s.claim)
 	e.POST("/v1/turns/:id/reply", s.withLease(s.reply))
+	e.POST("/v1/turns/:id/preview", s.withLease(s.showPreview))
 	e.POST("/v1/turns/:id/renew", s.withLease(s.renew))
 	e.POST("/v1/turns/:id/release", s.withLease(s.release))
 	e.POST("/v1/turns/:id/fail", s.withLease(s.fail))
@@ -103,6 +104,9 @@ func (s *server) route(e *echo.Echo) {
 	operator(get, "/conversations/:id", s.conversation)
 	operator(remove, "/conversations/:id", s.forget)
 	operator(get, "/conversations/:id/entries", s.entries)
+	operator(remove, "/conversations/:id/entries/:seq", s.eraseEntry)
+	operator(get, "/conversations/:id/preview", s.preview)
+	operator(post, "/markdown", s.markdown)
 	operator(get, "/conversations/:id/turns", s.conversationTurns)
 	operator(get, "/conversations/:id/takeovers", s.takeovers)
 	for _, action := range []handoff.Action{handoff.Takeover, handoff.Handback, handoff.Dismiss, handoff.Close} {

@@ -32,6 +32,9 @@ func (s *server) visitorStream(c visit) error {
 	if err != nil {
 		return err
 	}
+	if c.QueryParam("previews") == "true" {
+		follower.WithPreviews()
+	}
 	first, err := follower.Look(c.Request().Context())
 	if err != nil {
 		follower.Close()
@@ -94,9 +97,11 @@ func (s *eventStream) run(ctx context.Context, update *visitor.Update) {
 		}
 	}()
 	var err error
+	var told visitor.Update
 	for live := true; live; *update, live, err = s.follower.Next(ctx, *update) {
-		events := visitorEvents(*update)
+		events := visitorEvents(told, *update)
 		update.Items = nil // an idle stream keeps nothing
+		told = *update
 		if s.unread.Resize(cap(events)) != nil {
 			return // the visitor comes again for the same events
 		}
@@ -130,14 +135,21 @@ func (s *eventStream) close() {
 	s.out = nil
 }
 
-// visitorEvents frames an update. JSON has no raw line ends, so no text can forge a field.
-func visitorEvents(update visitor.Update) []byte {
+// visitorEvents frames what an update adds to the one before. JSON has no raw line ends, so no text can forge a field.
+func visitorEvents(before, update visitor.Update) []byte {
 	var events bytes.Buffer
 	for _, item := range update.Items {
 		data, _ := json.Marshal(item) // plain fields always encode
 		fmt.Fprintf(&events, "id: %d\ndata: %s\n\n", item.Seq, data)
 	}
-	data, _ := json.Marshal(update.Status)
-	fmt.Fprintf(&events, "event: status\ndata: %s\n\n", data)
+	previewChanged := update.Preview != before.Preview
+	if previewChanged {
+		data, _ := json.Marshal(update.Preview)
+		fmt.Fprintf(&events, "event: preview\ndata: %s\n\n", data)
+	}
+	if !previewChanged || len(update.Items) > 0 || update.Status != before.Status {
+		data, _ := json.Marshal(update.Status)
+		fmt.Fprintf(&events, "event: status\ndata: %s\n\n", data)
+	}
 	return events.Bytes()
 }

@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/labstack/echo/v4"
+
+	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/visitor"
 )
 
@@ -24,7 +27,7 @@ func (s *server) upload(c visit, boundary string) error {
 		return err
 	}
 	defer end()
-	body, err := s.readUpload(c)
+	body, err := s.readSlowly(c, s.Memory.Uploads, visitor.MaxForm)
 	if err != nil {
 		return err
 	}
@@ -42,13 +45,13 @@ func (s *server) upload(c visit, boundary string) error {
 	return c.store(c.channel.Say, message)
 }
 
-// readUpload returns as much of a form as arrives.
-func (s *server) readUpload(c visit) ([]byte, error) {
+// readSlowly returns as much of a form as arrives.
+func (s *server) readSlowly(c echo.Context, from *budget.Budget, limit int64) ([]byte, error) {
 	r := c.Request()
 	whole := r.Body
 	defer func() { r.Body = whole }()
 	r.Body = &uploadBody{ReadCloser: whole, control: http.NewResponseController(c.Response().Writer), began: time.Now()}
-	return s.readBody(c, s.Memory.Uploads, visitor.MaxForm)
+	return s.readBody(c, from, limit)
 }
 
 // uploadBody ends where a body breaks off, so that what did arrive can be used.

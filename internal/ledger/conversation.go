@@ -78,6 +78,9 @@ func ScanConversation(row sqlstore.Row, more ...any) (*Conversation, error) {
 // LiveTurn returns the queued or running turn, if there is one.
 func (c *Conversation) LiveTurn() stored.TurnID { return c.work.Turn }
 
+// SummarySeq returns the entry that whoever takes over reads first, or 0.
+func (c *Conversation) SummarySeq() int64 { return c.work.Summary }
+
 func (c *Conversation) holderName() string { return cmp.Or(c.work.HolderName, c.Handoff.Operator) }
 
 func (c *Conversation) queue() string {

@@ -81,6 +81,8 @@ type DeliveryProgress struct {
 
 	PartsSent   int      `json:"parts_sent,omitempty"`
 	PlatformIDs []string `json:"platform_ids,omitempty"`
+	// Listed says that its choices went as a numbered list.
+	Listed bool `json:"listed,omitempty"`
 	// Epoch is the token of the lease: it rises with every attempt.
 	Epoch int64 `json:"epoch,omitempty"`
 	// Failures counts the failed attempts since the last progress, the first at FailingSince.

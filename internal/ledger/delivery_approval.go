@@ -74,12 +74,17 @@ func (d *Delivery) Approve(by channels.Author, text string, a Approval) (stored.
 
 func (d *Delivery) replace(by channels.Author, text string, confirm bool) (stored.DeliveryID, error) {
 	c := d.Conversation
-	original, err := d.Content()
+	original, err := c.entry(d.Seq)
 	if err != nil {
 		return 0, err
 	}
 	e := &Entry{Kind: EntryMessage, Author: by, Text: cmp.Or(text, original.Text)}
+	if original.Facts.Erased {
+		return 0, fmt.Errorf("%w: its text has been erased", ErrWrongState)
+	}
 	e.Facts = Facts{Approves: d.Seq, ApprovedBy: by.ID}
+	e.Facts.Attachments, e.Facts.Choices, e.Facts.Sources =
+		original.Facts.Attachments, original.Facts.Choices, original.Facts.Sources
 	var next *Delivery
 	if d.State == Draft {
 		e.Author = original.Author
@@ -93,7 +98,7 @@ func (d *Delivery) replace(by channels.Author, text string, confirm bool) (store
 	}
 	if err == nil && e.Text == original.Text && (d.PartsSent > 0 || d.InDoubt) {
 		// The same key lets a receiver that has the part in doubt drop it.
-		next.Key, next.PartsSent, next.PlatformIDs = d.Key, d.PartsSent, d.PlatformIDs
+		next.Key, next.PartsSent, next.PlatformIDs, next.Listed = d.Key, d.PartsSent, d.PlatformIDs, d.Listed
 		err = next.save()
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -66,26 +67,40 @@ func (tx *Tx) ExpireSending() error {
 	return err
 }
 
-// Content returns what a delivery to the party carries, as one part.
-func (d *Delivery) Content() (channels.Part, error) {
+// Cargo is what a delivery carries.
+type Cargo struct {
+	// Part is addressed, and has the whole text.
+	channels.Part
+	Facts Facts
+}
+
+// Cargo returns what the delivery carries, or [stored.ErrNotFound].
+func (d *Delivery) Cargo() (Cargo, error) {
 	c := d.Conversation
-	p := channels.Part{Queued: d.CreatedAt.Std(), ConversationID: c.ID.String(), ConversationKey: c.Key, Seq: d.Seq}
+	var p Cargo
+	p.Part = channels.Part{Queued: d.CreatedAt.Std(), ConversationID: c.ID.String(), ConversationKey: c.Key, Seq: d.Seq}
 	if d.Kind == KindEvent {
 		p.Text = string(d.Event)
 		return p, nil
 	}
-	err := c.tx.sql.QueryRow(`SELECT role, author_id, author_name, text,
+	var facts []byte
+	err := c.tx.sql.QueryRow(`SELECT role, author_id, author_name, text, facts,
 			(SELECT route FROM entries WHERE conversation_id = $1 AND seq = $3)
 		FROM entries WHERE conversation_id = $1 AND seq = $2`, int64(c.ID), d.Seq, max(d.RouteSeq, c.work.MovedSeq)).
-		Scan(&p.Author.Role, &p.Author.ID, &p.Author.Name, &p.Text, &p.Route)
+		Scan(&p.Author.Role, &p.Author.ID, &p.Author.Name, &p.Text, &facts, &p.Route)
 	if d.Kind == KindSettlement {
 		p.Text, p.Author = "", System()
+	} else if json.Unmarshal(facts, &p.Facts) != nil {
+		p.Facts = Facts{} // the words still go
 	}
 	if d.Kind == KindCopy {
 		p.Route = d.Route
 	}
 	return p, stored.Found(err)
 }
+
+// EndErased ends a delivery whose entry was erased while it was on its way.
+func (d *Delivery) EndErased() error { return d.end(Withdrawn, "its entry was erased") }
 
 // Begin starts an attempt under a lease. Once that commits, it cannot be recalled.
 func (d *Delivery) Begin(lease time.Duration) error {
@@ -105,7 +120,11 @@ func (d *Delivery) Arrived(sent channels.Sent, last bool) error {
 	if sent.ID != "" {
 		d.PlatformIDs = append(d.PlatformIDs, payload.Clean(sent.ID))
 	}
-	if err := c.Name(strings.TrimPrefix(d.Target, ChannelTarget("")), sent.Names); err != nil {
+	channel := strings.TrimPrefix(d.Target, ChannelTarget(""))
+	if err := c.Name(channel, sent.Names); err != nil {
+		return err
+	}
+	if err := c.tx.NoteMessageID(channel, sent.MessageID, EntryID{c.ID, d.Seq}); err != nil {
 		return err
 	}
 	if last {

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
+	"time"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -16,10 +18,13 @@ const (
 	EntryNote    = "note"
 	EntryHandoff = "handoff"
 	EntryNotice  = "notice" // tells the party about a handoff
-	EntryRecord  = "record" // a ban, a move, a withdrawal, a retry, a release or a reopening
+	EntryRecord  = "record" // a ban, a move, a withdrawal, a retry, a release, a reopening or an erasure
+	// These two are of an earlier message, on its platform.
+	EntryEdit     = "edit"
+	EntryDeletion = "deletion"
 )
 
-// Entry is one immutable line of a conversation's transcript.
+// Entry is one line of a conversation's transcript. Only an erasure changes it.
 type Entry struct {
 	Seq    int64
 	At     stored.Time
@@ -28,6 +33,8 @@ type Entry struct {
 	Text   string
 	Facts  Facts
 	Hash   []byte
+	// Salt keeps the hash from confirming a guess at an erased text. It goes with the text.
+	Salt []byte
 
 	asks     bool
 	place    string
@@ -41,14 +48,31 @@ type Facts struct {
 	// Released has the seqs of the messages that a release was of.
 	Released []int64 `json:"released,omitempty"`
 	// Held says why a party's message started no turn.
-	Held        string          `json:"held,omitempty"`
-	Metadata    json.RawMessage `json:"metadata,omitempty"`
-	Attachments []File          `json:"attachments,omitempty"`
+	Held        string            `json:"held,omitempty"`
+	Metadata    json.RawMessage   `json:"metadata,omitempty"`
+	Attachments []File            `json:"attachments,omitempty"`
+	Choices     []channels.Choice `json:"choices,omitempty"`
+	Sources     []channels.Source `json:"sources,omitempty"`
+	// Choice is what a party's message chose.
+	Choice *channels.Press `json:"choice,omitempty"`
 	// Context and Unreadable are the event's.
 	Context    []channels.Excerpt `json:"context,omitempty"`
 	Unreadable string             `json:"unreadable,omitempty"`
 	// WithClose marks the words with which a thread was closed, stored after that close.
 	WithClose bool `json:"with_close,omitempty"`
+
+	// Of is the seq of the message that an edit, a deletion or an erasure is of.
+	Of int64 `json:"of,omitempty"`
+	// EditedAt is by the platform's clock. CallsAgent marks the edit that made its message ours to answer.
+	EditedAt   time.Time `json:"edited_at,omitzero"`
+	CallsAgent bool      `json:"calls_agent,omitempty"`
+	// Erased marks an entry whose words are gone, and Redacted one that has lost a quote or a reason which repeated them.
+	Erased   bool `json:"erased,omitempty"`
+	Redacted bool `json:"redacted,omitempty"`
+	// Remains has each entry that an erasure changed.
+	Remains []Remains `json:"remains,omitempty"`
+	// Summary marks the note that an agent left with its request for a person.
+	Summary bool `json:"summary,omitempty"`
 
 	Decision handoff.Decision `json:"decision,omitempty"`
 	TurnID   string           `json:"turn_id,omitempty"`
@@ -78,7 +102,7 @@ func (e *Entry) reopens() bool {
 	if e.Kind == EntryRecord {
 		return e.Facts.Action == actionReopen
 	}
-	return e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent && !e.Facts.WithClose
+	return e.Facts.CallsAgent || (e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent && !e.Facts.WithClose)
 }
 
 // append gives e its seq, time and hash, and stores it.
@@ -91,6 +115,7 @@ func (c *Conversation) append(e *Entry) error {
 	e.Text, e.Author.ID, e.Author.Name = payload.Clean(e.Text), payload.Clean(e.Author.ID), payload.Clean(e.Author.Name)
 	e.Seq, e.At = c.HeadSeq+1, max(c.tx.Now(), c.ActivityAt)
 	follows := Follows(c.HeadHash)
+	e.Salt = newSalt()
 	e.Hash = Hash(c.HeadHash, c.ID, e, facts)
 	c.HeadSeq, c.HeadHash, c.ActivityAt, c.changed = e.Seq, e.Hash, e.At, true
 	if e.reopens() {
@@ -100,11 +125,15 @@ func (c *Conversation) append(e *Entry) error {
 	if len(e.route) > 0 {
 		route, c.work.RouteSeq = e.route, e.Seq
 	}
+	var revises int64
+	if e.Kind == EntryEdit || e.Kind == EntryDeletion {
+		revises = e.Facts.Of
+	}
 	_, err = c.tx.sql.Exec(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name,
-			facts, text, hash, follows, asks, place, route, receipt, client_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+			facts, text, hash, follows, asks, place, route, receipt, client_id, salt, of_seq)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		int64(c.ID), e.Seq, int64(e.At), e.Kind, string(e.Author.Role), e.Author.ID, e.Author.Name, facts, e.Text, e.Hash,
-		follows, e.asks, e.place, route, e.receipt, e.clientID)
+		follows, e.asks, e.place, route, e.receipt, e.clientID, e.Salt, revises)
 	return err
 }
 
@@ -126,14 +155,32 @@ func EachEntry(tx *sqlstore.Tx, id stored.ConversationID, after, last int64, vis
 	return tx.Each(func(row sqlstore.Row) error {
 		var e StoredEntry
 		err := row.Scan(&e.Seq, (*int64)(&e.At), &e.Kind, (*string)(&e.Author.Role), &e.Author.ID, &e.Author.Name,
-			&e.RawFacts, &e.Text, &e.Hash, &e.Follows)
+			&e.RawFacts, &e.Text, &e.Hash, &e.Follows, &e.Salt)
 		if err != nil {
 			return err
+		}
+		if len(e.Salt) == 0 {
+			e.Salt = nil
 		}
 		if e.RawFacts != "{}" && json.Unmarshal([]byte(e.RawFacts), &e.Facts) != nil {
 			e.Facts = Facts{}
 		}
 		return visit(&e)
-	}, `SELECT seq, at, kind, role, author_id, author_name, facts, text, hash, follows FROM entries
+	}, `SELECT seq, at, kind, role, author_id, author_name, facts, text, hash, follows, salt FROM entries
 		WHERE conversation_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`, int64(id), after, last)
 }
+
+// ReadEntry returns one entry, or [stored.ErrNotFound].
+func ReadEntry(tx *sqlstore.Tx, id stored.ConversationID, seq int64) (*StoredEntry, error) {
+	var found *StoredEntry
+	err := EachEntry(tx, id, seq-1, seq, func(e *StoredEntry) error {
+		found = e
+		return nil
+	})
+	if err == nil && found == nil {
+		return &StoredEntry{}, stored.ErrNotFound
+	}
+	return cmp.Or(found, &StoredEntry{}), err
+}
+
+func (c *Conversation) entry(seq int64) (*StoredEntry, error) { return ReadEntry(c.tx.sql, c.ID, seq) }

@@ -41,19 +41,20 @@ func TestStoredEntriesChainToTheHead(t *testing.T) {
 		c := coretest.New(t, database, nil)
 		c.Say("a", "broken \xff\x00 text")
 		c.Answer("Hi \x00")
-		_, _, err := c.Desk.Write(t.Context(), c.Owner, "conv_1", ledger.Message{Text: "Mine"})
+		_, _, err := c.Desk.Write(t.Context(), c.Owner, "conv_1", ledger.Message{Written: ledger.Text("Mine")})
 		c.Check(err)
 		c.Check(c.DB.Read(t.Context(), func(tx *sqlstore.Tx) error {
 			var previous, head []byte
 			seqs, err := sqlstore.Query(tx, func(row sqlstore.Row) (int64, error) {
 				var e ledger.Entry
 				var facts string
-				err := row.Scan(&e.Seq, &e.At, &e.Kind, &e.Author.Role, &e.Author.ID, &e.Author.Name, &facts, &e.Text, &e.Hash)
+				err := row.Scan(&e.Seq, &e.At, &e.Kind, &e.Author.Role, &e.Author.ID, &e.Author.Name, &facts, &e.Text,
+					&e.Hash, &e.Salt)
 				if previous = ledger.Hash(previous, 1, &e, facts); !bytes.Equal(previous, e.Hash) {
 					t.Errorf("entry %d does not match its hash", e.Seq)
 				}
 				return e.Seq, err
-			}, `SELECT seq, at, kind, role, author_id, author_name, facts, text, hash FROM entries ORDER BY seq`)
+			}, `SELECT seq, at, kind, role, author_id, author_name, facts, text, hash, salt FROM entries ORDER BY seq`)
 			c.Check(err)
 			err = tx.QueryRow(`SELECT head_hash FROM conversations`).Scan(&head)
 			if len(seqs) != 4 || seqs[3] != 4 || !bytes.Equal(head, previous) {

@@ -102,3 +102,15 @@ func ReadFile(tx *sqlstore.Tx, id stored.FileID) ([]byte, error) {
 	}
 	return ReadBlob(tx, blob, inline)
 }
+
+func (tx *Tx) deleteFile(id stored.FileID) error {
+	var blob Blob
+	if err := tx.sql.QueryRow(`SELECT blob_id FROM files WHERE id = $1`, id).Scan(&blob); err != nil {
+		return stored.Optional(err)
+	}
+	if err := tx.DropBlob(blob); err != nil {
+		return err
+	}
+	_, err := tx.sql.Exec(`DELETE FROM files WHERE id = $1`, id)
+	return err
+}

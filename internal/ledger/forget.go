@@ -74,6 +74,7 @@ func (tx *Tx) erase(id stored.ConversationID, channel string) error {
 	for _, r := range []remains{
 		{"deliveries", "seq", "0", nil},
 		{"turns", "id", "0", nil},
+		{"message_ids", "seq", "0", nil},
 		{"files", "id", "COALESCE(LENGTH(data), 0)", func(last int64) error { return tx.dropFileBlobs(id, last) }},
 		{"entries", "seq", "OCTET_LENGTH(text) + OCTET_LENGTH(facts)",
 			func(last int64) error { return tx.eraseTraces(id, channel, last) }},

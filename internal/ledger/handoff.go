@@ -31,8 +31,10 @@ type Change struct {
 	// vacates lets a request end a takeover whose holder has gone.
 	vacates bool
 	// note says why the gateway makes a change other than a request.
-	note  string
-	cause work.Cause
+	note string
+	// summary goes into the alert of a request.
+	summary string
+	cause   work.Cause
 }
 
 // Change applies a handoff action with everything that follows from it.
@@ -121,8 +123,11 @@ func (c *Conversation) afterChange(ch Change) error {
 	if ch.Action == handoff.Request {
 		return c.alert(alerts.Alert{
 			Kind: alerts.HandoffRequested, Severity: alerts.Urgent,
-			Subject: "A person is needed", Body: c.Handoff.Reason,
+			Subject: "A person is needed", Body: payload.Join("\n\n", c.Handoff.Reason, ch.summary),
 		})
+	}
+	if c.Handoff.State == handoff.Agent {
+		c.work.Summary = 0
 	}
 	c.work.Holder = work.Holder{}
 	if ch.Action == handoff.Takeover {

@@ -31,7 +31,9 @@ func (c Inbound) entry(ev Arrival, author channels.Author) (*Entry, error) {
 	files, err := c.tx.storeFiles(c.ID, ev.Files)
 	return &Entry{
 		Kind: EntryMessage, Author: author, Text: ev.Text,
-		Facts: Facts{Metadata: ev.Metadata, Attachments: files, Context: ev.Context, Unreadable: ev.Unreadable},
+		Facts: Facts{
+			Metadata: ev.Metadata, Attachments: files, Choice: ev.Choice, Context: ev.Context, Unreadable: ev.Unreadable,
+		},
 		place: ev.Place, route: ev.Route, receipt: ev.Receipt,
 	}, err
 }
@@ -49,17 +51,22 @@ func (c Inbound) PartySays(ev Arrival) (*Entry, error) {
 	if ev.Aside != "" {
 		return e, c.Held().setAside(e, ev.Aside, ev.Doubtful)
 	}
+	return e, c.ask(e, ev.Event)
+}
+
+// ask appends an entry that needs an answer, from the agent if that may give one.
+func (c Inbound) ask(e *Entry, ev *channels.Event) error {
 	neighbour, err := c.holderBeside(ev.Beside)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case neighbour != "":
 		// A notice would be the gateway talking in a thread that a person is answering.
-		return e, c.leaveToPerson(e, Change{Reason: neighbour + " holds another conversation of this thread", Quiet: true})
+		return c.leaveToPerson(e, Change{Reason: neighbour + " holds another conversation of this thread", Quiet: true})
 	case ev.Unreadable != "":
-		return e, c.leaveToPerson(e, Change{Reason: "the gateway cannot read " + ev.Unreadable})
+		return c.leaveToPerson(e, Change{Reason: "the gateway cannot read " + ev.Unreadable})
 	}
-	return e, c.askAgent(e)
+	return c.askAgent(e)
 }
 
 func (c Inbound) askAgent(e *Entry) error {

@@ -32,9 +32,9 @@ func (c OperatorText) appendAnswer(e *Entry, seen *int64) (work.Spans, error) {
 // Message is what an operator writes through the API.
 type Message struct {
 	// ID makes a repeat harmless. It may be empty.
-	ID              string
-	By              channels.Author
-	Text            string
+	ID string
+	By channels.Author
+	Written
 	Note            bool
 	Confirm         bool
 	ExpectedVersion *int64
@@ -45,24 +45,19 @@ type Message struct {
 // Writes appends a note, or takes over and sends a reply. For an id
 // that was used before, it changes nothing and returns the first entry's seq.
 func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
-	e := &Entry{Kind: EntryMessage, Author: m.By, Text: m.Text, clientID: m.ID}
+	kind := EntryMessage
 	if m.Note {
-		e.Kind = EntryNote
+		kind = EntryNote
 	}
-	if m.ID != "" {
-		var kind, text string
-		err := c.tx.sql.QueryRow(`SELECT seq, kind, text FROM entries
-			WHERE conversation_id = $1 AND author_id = $2 AND client_id = $3 AND client_id <> ''`,
-			c.ID, m.By.ID, m.ID).Scan(&seq, &kind, &text)
-		switch {
-		case stored.Optional(err) != nil:
-			return 0, false, err
-		case seq != 0 && (kind != e.Kind || text != e.Text):
-			return 0, false, ErrIDReused
-		case seq != 0:
-			return seq, true, nil
-		}
+	seq, err = c.writtenBefore(m, kind)
+	if err != nil || seq != 0 {
+		return seq, err == nil, err
 	}
+	e, err := c.entryOf(kind, m.By, m.Written)
+	if err != nil {
+		return 0, false, err
+	}
+	e.clientID = m.ID
 	if m.Note {
 		if c.Handoff.Operator == m.By.ID {
 			c.work.HolderAt = c.tx.Now()
@@ -72,6 +67,24 @@ func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
 		_, err = c.replies(e, m, c.work.RouteSeq)
 	}
 	return e.Seq, false, err
+}
+
+// writtenBefore returns the seq of the entry that m repeats, or 0.
+func (c OperatorText) writtenBefore(m Message, kind string) (seq int64, err error) {
+	if m.ID == "" {
+		return 0, nil
+	}
+	err = c.tx.sql.QueryRow(`SELECT seq FROM entries
+		WHERE conversation_id = $1 AND author_id = $2 AND client_id = $3 AND client_id <> ''`,
+		c.ID, m.By.ID, m.ID).Scan(&seq)
+	if err != nil {
+		return 0, stored.Optional(err)
+	}
+	first, err := c.entry(seq)
+	if err == nil && !first.Facts.Erased && (first.Kind != kind || !first.carries(m.Content)) {
+		return 0, ErrIDReused
+	}
+	return seq, err
 }
 
 func (c OperatorText) replies(e *Entry, m Message, routeSeq int64) (*Delivery, error) {

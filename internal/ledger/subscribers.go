@@ -73,3 +73,23 @@ func (c subscribers) publish(event lifecycleEvent) error {
 	}
 	return nil
 }
+
+// forgetReason takes an erased reason out of the events that tell of the handoff at seq.
+func (c subscribers) forgetReason(seq int64) error {
+	events, err := c.deliveries(`d.seq = $2 AND d.kind = 'event'`, seq)
+	if err != nil {
+		return err
+	}
+	for _, d := range events {
+		var event lifecycleEvent
+		if json.Unmarshal(d.Event, &event) != nil || event.Handoff == nil {
+			continue
+		}
+		event.Handoff.Reason = ""
+		d.Event, err = json.Marshal(event)
+		if err := firstError(err, d.save); err != nil {
+			return err
+		}
+	}
+	return nil
+}

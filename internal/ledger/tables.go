@@ -14,7 +14,8 @@ import (
 func Tables() []string {
 	return []string{
 		"alerts", "bans", "blobs", "channel_values", "chunks", "conversation_details", "conversations", "deliveries",
-		"entries", "files", "forgotten", "held_messages", "inbox", "outages", "refs", "stalled_turns", "tallies", "turns",
+		"entries", "files", "forgotten", "held_messages", "inbox", "message_ids",
+		"outages", "refs", "stalled_turns", "tallies", "turns",
 	}
 }
 

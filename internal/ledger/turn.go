@@ -133,8 +133,16 @@ func (scan scanFunc) Scan(dest ...any) error { return scan(dest...) }
 
 const damagedRow = "its stored record could not be read, so it was set aside"
 
+// ReadTurn returns a turn without its conversation, or [stored.ErrNotFound].
+func ReadTurn(tx *sqlstore.Tx, id stored.TurnID) (*Turn, error) {
+	return ScanTurn(tx.QueryRow(`SELECT `+TurnColumns+` FROM turns t WHERE t.id = $1`, int64(id)))
+}
+
+// Leased reports whether an attempt is running, and its lease lasts.
+func (t *Turn) Leased(now stored.Time) bool { return t.State == Running && now < t.DueAt }
+
 func (c *Conversation) turn(id stored.TurnID) (*Turn, error) {
-	t, err := ScanTurn(c.tx.sql.QueryRow(`SELECT `+TurnColumns+` FROM turns t WHERE t.id = $1`, int64(id)))
+	t, err := ReadTurn(c.tx.sql, id)
 	if err == nil {
 		t.Conversation = c
 	}

@@ -22,7 +22,7 @@ func (t *Turn) Decided(id string) (handoff.Decision, bool) {
 
 // Say puts one message of the turn's agent through the fence. Whatever the
 // decision, the text is kept.
-func (t *Turn) Say(id, text string) (handoff.Decision, error) {
+func (t *Turn) Say(id string, w Written) (handoff.Decision, error) {
 	if decision, repeat := t.Decided(id); repeat {
 		return decision, nil
 	}
@@ -31,8 +31,11 @@ func (t *Turn) Say(id, text string) (handoff.Decision, error) {
 	if t.State == Running {
 		decision = c.Handoff.Decide(t.Version, c.Policy.Mode == "approve")
 	}
-	e := &Entry{Kind: EntryMessage, Author: t.author(), Text: text}
-	e.Facts = Facts{Decision: decision, TurnID: t.ID.String()}
+	e, err := c.entryOf(EntryMessage, t.author(), w)
+	if err != nil {
+		return "", err
+	}
+	e.Facts.Decision, e.Facts.TurnID = decision, t.ID.String()
 	if err := c.append(e); err != nil {
 		return "", err
 	}
@@ -41,7 +44,6 @@ func (t *Turn) Say(id, text string) (handoff.Decision, error) {
 
 	d := &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleAgent, State: Pending}
 	d.RouteSeq, d.Answers, d.Turn = t.Messages.Last, t.Messages, t.ID
-	var err error
 	switch decision {
 	case handoff.Suppress:
 		d.State, d.Fenced, d.Reason = Withdrawn, true, "suppressed: the handoff changed while the agent was working"
@@ -68,16 +70,32 @@ func noteDigest(id, text string) string { return hex.EncodeToString(stored.Key(i
 // HasNote reports whether the turn has kept this note.
 func (t *Turn) HasNote(id, text string) bool { return slices.Contains(t.Notes, noteDigest(id, text)) }
 
-// Note keeps a text of the turn's agent for operators, also after a takeover. It answers nothing.
-func (t *Turn) Note(id, text string) error {
-	if t.HasNote(id, text) {
+// Note keeps something of the turn's agent for operators, also after a takeover. It answers nothing.
+func (t *Turn) Note(id string, w Written) error { return t.note(id, w, false) }
+
+// SummaryID is the id of a turn's summary among its notes.
+const SummaryID = "\x00summary"
+
+// Summarise keeps the note that whoever takes over reads first.
+func (t *Turn) Summarise(text string) error { return t.note(SummaryID, Text(text), true) }
+
+func (t *Turn) note(id string, w Written, summary bool) error {
+	if t.HasNote(id, w.Text) {
 		return nil
 	}
-	note := &Entry{Kind: EntryNote, Author: t.author(), Text: text, Facts: Facts{TurnID: t.ID.String()}}
-	if err := t.Conversation.append(note); err != nil {
+	c := t.Conversation
+	e, err := c.entryOf(EntryNote, t.author(), w)
+	if err != nil {
 		return err
 	}
-	t.Notes = append(t.Notes, noteDigest(id, text))
+	e.Facts.TurnID, e.Facts.Summary = t.ID.String(), summary
+	if err := c.append(e); err != nil {
+		return err
+	}
+	if summary && (t.State == Running || c.Handoff.State != handoff.Agent) {
+		c.work.Summary = e.Seq
+	}
+	t.Notes = append(t.Notes, noteDigest(id, w.Text))
 	return t.save()
 }
 
@@ -100,8 +118,8 @@ func (t *Turn) author() channels.Author {
 }
 
 // RequestPerson is the agent's own request for a person.
-func (t *Turn) RequestPerson(reason string) error {
-	return t.Conversation.Change(Change{Action: handoff.Request, By: t.author(), Reason: reason})
+func (t *Turn) RequestPerson(reason, summary string) error {
+	return t.Conversation.Change(Change{Action: handoff.Request, By: t.author(), Reason: reason, summary: summary})
 }
 
 // RetryObstacle says why [Turn.Retry] would be refused, if it would. It needs t.Conversation and its Policy.

@@ -37,7 +37,7 @@ func (t *target) Call(ctx context.Context, a attempt) sending.Result {
 	case a.lookUp:
 		sent, found, err = t.sender.(channels.Finder).Find(ctx, a.part)
 	case !a.settles:
-		sent, err = t.sender.Send(ctx, a.part)
+		sent, err = t.send(ctx, a)
 	case canSettle:
 		err = settler.Settle(ctx, a.part)
 	}
@@ -62,6 +62,7 @@ func (t *target) Record(tx *ledger.Tx, a attempt, r sending.Result) error {
 	if err := t.trackOutage(tx, d, r.Failure); err != nil {
 		return err
 	}
+	d.Listed = d.Listed || *a.listedInstead
 	if r.Sent != nil {
 		return d.Arrived(*r.Sent, a.last)
 	}

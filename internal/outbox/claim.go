@@ -21,9 +21,12 @@ type attempt struct {
 	delivery stored.DeliveryID
 	epoch    int64
 	part     channels.Part
-	last     bool
-	lookUp   bool
-	settles  bool
+	// plain is sent if the part is refused for what it has beside text. listedInstead is set if it was, with choices.
+	plain         string
+	listedInstead *bool
+	last          bool
+	lookUp        bool
+	settles       bool
 	// probes says that the target is down, and that this is to find out whether it still is.
 	probes bool
 	// deadline counts from before the lease began, so a node that freezes after its claim sends nothing when it wakes.
@@ -130,33 +133,51 @@ func (t *target) begin(d *ledger.Delivery, outage ledger.Outage) (*attempt, erro
 	case d.WaitedOut(outage):
 		return nil, d.GiveUp(outage.Reason)
 	}
-	whole, err := d.Content()
-	if errors.Is(err, stored.ErrNotFound) {
+	cargo, err := d.Cargo()
+	switch {
+	case errors.Is(err, stored.ErrNotFound):
 		return nil, d.Abandon(ledger.Failed, "its entry is missing from the log")
-	} else if err != nil {
+	case err != nil:
 		return nil, err
+	case cargo.Facts.Erased:
+		return nil, d.EndErased()
 	}
-	texts := t.split(d.Key, whole.Text)
-	if d.PartsSent >= len(texts) {
+	pieces := t.piecesOf(d, cargo)
+	if d.PartsSent >= len(pieces) {
 		return nil, d.Abandon(ledger.Uncertain, "the channel's size of a part changed while it was being sent")
 	}
-	part := whole
-	part.Text, part.Index, part.Key = texts[d.PartsSent], d.PartsSent, d.Key+strconv.Itoa(d.PartsSent)
+	next, part := pieces[d.PartsSent], cargo.Part
+	part.Text, part.Attachments, part.Choices, part.Sources = next.Text, next.Attachments, next.Choices, next.Sources
+	part.Index, part.Key = d.PartsSent, d.Key+strconv.Itoa(d.PartsSent)
+	d.Listed = d.Listed || next.listed
 	if err := d.Begin(lease); err != nil {
 		return nil, err
 	}
-	last := d.PartsSent == len(texts)-1
-	return &attempt{delivery: d.ID, epoch: d.Epoch, part: part, last: last, lookUp: lookUp, settles: settles}, nil
+	return &attempt{
+		delivery: d.ID, epoch: d.Epoch, part: part, plain: next.plain, listedInstead: new(false),
+		last: d.PartsSent == len(pieces)-1, lookUp: lookUp, settles: settles,
+	}, nil
 }
 
-// split remembers the last long reply, which would otherwise be split again for each of its parts.
-func (t *target) split(key, text string) []string {
-	if key == t.longKey {
-		return t.longParts
+// piecesOf remembers the last long reply, which would otherwise be divided again for each of its parts.
+func (t *target) piecesOf(d *ledger.Delivery, cargo ledger.Cargo) []piece {
+	if d.ID == t.long && d.PartsSent > 0 {
+		return t.longPieces
 	}
-	parts := channels.Split(text, t.traits.MaxText, t.traits.Weigh)
-	if len(parts) > 1 {
-		t.longKey, t.longParts = key, parts
+	whole := channels.Content{Text: cargo.Text, Choices: cargo.Facts.Choices, Sources: cargo.Facts.Sources}
+	for i, choice := range whole.Choices {
+		if choice.URL == "" {
+			whole.Choices[i].Token = d.Token(i)
+		}
 	}
-	return parts
+	t.files.LinkForParty(cargo.Facts.Attachments, max(d.CreatedAt, d.RetriedAt).Std())
+	for _, f := range cargo.Facts.Attachments {
+		file := channels.Attachment{Name: f.Name, ContentType: f.ContentType, Size: f.Size, URL: f.URL, Ref: f.ID}
+		whole.Attachments = append(whole.Attachments, file)
+	}
+	pieces := plan(whole, t.traits)
+	if len(pieces) > 1 {
+		t.long, t.longPieces = d.ID, pieces
+	}
+	return pieces
 }

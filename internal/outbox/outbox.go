@@ -12,7 +12,9 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/worker"
+	"chatgateway/internal/record/files"
 	"chatgateway/internal/sending"
 )
 
@@ -60,22 +62,23 @@ type target struct {
 	name   string
 	sender Sender
 	traits channels.Traits
+	files  *files.Store
 
 	// troubled says that the target may have an outage, so that a success must end it.
 	troubled atomic.Bool
 
 	// Only the target's one claim at a time touches these.
-	longKey   string
-	longParts []string
+	long       stored.DeliveryID
+	longPieces []piece
 }
 
 // New returns an outbox for senders by target name. Deliveries to any other target wait.
-func New(l *ledger.Ledger, senders map[string]Sender, log *slog.Logger) *Outbox {
+func New(l *ledger.Ledger, senders map[string]Sender, store *files.Store, log *slog.Logger) *Outbox {
 	o := &Outbox{ledger: l}
 	for name, sender := range senders {
 		traits := sender.Traits()
 		o.queues = append(o.queues, queue{size: cmp.Or(traits.MaxSends, sendsPerTarget), Queue: &sending.Queue[attempt]{
-			Work:   &target{name: name, sender: sender, traits: traits},
+			Work:   &target{name: name, sender: sender, traits: traits, files: store},
 			Ledger: l, Log: log, Target: name, RecordTime: lease,
 			Topics: []string{ledger.TopicOutbox(name), ledger.TopicOutage(name)},
 			Gap:    traits.Gap, ClaimInTurn: traits.Gap > 0 || traits.MaxSends > 0,

@@ -164,7 +164,7 @@ func TestLongTextGoesInPartsUntilATakeover(t *testing.T) {
 		c = coretest.New(t, database, func(core *coretest.Core) {
 			core.Sender = coretest.Platform{Facts: channels.Traits{MaxText: 10}, Take: func(p channels.Part) error {
 				if sent, keys = append(sent, p.Text), append(keys, p.Key); p.Text == "delta six" {
-					_, _, err := c.Desk.Write(t.Context(), c.Owner, p.ConversationID, ledger.Message{Text: "person"})
+					_, _, err := c.Desk.Write(t.Context(), c.Owner, p.ConversationID, ledger.Message{Written: ledger.Text("person")})
 					return err
 				}
 				return nil

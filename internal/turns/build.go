@@ -33,6 +33,8 @@ const (
 type batch struct {
 	built      []agents.Turn
 	unreadable []*ledger.Turn
+	// emptied have only messages that were deleted or erased.
+	emptied []*ledger.Turn
 	// shortened have too many bytes of messages, and now name fewer.
 	shortened []*ledger.Turn
 	// excess did not fit.
@@ -60,6 +62,9 @@ func (s *Service) build(ctx context.Context, started []*ledger.Turn) ([]agents.T
 		failure := &agents.Failure{Reason: views.ErrDamaged.Error(), Permanent: true}
 		_ = s.fail(ctx, attemptID{t.ID, t.Epoch}, failure) // as above
 	}
+	for _, t := range b.emptied {
+		_, _ = Lease{s, attemptID{t.ID, t.Epoch}}.Reply(ctx, agents.Reply{}) // as above
+	}
 	return b.built, nil
 }
 
@@ -74,6 +79,8 @@ func (s *Service) read(ctx context.Context, started []*ledger.Turn) (b batch, er
 				b.shortened = append(b.shortened, t)
 			}
 			switch {
+			case err == nil && len(turn.Messages) == 0:
+				b.emptied = append(b.emptied, t)
 			case err == nil:
 				b.built = append(b.built, turn)
 			case errors.Is(err, views.ErrDamaged):
@@ -146,10 +153,16 @@ func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn) (agents.Turn, error)
 		return agents.Turn{}, err
 	}
 	asks, err := readMessages(tx, t)
+	if err == nil {
+		asks, err = asTheyStand(tx, c, asks)
+	}
 	if err != nil {
 		return agents.Turn{}, err
 	}
 	recent, err := readHistory(tx, t.Messages, c)
+	if err == nil {
+		recent, err = asTheyStand(tx, c, without(recent, asks))
+	}
 	if err != nil {
 		return agents.Turn{}, err
 	}
@@ -214,6 +227,7 @@ func (s *Service) message(tx *sqlstore.Tx, e views.Entry) agents.Message {
 	m := agents.Message{
 		Seq: e.Seq, Kind: e.Kind, Author: e.Author, Text: e.Text, At: e.At,
 		Metadata: e.Metadata, Context: e.Context, Unreadable: e.Unreadable, Attachments: []agents.Attachment{},
+		Choices: e.Choices, Sources: e.Sources, Choice: e.Choice, Edited: !e.EditedAt.IsZero(),
 	}
 	s.files.Link(e.Attachments, tx.Now())
 	for _, f := range e.Attachments {

@@ -165,7 +165,7 @@ func TestARowThatCannotBeDecodedIsSetAsideAndStopsNothing(t *testing.T) {
 func TestARepairLeavesThePersonInChargeAndSaysSo(t *testing.T) {
 	c := coretest.New(t, dbtest.SQLite(t), func(c *coretest.Core) { c.Policy.HandbackAfter = time.Hour })
 	id := c.Say("a", "Hello").ConversationID
-	_, _, err := c.Desk.Write(t.Context(), c.Owner, id, ledger.Message{Text: "Mine"})
+	_, _, err := c.Desk.Write(t.Context(), c.Owner, id, ledger.Message{Written: ledger.Text("Mine")})
 	c.Check(err)
 	c.Exec(`UPDATE conversations SET work = '['`)
 	c.Advance(time.Minute)

@@ -6,10 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 	"time"
 
+	"chatgateway/channels"
 	"chatgateway/handoff"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/ledger"
@@ -69,7 +71,7 @@ func (a attemptID) standing(t *ledger.Turn, now stored.Time) standing {
 	switch {
 	case t.Epoch != a.epoch:
 		return stale
-	case t.State == ledger.Running && now < t.DueAt:
+	case t.Leased(now):
 		return leased
 	case t.EndingOf(a.epoch) == ledger.Fenced:
 		return fenced
@@ -93,7 +95,18 @@ func (s *Service) act(ctx context.Context, a attemptID, fn func(*ledger.Turn, st
 
 // Reply puts the reply's messages through the fence and returns each decision.
 func (l Lease) Reply(ctx context.Context, reply agents.Reply) (said []ledger.Said, err error) {
-	ids := messageIDs(reply.Messages)
+	if reply.Finishes() {
+		defer l.service.previews.End(l.turn, l.epoch)
+	}
+	ids, written := messageIDs(reply.Messages), make([]ledger.Written, len(reply.Messages))
+	for i, m := range reply.Messages {
+		var unstage func()
+		written[i], unstage, err = l.service.ledger.StageContent(ctx, m.Content)
+		if err != nil {
+			return nil, err
+		}
+		defer unstage()
+	}
 	err = l.service.act(ctx, l.attemptID, func(t *ledger.Turn, standing standing) error {
 		fresh := countFresh(t, ids, reply.Messages)
 		repeats := t.Epoch == l.epoch && fresh == 0 && (t.State == ledger.Done || (len(ids) > 0 && !reply.Finishes()))
@@ -105,7 +118,7 @@ func (l Lease) Reply(ctx context.Context, reply agents.Reply) (said []ledger.Sai
 		}
 		said = make([]ledger.Said, len(ids))
 		for i, id := range ids {
-			decision, err := keep(t, id, reply.Messages[i])
+			decision, err := keep(t, id, written[i], reply.Messages[i].Note)
 			if err != nil {
 				return err
 			}
@@ -113,6 +126,11 @@ func (l Lease) Reply(ctx context.Context, reply agents.Reply) (said []ledger.Sai
 		}
 		if err := t.NameUnknownFields(reply.UnknownFields, agents.MaxUnknownFields); err != nil {
 			return err
+		}
+		if reply.Handoff != nil && reply.Handoff.Summary != "" && standing != stale {
+			if err := t.Summarise(reply.Handoff.Summary); err != nil {
+				return err
+			}
 		}
 		if standing != leased {
 			return nil
@@ -136,11 +154,11 @@ func countFresh(t *ledger.Turn, ids []string, messages []agents.ReplyMessage) (f
 	return fresh
 }
 
-func keep(t *ledger.Turn, id string, m agents.ReplyMessage) (handoff.Decision, error) {
-	if m.Note {
-		return ledger.Noted, t.Note(id, m.Text)
+func keep(t *ledger.Turn, id string, w ledger.Written, note bool) (handoff.Decision, error) {
+	if note {
+		return ledger.Noted, t.Note(id, w)
 	}
-	return t.Say(id, m.Text)
+	return t.Say(id, w)
 }
 
 // conclude does what a reply asks beside its messages.
@@ -151,7 +169,8 @@ func conclude(t *ledger.Turn, reply agents.Reply) error {
 		}
 	}
 	if reply.Handoff != nil {
-		if err := t.RequestPerson(cmp.Or(reply.Handoff.Reason, "the agent asked for a person")); err != nil {
+		reason := cmp.Or(reply.Handoff.Reason, "the agent asked for a person")
+		if err := t.RequestPerson(reason, reply.Handoff.Summary); err != nil {
 			return err
 		}
 	}
@@ -161,16 +180,27 @@ func conclude(t *ledger.Turn, reply agents.Reply) error {
 	return t.Finish()
 }
 
-// messageIDs names messages that came without an id by their place and text, so that a repeated call is still a repeat.
+// messageIDs names messages that came without an id by their place and content, so that a repeated call is still a repeat.
 func messageIDs(messages []agents.ReplyMessage) []string {
 	ids := make([]string, len(messages))
 	for i, m := range messages {
 		ids[i] = payload.Clean(string(m.ID))
 		if ids[i] == "" {
-			ids[i] = "auto_" + hex.EncodeToString(stored.Key(strconv.Itoa(i), m.Text)[:8])
+			ids[i] = "auto_" + hex.EncodeToString(stored.Key(identity(i, m.Content)...)[:8])
 		}
 	}
 	return ids
+}
+
+func identity(place int, c channels.Content) []string {
+	fields := []string{strconv.Itoa(place), c.Text}
+	for _, file := range c.Attachments {
+		fields = append(fields, file.Name, fmt.Sprint(len(file.Data), crc32.ChecksumIEEE(file.Data)))
+	}
+	for _, choice := range c.Choices {
+		fields = append(fields, choice.ID, choice.Label, choice.URL)
+	}
+	return fields
 }
 
 // Renew lengthens the lease and returns its end. A lease of 0 is the agent's timeout.
@@ -206,6 +236,7 @@ func (s *Service) fail(ctx context.Context, a attemptID, failure *agents.Failure
 }
 
 func (s *Service) giveUp(ctx context.Context, a attemptID, ending ledger.Ending, failure *agents.Failure) error {
+	defer s.previews.End(a.turn, a.epoch)
 	return s.act(ctx, a, func(t *ledger.Turn, standing standing) error {
 		switch {
 		case standing == leased:

@@ -192,7 +192,7 @@ func (m *outageModel) Call(_ context.Context, turn agents.Turn) (agents.Answer, 
 		th.relapses++
 	}
 	th.lastCall, th.touched = m.seen["successes"], th.touched || th.relapses >= 3
-	return agents.Answer{Reply: agents.Reply{Messages: []agents.ReplyMessage{{Text: reply}}}}, m.agentFault
+	return agents.Answer{Reply: agents.Reply{Messages: []agents.ReplyMessage{agents.Says(reply)}}}, m.agentFault
 }
 
 // receive is the platform. Answers must come once, in order, and never over a person.

@@ -211,7 +211,7 @@ func (m *model) reply() {
 		return
 	}
 	th, text, done := h.thread, m.text(), m.rand.IntN(5) > 0
-	reply := agents.Reply{Messages: []agents.ReplyMessage{{Text: text}}, Done: &done}
+	reply := agents.Reply{Messages: []agents.ReplyMessage{agents.Says(text)}, Done: &done}
 	if m.rand.IntN(6) == 0 {
 		reply.Handoff = &agents.HandoffRequest{}
 	}
@@ -324,7 +324,7 @@ func (m *model) operate() {
 	var err error
 	if action == "reply" {
 		text := m.text()
-		_, _, err = m.Desk.Write(m.T.Context(), m.Owner, th.id, ledger.Message{Text: text})
+		_, _, err = m.Desk.Write(m.T.Context(), m.Owner, th.id, ledger.Message{Written: ledger.Text(text)})
 		m.unsent[text] = unsentText{thread: th}
 	} else {
 		_, err = m.Desk.Change(m.T.Context(), m.Owner, th.id, action, desk.HandoffRequest{})

@@ -53,7 +53,9 @@ func (s *Service) Flush(ctx context.Context) (busy bool, err error) {
 func (s *Service) attempt(ctx context.Context, q *queue, turn agents.Turn) {
 	lease := Lease{s, attemptID{stored.ParseID[stored.TurnID](turn.ID), turn.Epoch}}
 	answer, callErr := s.call(ctx, q, lease.attemptID, turn)
-	if callErr == nil {
+	if callErr != nil {
+		s.previews.End(lease.turn, lease.epoch)
+	} else {
 		callErr = answer.Reply.Check()
 	}
 	for _, remark := range answer.Remarks {
@@ -130,6 +132,7 @@ func (s *Service) call(ctx context.Context, q *queue, a attemptID, turn agents.T
 			err = panics.Brief("the "+q.Kind+" agent's code", p)
 		}
 	}()
+	turn.Gateway = s.toolsFor(turn, a)
 	return q.Caller.Call(ctx, turn)
 }
 
@@ -146,7 +149,7 @@ func (s *Service) awaitLoss(ctx context.Context, a attemptID) standing {
 	for {
 		current, wait := leased, time.Second
 		err := s.ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
-			t, err := ledger.ScanTurn(tx.QueryRow(`SELECT `+ledger.TurnColumns+` FROM turns t WHERE t.id = $1`, a.turn))
+			t, err := ledger.ReadTurn(tx, a.turn)
 			if now := stored.TimeOf(tx.Now()); err == nil {
 				current, wait = a.standing(t, now), t.DueAt.Sub(now)
 			}

@@ -43,7 +43,7 @@ func (w *world) Call(_ context.Context, turn agents.Turn) (agents.Answer, error)
 			return agents.Answer{}, err
 		}
 	}
-	return agents.Answer{Reply: agents.Reply{Messages: []agents.ReplyMessage{{Text: text}}}}, nil
+	return agents.Answer{Reply: agents.Reply{Messages: []agents.ReplyMessage{agents.Says(text)}}}, nil
 }
 
 func (w *world) take(p channels.Part) error {
@@ -187,7 +187,7 @@ func TestRecoveryLeavesAloneWhatPeopleHaveTouched(t *testing.T) {
 		w.live(3 * time.Second)
 		w.operate(ids["held"], handoff.Takeover)
 		w.operate(ids["closed"], handoff.Close)
-		_, _, err := w.Desk.Write(t.Context(), w.Owner, ids["answered"], ledger.Message{Text: "by hand"})
+		_, _, err := w.Desk.Write(t.Context(), w.Owner, ids["answered"], ledger.Message{Written: ledger.Text("by hand")})
 		w.Check(err)
 		w.operate(ids["answered"], handoff.Handback)
 		_, err = w.Admit(

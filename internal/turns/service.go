@@ -13,14 +13,16 @@ import (
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/worker"
+	"chatgateway/internal/previews"
 	"chatgateway/internal/record/files"
 )
 
 // Service runs the turns of every configured agent.
 type Service struct {
-	ledger *ledger.Ledger
-	files  *files.Store
-	signer auth.Signer
+	ledger   *ledger.Ledger
+	files    *files.Store
+	previews *previews.Board
+	signer   auth.Signer
 	// kinds maps a channel to its kind.
 	kinds  map[string]string
 	queues map[string]*queue
@@ -46,9 +48,9 @@ func (q *queue) target() string { return ledger.AgentTarget(q.ID) }
 // New returns the service for a set of agents. kinds maps each channel to its kind.
 func New(
 	l *ledger.Ledger, configured map[string]*agents.Agent, kinds map[string]string,
-	store *files.Store, log *slog.Logger,
+	store *files.Store, board *previews.Board, log *slog.Logger,
 ) *Service {
-	s := &Service{ledger: l, files: store, kinds: kinds, queues: map[string]*queue{}, log: log}
+	s := &Service{ledger: l, files: store, previews: board, kinds: kinds, queues: map[string]*queue{}, log: log}
 	s.signer = auth.NewSigner(l.DB.Secret())
 	for id, agent := range configured {
 		q := &queue{Agent: agent, lookout: make(chan struct{}, 1)}

@@ -17,15 +17,17 @@ import (
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/lib/markup"
+	"chatgateway/internal/previews"
 	"chatgateway/internal/record/files"
 	"chatgateway/sqlstore"
 )
 
 // Core is what widgets need of the gateway.
 type Core struct {
-	Ledger *ledger.Ledger
-	Gate   *intake.Gate
-	Files  *files.Store
+	Ledger   *ledger.Ledger
+	Gate     *intake.Gate
+	Files    *files.Store
+	Previews *previews.Board
 	// Pages bounds the pages that are being made at once.
 	Pages *budget.Budget
 }

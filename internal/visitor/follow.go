@@ -7,6 +7,7 @@ import (
 
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
+	"chatgateway/internal/previews"
 	"chatgateway/sqlstore"
 )
 
@@ -19,8 +20,9 @@ type Follower struct {
 	limit   int
 	watcher *sqlstore.Watcher
 	// watched is the conversation that watcher hears of, if one is known.
-	watched stored.ConversationID
-	leave   func()
+	watched  stored.ConversationID
+	leave    func()
+	previews bool
 }
 
 // Follow takes one of the address's streams, until [Follower.Close].
@@ -33,6 +35,9 @@ func (c *Channel) Follow(v Visitor, from netip.Addr, after int64, limit int) (*F
 	return &Follower{channel: c, visitor: v, after: after, limit: limit, leave: leave, watcher: watcher}, nil
 }
 
+// WithPreviews has updates carry the agent's answer so far, if the channel shows that. Call it before the first look.
+func (f *Follower) WithPreviews() { f.previews = f.channel.policy().Previews }
+
 // Close gives the stream back.
 func (f *Follower) Close() {
 	f.watcher.Close()
@@ -42,7 +47,7 @@ func (f *Follower) Close() {
 // Look returns what has come since the last look, without waiting.
 func (f *Follower) Look(ctx context.Context) (Update, error) {
 	for {
-		u, err := f.channel.Read(ctx, f.visitor, f.after, f.limit)
+		u, err := f.channel.read(ctx, f.visitor, f.after, f.limit, f.previews)
 		if err != nil {
 			return Update{}, err
 		}
@@ -57,11 +62,14 @@ func (f *Follower) Look(ctx context.Context) (Update, error) {
 		f.watcher.Close()
 		f.watched = u.conversation
 		topics := []string{f.channel.topicOpened(f.visitor), ledger.TopicConversation(f.watched)}
+		if f.previews {
+			topics = append(topics, previews.Topic(f.watched))
+		}
 		f.watcher = f.channel.core.Ledger.DB.WatchInCrowd(topics...)
 	}
 }
 
-// Next returns the first update after last that has items or another status.
+// Next returns the first update after last that has items, or another status or preview.
 // If ctx or the visitor's token ends first, it returns one without items and live is false.
 func (f *Follower) Next(ctx context.Context, last Update) (u Update, live bool, err error) {
 	if f.visitor.identified() {
@@ -74,7 +82,7 @@ func (f *Follower) Next(ctx context.Context, last Update) (u Update, live bool, 
 		if ctx.Err() != nil {
 			break
 		}
-		if err != nil || len(u.Items) > 0 || u.Status != last.Status {
+		if err != nil || len(u.Items) > 0 || u.Status != last.Status || u.Preview != last.Preview {
 			return u, err == nil, err
 		}
 	}

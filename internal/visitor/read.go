@@ -25,9 +25,20 @@ type Item struct {
 	Author Author `json:"author"`
 	Text   string `json:"text"`
 	// HTML is a reply's Markdown, rendered safely.
-	HTML        string        `json:"html,omitempty"`
-	At          time.Time     `json:"at"`
-	Attachments []ledger.File `json:"attachments,omitempty"`
+	HTML        string            `json:"html,omitempty"`
+	At          time.Time         `json:"at"`
+	Attachments []ledger.File     `json:"attachments,omitempty"`
+	Choices     []channels.Choice `json:"choices,omitempty"`
+	Sources     []channels.Source `json:"sources,omitempty"`
+	Choice      *channels.Press   `json:"choice,omitempty"`
+	// Erased says that an owner has removed its words and files.
+	Erased bool `json:"erased,omitempty"`
+}
+
+// Preview is the agent's answer so far. Its text is empty if there is none.
+type Preview struct {
+	Text string `json:"text"`
+	HTML string `json:"html,omitempty"`
 }
 
 // Author is who speaks.
@@ -68,6 +79,9 @@ type Update struct {
 	NextCursor *string `json:"next_cursor"`
 	Status     Status  `json:"status"`
 
+	// Preview is read only for a follower that asks.
+	Preview Preview `json:"-"`
+
 	conversation stored.ConversationID
 	// through is the last seq that was looked at, seen or not.
 	through int64
@@ -81,7 +95,11 @@ const (
 )
 
 // Read returns up to limit items after a seq, and fewer if they are large.
-func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (u Update, err error) {
+func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (Update, error) {
+	return c.read(ctx, v, after, limit, false)
+}
+
+func (c *Channel) read(ctx context.Context, v Visitor, after int64, limit int, previews bool) (u Update, err error) {
 	room, err := c.core.Pages.Await(ctx, pageCost)
 	if err != nil {
 		return u, err
@@ -98,8 +116,11 @@ func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (
 		if err != nil {
 			return err
 		}
-		if after >= conversation.HeadSeq {
-			return nil
+		if previews {
+			u.Preview.Text, err = c.preview(tx, conversation)
+		}
+		if err != nil || after >= conversation.HeadSeq {
+			return err
 		}
 		u.Items, u.through, err = c.items(tx, conversation, after, limit)
 		if u.through < conversation.HeadSeq {
@@ -112,10 +133,23 @@ func (c *Channel) Read(ctx context.Context, v Visitor, after int64, limit int) (
 	return u, err
 }
 
+// preview leaves out a draft, which may never be sent.
+func (c *Channel) preview(tx *sqlstore.Tx, conversation *ledger.Conversation) (string, error) {
+	conversation.Policy = c.policy()
+	text, decision, err := c.core.Previews.Read(tx, conversation)
+	if decision != handoff.Deliver {
+		return "", err
+	}
+	return text, err
+}
+
 func (u *Update) endAt(seq int64) { u.through, u.NextCursor = seq, new(strconv.FormatInt(seq, 10)) }
 
 // render gives replies their HTML, and ends the page where that fills it.
 func (c *Channel) render(u *Update) {
+	if u.Preview.Text != "" {
+		u.Preview.HTML = c.markdown.HTML(u.Preview.Text)
+	}
 	size := 0
 	for i := range u.Items {
 		item := &u.Items[i]
@@ -185,6 +219,7 @@ func (c *Channel) items(
 func (c *Channel) item(e views.Entry, now time.Time) Item {
 	author := Author{e.Author.Role, e.Author.Name}
 	item := Item{Seq: e.Seq, Author: author, Text: e.Text, At: e.At, Attachments: e.Attachments}
+	item.Choices, item.Sources, item.Choice, item.Erased = e.Choices, e.Sources, e.Choice, e.Erased
 	if e.Author.Role == channels.RoleAgent {
 		item.Author.Name = c.settings.Strings["agent"] // the entry has its id in the configuration
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chatgateway/channels"
+	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
@@ -24,6 +25,8 @@ type Message struct {
 	// ID makes a repeat harmless. It is the visitor's own, and may be empty.
 	ID   string `json:"id"`
 	Text string `json:"text"`
+	// Choice stands for the text, if the visitor pressed one.
+	Choice *channels.Press `json:"choice"`
 	// Page is the address that the visitor writes from. One outside the channel's origins is dropped.
 	Page string `json:"page"`
 	// Missing names the files that the visitor attached and their browser could not send.
@@ -35,7 +38,7 @@ type Message struct {
 func (m Message) attachments() []channels.Attachment {
 	all := slices.Clone(m.Files)
 	for _, name := range m.Missing {
-		all = append(all, channels.Attachment{Name: fileName(name), Error: "the visitor's browser could not send it"})
+		all = append(all, channels.Attachment{Name: content.FileName(name), Error: "the visitor's browser could not send it"})
 	}
 	return all
 }
@@ -45,7 +48,7 @@ func (c *Channel) Say(ctx context.Context, v Visitor, from netip.Addr, m Message
 	switch {
 	case len(m.Files) > 0 && !*c.settings.Uploads:
 		return channels.Receipt{}, channels.Refuse(channels.Malformed, "this channel takes no files; send text only")
-	case len(m.Files)+len(m.Missing) == 0 && strings.TrimSpace(m.Text) == "":
+	case len(m.Files)+len(m.Missing) == 0 && strings.TrimSpace(m.Text) == "" && m.Choice == nil:
 		return channels.Receipt{}, channels.Refuse(channels.Malformed, "the message is empty; give it a text or a file")
 	}
 	return c.admit(ctx, v, from, channels.Say, m)
@@ -53,6 +56,7 @@ func (c *Channel) Say(ctx context.Context, v Visitor, from netip.Addr, m Message
 
 // AskForPerson requests a person. The message's text, if any, is the reason.
 func (c *Channel) AskForPerson(ctx context.Context, v Visitor, from netip.Addr, m Message) (channels.Receipt, error) {
+	m.Choice = nil
 	return c.admit(ctx, v, from, channels.Ask, m)
 }
 
@@ -78,7 +82,7 @@ func (c *Channel) admit(
 	}
 	receipt, err := c.core.Gate.Admit(ctx, c.id, channels.Event{
 		Action: action, ID: m.ID, Scope: v.ID, Attended: true,
-		Thread: thread, Party: v.party(), Text: m.Text, Attachments: m.attachments(),
+		Thread: thread, Party: v.party(), Text: m.Text, Attachments: m.attachments(), Choice: m.Choice,
 	})
 	if err == nil && receipt.Seq == 1 {
 		// If this fails the visitor sends again, and the repeat wakes them.

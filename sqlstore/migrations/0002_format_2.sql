@@ -109,3 +109,29 @@ CREATE TABLE chunks (
 -- If set, the blob stands for data, or for payload.
 ALTER TABLE files ADD COLUMN blob_id {int} NOT NULL DEFAULT 0;
 ALTER TABLE quarantine ADD COLUMN blob_id {int} NOT NULL DEFAULT 0;
+
+-- The salt is under the hash, so that an erased text cannot be guessed. Format 1 had none.
+ALTER TABLE entries ADD COLUMN salt {blob};
+-- The message that an edit or a deletion is of.
+ALTER TABLE entries ADD COLUMN of_seq {int} NOT NULL DEFAULT 0;
+CREATE INDEX entries_revisions ON entries (conversation_id, of_seq, seq) WHERE of_seq > 0;
+-- How many erasures the index has followed.
+ALTER TABLE search_mark ADD COLUMN erased {int} NOT NULL DEFAULT 0;
+
+-- The entry behind each id that a platform has given a message, theirs or ours.
+CREATE TABLE message_ids (
+    key             {blob} PRIMARY KEY,
+    conversation_id {int} NOT NULL,
+    seq             {int} NOT NULL
+) {clustered};
+CREATE INDEX message_ids_by_entry ON message_ids (conversation_id, seq);
+
+-- How an answer that is being written reaches other nodes. One node keeps these in memory.
+CREATE {unlogged} TABLE previews (
+    conversation_id {int} PRIMARY KEY,
+    turn_id         {int} NOT NULL,
+    epoch           {int} NOT NULL,
+    said            {int} NOT NULL,
+    text            TEXT NOT NULL,
+    at              {int} NOT NULL
+) {table};

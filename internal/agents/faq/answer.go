@@ -53,7 +53,7 @@ func (l *lookup) Call(_ context.Context, turn agents.Turn) (agents.Answer, error
 		texts = nil
 	}
 	for _, text := range texts {
-		reply.Messages = append(reply.Messages, agents.ReplyMessage{Text: text})
+		reply.Messages = append(reply.Messages, agents.Says(text))
 	}
 	return agents.Answer{Reply: reply}, nil
 }

@@ -88,6 +88,17 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Decisions'}}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/turns/{id}/preview:
+    post:
+      operationId: preview
+      summary: Show the whole answer so far. An empty text takes it away. 409 turn_cancelled after a takeover
+      security: [{turn: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Text'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/turns/{id}/renew:
     post:
       operationId: renew
@@ -156,6 +167,37 @@ paths:
         - {name: expected_seq, in: query, description: Refuse if the transcript goes on after this entry, schema: {type: integer, format: int64}}
       responses:
         '204': {description: No Content}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/entries/{seq}:
+    delete:
+      operationId: eraseEntry
+      summary: Erase an entry's text, files and edits from everything that holds them (owner)
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: seq, in: path, required: true, schema: {type: integer, format: int64}}
+      responses:
+        '204': {description: No Content}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/conversations/{id}/preview:
+    get:
+      operationId: getPreview
+      summary: The agent's answer so far
+      security: [{operator: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: tag, in: query, description: Wait up to 25 s for an answer with another tag, schema: {type: string}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Writing'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/markdown:
+    post:
+      operationId: renderMarkdown
+      summary: A reply's Markdown as safe HTML. Nothing is stored
+      security: [{operator: []}]
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Text'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Rendered'}}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/conversations/{id}/entries:
     get:
@@ -258,7 +300,17 @@ paths:
       security: [{operator: []}]
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
-      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/MessageRequest'}}}}
+      requestBody:
+        content:
+          application/json: {schema: {$ref: '#/components/schemas/MessageRequest'}}
+          multipart/form-data:
+            schema:
+              type: object
+              description: The other fields of the JSON form are taken too, each written as JSON
+              properties:
+                id: {type: string}
+                text: {type: string}
+                file: {type: array, maxItems: 5, items: {type: string, format: binary}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}}
         '201': {description: Created, content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}}
@@ -568,6 +620,50 @@ components:
         size: {type: integer, format: int64}
         url: {type: string}
         error: {type: string}
+    Upload:
+      type: object
+      required: [data]
+      properties:
+        name: {type: string}
+        content_type: {type: string, description: Believed only where the bytes say little}
+        data: {type: string, format: byte}
+    Choice:
+      type: object
+      description: A button. One with a url only leads there
+      required: [label]
+      properties:
+        id: {type: string, description: By default the label}
+        label: {type: string, maxLength: 75}
+        url: {type: string}
+    Source:
+      type: object
+      properties:
+        title: {type: string}
+        url: {type: string}
+    Press:
+      type: object
+      description: One choice of the reply at seq
+      required: [id, seq]
+      properties:
+        id: {type: string}
+        seq: {type: integer, format: int64}
+    Text:
+      type: object
+      properties:
+        text: {type: string}
+    Rendered:
+      type: object
+      required: [html]
+      properties:
+        html: {type: string}
+    Writing:
+      type: object
+      required: [text, html, running, tag]
+      properties:
+        text: {type: string}
+        html: {type: string}
+        running: {type: boolean, description: 'The conversation has a turn, so words may come'}
+        tag: {type: string}
     Excerpt:
       type: object
       description: Text that came with a message and is not what its sender wrote in it
@@ -613,6 +709,13 @@ components:
         banned: {type: boolean}
         unanswered: {type: integer, format: int64}
         releasable: {type: boolean, description: It has held messages}
+        summary:
+          type: object
+          description: The note that the agent left for whoever takes over
+          required: [seq, text]
+          properties:
+            seq: {type: integer, format: int64}
+            text: {type: string}
         replies_refused: {type: boolean, description: A reply could only go to the banned}
         waiting: {type: boolean, description: 'The party waits for a person to come, or for the holder to answer'}
         last_seq: {type: integer, format: int64}
@@ -624,6 +727,7 @@ components:
       properties:
         id: {type: string}
         state: {type: string, enum: [draft, pending, sending, sent, uncertain, failed, withdrawn, recorded]}
+        parts_sent: {type: integer, description: The parts that arrived of one that is not wholly sent}
         replaced: {type: boolean, description: A later entry was sent in its place}
         actions: {type: array, items: {type: string, enum: [approve, retry, withdraw]}, description: Those that would be taken now}
         takes_over: {type: boolean, description: Approving or retrying it sends it as your own reply}
@@ -633,7 +737,7 @@ components:
       required: [seq, kind, author, text, at, hash]
       properties:
         seq: {type: integer, format: int64}
-        kind: {type: string, enum: [message, note, handoff, notice, record]}
+        kind: {type: string, enum: [message, note, handoff, notice, record, edit, deletion]}
         author: {$ref: '#/components/schemas/Author'}
         text: {type: string}
         at: {type: string, format: date-time}
@@ -645,6 +749,24 @@ components:
         unreadable: {type: string, description: What the party sent that the gateway could not read}
         metadata: {type: object}
         attachments: {type: array, items: {$ref: '#/components/schemas/Attachment'}}
+        choices: {type: array, maxItems: 10, items: {$ref: '#/components/schemas/Choice'}}
+        sources: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/Source'}}
+        choice: {$ref: '#/components/schemas/Press'}
+        of: {type: integer, format: int64, description: 'The message that an edit, a deletion or an erasure is of'}
+        edited_at: {type: string, format: date-time, description: By the platform's clock}
+        calls_agent: {type: boolean, description: This edit made its message ours to answer}
+        erased: {type: boolean, description: Its text and files are gone}
+        redacted: {type: boolean, description: It has lost a quote or a reason that repeated erased words}
+        remains:
+          type: array
+          description: Each entry that an erasure changed, with a hash of what is left
+          items:
+            type: object
+            required: [seq, hash]
+            properties:
+              seq: {type: integer, format: int64}
+              hash: {type: string}
+        summary: {type: boolean, description: The agent left this note with its request for a person}
         decision: {type: string, enum: [deliver, draft, suppress]}
         turn_id: {type: string}
         approves: {type: integer, format: int64}
@@ -896,6 +1018,10 @@ components:
         metadata: {type: object}
         context: {type: array, items: {$ref: '#/components/schemas/Excerpt'}}
         unreadable: {type: string, description: What the party sent that the gateway could not read}
+        choices: {type: array, maxItems: 10, items: {$ref: '#/components/schemas/Choice'}}
+        sources: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/Source'}}
+        choice: {$ref: '#/components/schemas/Press'}
+        edited: {type: boolean, description: The text is not the message's first}
         handoff: {$ref: '#/components/schemas/AgentHandoff'}
     AgentTurn:
       type: object
@@ -923,14 +1049,18 @@ components:
         items: {type: array, items: {$ref: '#/components/schemas/AgentTurn'}}
     ReplyMessage:
       type: object
-      required: [text]
+      description: It needs a text or a file
       properties:
+        attachments: {type: array, maxItems: 5, description: 10 MiB in all, items: {$ref: '#/components/schemas/Upload'}}
+        choices: {type: array, maxItems: 10, items: {$ref: '#/components/schemas/Choice'}}
+        sources: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/Source'}}
         id: {oneOf: [{type: string}, {type: number}]}
         text: {type: string}
         note: {type: boolean, description: For operators only; it does not count as an answer}
     PersonRequest:
       type: object
       properties:
+        summary: {type: string, description: 'A note, which whoever takes over reads first'}
         reason: {type: string}
     Reply:
       type: object
@@ -973,8 +1103,11 @@ components:
         resume: {type: boolean}
     MessageRequest:
       type: object
-      required: [text]
+      description: It needs a text or a file
       properties:
+        attachments: {type: array, maxItems: 5, description: 10 MiB in all, items: {$ref: '#/components/schemas/Upload'}}
+        choices: {type: array, maxItems: 10, items: {$ref: '#/components/schemas/Choice'}}
+        sources: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/Source'}}
         id: {oneOf: [{type: string}, {type: number}]}
         text: {type: string}
         note: {type: boolean}

@@ -120,6 +120,7 @@ paths:
       security: [{visitor: []}]
       parameters:
         - {name: after, in: query, description: The seq of the last item that you have, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: previews, in: query, description: 'Adds events named preview, with the text and html of the answer so far. An empty text takes it away', schema: {type: boolean}}
         - {name: Last-Event-ID, in: header, description: Overrides after, schema: {type: string}}
       responses:
         '200':
@@ -185,6 +186,7 @@ components:
         id: {type: string, description: The visitor's own. A repeat is harmless.}
         text: {type: string}
         page: {type: string, description: The address of the page that the visitor is on}
+        choice: {$ref: '#/components/schemas/Press'}
         missing:
           type: array
           maxItems: 5
@@ -207,6 +209,10 @@ components:
         html: {type: string, description: A reply's Markdown as safe HTML}
         at: {type: string, format: date-time}
         attachments: {type: array, items: {$ref: '#/components/schemas/Attachment'}}
+        choices: {type: array, maxItems: 10, items: {$ref: '#/components/schemas/Choice'}}
+        sources: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/Source'}}
+        choice: {$ref: '#/components/schemas/Press'}
+        erased: {type: boolean, description: An owner has removed its words and files}
     VisitorStatus:
       type: object
       required: [handoff, typing, tag]

@@ -135,6 +135,9 @@ components:
             role: {type: string, enum: [agent, operator, system]}
             name: {type: string}
         text: {type: string}
+        attachments: {type: array, description: Each url lasts 30 days, items: {$ref: '#/components/schemas/Attachment'}}
+        choices: {type: array, maxItems: 10, items: {$ref: '#/components/schemas/Choice'}}
+        sources: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/Source'}}
     LifecycleEvent:
       type: object
       required: [at, channel, conversation, conversation_id, seq]

@@ -21,6 +21,10 @@ type State struct {
 	Turn stored.TurnID `json:"turn,omitempty"`
 	// FenceSeq is the seq of the last takeover, close or ban. No earlier agent text may start.
 	FenceSeq int64 `json:"barrier,omitempty"`
+	// Summary is the seq of the note that the agent left for whoever comes, until it has the conversation back.
+	Summary int64 `json:"summary,omitempty"`
+	// Revised says that a message has been edited or deleted.
+	Revised bool `json:"revised,omitempty"`
 	// DetailsDigest is of the last description given, to spare a write.
 	DetailsDigest uint32 `json:"details,omitempty"`
 }

@@ -3,19 +3,21 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
 	"chatgateway/intake"
 	"chatgateway/internal/auth"
+	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/record/search"
 	"chatgateway/internal/record/views"
 )
 
@@ -101,16 +103,23 @@ func (d *Desk) ReleaseHeld(ctx context.Context, o *auth.Operator, id string) (vi
 func (d *Desk) Write(
 	ctx context.Context, o *auth.Operator, id string, m ledger.Message,
 ) (entry views.Entry, repeat bool, err error) {
-	m.By, m.ID, m.Text = o.Author(), payload.Clean(m.ID), payload.Clean(m.Text)
+	m.By, m.ID = o.Author(), payload.Clean(m.ID)
 	if len(m.ID) > maxID {
 		return entry, false, fmt.Errorf("%w: id may have %d bytes", ErrInvalid, maxID)
 	}
 	if m.SeenSeq != nil && *m.SeenSeq < 0 {
 		return entry, false, fmt.Errorf("%w: seen_seq must be the seq of an entry, or 0", ErrInvalid)
 	}
-	if err := checkText(m.Text); err != nil {
+	checked, err := content.Check(m.Content, m.Note)
+	if err := cmp.Or(err, checkLength(m.Text)); err != nil {
 		return entry, false, err
 	}
+	var unstage func()
+	m.Written, unstage, err = d.Ledger.StageContent(ctx, checked)
+	if err != nil {
+		return entry, false, err
+	}
+	defer unstage()
 	err = d.inConversation(ctx, o, id, func(tx *ledger.Tx, c *ledger.Conversation) (err error) {
 		var seq int64
 		seq, repeat, err = c.Operator().Writes(m)
@@ -122,19 +131,31 @@ func (d *Desk) Write(
 			return err
 		}
 		entry = entries[0]
+		d.Views.Files.Link(entry.Attachments, tx.Now().Std())
 		return nil
 	})
 	return entry, repeat, err
 }
 
-func checkText(text string) error {
-	switch {
-	case strings.TrimSpace(text) == "":
-		return fmt.Errorf("%w: text is missing or empty", ErrInvalid)
-	case utf8.RuneCountInString(text) > maxText:
+func checkLength(text string) error {
+	if utf8.RuneCountInString(text) > maxText {
 		return channels.Refuse(channels.TooLong, "text may have %d characters; send it in several messages", maxText)
 	}
 	return nil
+}
+
+// Erase removes an entry's words and files from everything that holds them.
+func (d *Desk) Erase(ctx context.Context, o *auth.Operator, id string, seq int64) error {
+	err := d.inConversation(ctx, o, id, func(_ *ledger.Tx, c *ledger.Conversation) error {
+		if !o.IsOwner() {
+			return ErrOwnerOnly
+		}
+		return c.Erase(o.Author(), seq)
+	})
+	if err != nil {
+		return err
+	}
+	return search.CatchUp(ctx, d.Ledger.DB)
 }
 
 // Forget deletes a conversation and all it holds, unless its record goes on after seen.

@@ -1,13 +1,15 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"chatgateway/channels"
 	"chatgateway/internal/auth"
+	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
-	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/record/views"
 )
 
@@ -44,10 +46,11 @@ func (d *Desk) inDelivery(
 func (d *Desk) Approve(ctx context.Context, o *auth.Operator, id string, r DeliveryRequest) (views.Delivery, error) {
 	var text string
 	if r.Text != nil {
-		text = payload.Clean(*r.Text)
-		if err := checkText(text); err != nil {
+		edited, err := content.Check(channels.Content{Text: *r.Text}, false)
+		if err := cmp.Or(err, checkLength(edited.Text)); err != nil {
 			return views.Delivery{}, err
 		}
+		text = edited.Text
 	}
 	return d.inDelivery(ctx, o, id, func(delivery *ledger.Delivery) (stored.DeliveryID, error) {
 		return delivery.Approve(o.Author(), text, r.Approval)

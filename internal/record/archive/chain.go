@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"chatgateway/internal/ledger"
 )
@@ -41,6 +42,8 @@ type chain struct {
 	head *ledger.Conversation
 	seq  int64
 	hash []byte
+	// unvouched are the entries that an erasure has changed, until its record vouches for what is left of them.
+	unvouched []ledger.Remains
 }
 
 func (c *chain) fault(kind string, seq int64, format string, args ...any) *Fault {
@@ -49,6 +52,12 @@ func (c *chain) fault(kind string, seq int64, format string, args ...any) *Fault
 
 func (c *chain) next(e *ledger.StoredEntry) *Fault {
 	matches := bytes.Equal(e.Hash, ledger.Hash(c.hash, c.head.ID, &e.Entry, e.RawFacts))
+	if e.Facts.Erased || e.Facts.Redacted {
+		matches = e.Salt == nil
+		c.unvouched = append(c.unvouched, ledger.RemainsOf(c.hash, c.head.ID, e))
+	} else if matches && e.Kind == ledger.EntryRecord {
+		c.unvouched = slices.DeleteFunc(c.unvouched, func(r ledger.Remains) bool { return slices.Contains(e.Facts.Remains, r) })
+	}
 	follows := e.Follows == ledger.Follows(c.hash)
 	switch {
 	case e.Seq > c.seq+1:
@@ -68,6 +77,8 @@ func (c *chain) end() *Fault {
 	switch {
 	case c.seq < c.head.HeadSeq:
 		return c.fault(CutOff, c.seq+1, "the log ends before it, and its head is entry %d", c.head.HeadSeq)
+	case len(c.unvouched) > 0:
+		return c.fault(Edited, c.unvouched[0].Seq, "it is not as any erasure on record left it")
 	case !bytes.Equal(c.hash, c.head.HeadHash):
 		return c.fault(Forked, c.seq, "the head holds the hash of another entry than this")
 	}

@@ -69,6 +69,7 @@ type line struct {
 	Facts          json.RawMessage `json:"facts"`
 	Delivery       string          `json:"delivery,omitempty"`
 	Hash           string          `json:"hash"`
+	Salt           string          `json:"salt,omitempty"`
 
 	decoded *ledger.Facts
 }
@@ -129,7 +130,7 @@ func eachLine(tx *sqlstore.Tx, c *ledger.Conversation, visit func(*line) error) 
 		}
 		return visit(&line{
 			c.ID.String(), c.Channel, c.Key, e.Seq, e.At.Std(), e.Kind, e.Author, e.Text,
-			facts, deliveries[e.Seq], hex.EncodeToString(e.Hash), &e.Facts,
+			facts, deliveries[e.Seq], hex.EncodeToString(e.Hash), hex.EncodeToString(e.Salt), &e.Facts,
 		})
 	})
 }

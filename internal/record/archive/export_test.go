@@ -39,9 +39,11 @@ func TestAnExportHoldsAllThatItsHashesCover(t *testing.T) {
 			get := func(path string) string { return line.Get(path).String() }
 			id := strings.TrimPrefix(get("conversation_id"), "conv_")
 			var covered []byte
+			salt, _ := hex.DecodeString(get("salt"))
 			for _, field := range []string{
-				"chatgateway/entry/1", string(heads[id]), id, get("seq"), fmt.Sprint(line.Get("at").Time().UnixMicro()),
+				"chatgateway/entry/2", string(heads[id]), id, get("seq"), fmt.Sprint(line.Get("at").Time().UnixMicro()),
 				get("kind"), get("author.role"), get("author.id"), get("author.name"), line.Get("facts").Raw, get("text"),
+				string(salt),
 			} {
 				covered = append(binary.BigEndian.AppendUint32(covered, uint32(len(field))), field...)
 			}

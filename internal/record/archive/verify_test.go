@@ -33,7 +33,7 @@ func history(t *testing.T, database string) *coretest.Core {
 	c.Answer("On its way")
 	c.Flush()
 	c.Say("a", "=HYPERLINK(\"http://example.com\")")
-	_, _, err = c.Desk.Write(ctx, c.Owner, "conv_1", ledger.Message{Text: "Let me look"})
+	_, _, err = c.Desk.Write(ctx, c.Owner, "conv_1", ledger.Message{Written: ledger.Text("Let me look")})
 	c.Check(err)
 	c.Say("b", "Thanks for the zebra")
 	c.Answer("Welcome")

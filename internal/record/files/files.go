@@ -2,9 +2,11 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -17,8 +19,9 @@ import (
 )
 
 const (
-	linkLife = 6 * time.Hour
-	purpose  = "file"
+	linkLife     = 6 * time.Hour
+	sentLinkLife = 30 * 24 * time.Hour
+	purpose      = "file"
 	// largest is the most that any platform gives out, and is reckoned with for a file of unknown size.
 	largest = 25 << 20
 	// openTime bounds the wait for room and for the platform together.
@@ -33,7 +36,7 @@ type Store struct {
 	DB        *sqlstore.DB
 	PublicURL string
 	Adapters  map[string]channels.Adapter
-	// Contents is needed by Open only.
+	// Contents is needed by Open and Read only.
 	Contents *Contents
 }
 
@@ -47,11 +50,18 @@ type File struct {
 	Close func()
 }
 
-// Link fills in the address of each file that the gateway serves.
-func (s *Store) Link(files []ledger.File, now time.Time) {
+// Link fills in the address of each file that the gateway serves, for a reader who can ask again.
+func (s *Store) Link(files []ledger.File, now time.Time) { s.link(files, now.Add(linkLife)) }
+
+// LinkForParty is [Store.Link] for addresses that are sent away.
+func (s *Store) LinkForParty(files []ledger.File, now time.Time) {
+	s.link(files, now.Add(sentLinkLife))
+}
+
+func (s *Store) link(files []ledger.File, expires time.Time) {
 	for i, f := range files {
 		if f.ID != "" {
-			claim := fmt.Sprintf("%s.%d.%d", f.ID, now.Add(linkLife).Unix(), f.Size)
+			claim := fmt.Sprintf("%s.%d.%d", f.ID, expires.Unix(), f.Size)
 			files[i].URL = s.PublicURL + "/files/" + auth.NewSigner(s.DB.Secret()).Seal(purpose, claim)
 		}
 	}
@@ -84,6 +94,15 @@ func (s *Store) Open(ctx context.Context, token string) (f File, err error) {
 	if !ok {
 		return f, stored.ErrNotFound
 	}
+	return s.open(ctx, l)
+}
+
+// Read is [Store.Open] for one of an entry's files.
+func (s *Store) Read(ctx context.Context, file ledger.File) (File, error) {
+	return s.open(ctx, link{stored.ParseID[stored.FileID](file.ID), math.MaxInt64, cmp.Or(int(file.Size), largest)})
+}
+
+func (s *Store) open(ctx context.Context, l link) (f File, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openTime)
 	defer cancel()
 	var channel, ref string

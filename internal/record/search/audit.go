@@ -21,6 +21,8 @@ type Audit struct {
 	behind     bool
 	// passages is how many rows of the index no entry has accounted for yet.
 	passages int64
+	// erasing says that the index has yet to follow an erasure.
+	erasing bool
 	// overlooked says that the feed has gone past the conversation for good without finishing it.
 	overlooked bool
 }
@@ -48,6 +50,7 @@ func StartAudit(tx *sqlstore.Tx, c *ledger.Conversation) (a Audit, err error) {
 // Observe takes the next entry.
 func (a *Audit) Observe(e *ledger.StoredEntry) {
 	if e.Seq > a.stored.seq {
+		a.erasing = a.erasing || len(e.Facts.Remains) > 0
 		return
 	}
 	a.expected.seq = e.Seq
@@ -70,5 +73,5 @@ func (a *Audit) MatchesTranscript() bool {
 		expected.repliedAt = a.stored.repliedAt
 	}
 	expected.awaitsReply = a.stored.awaitsReply
-	return a.passages == 0 && !a.overlooked && reflect.DeepEqual(a.stored, expected)
+	return (a.passages == 0 || a.erasing) && !a.overlooked && reflect.DeepEqual(a.stored, expected)
 }

@@ -26,6 +26,8 @@ type update struct {
 	createdAt     stored.Time
 	before, after summary
 	passages      []passage
+	// erased are the entries that erasures have changed. Their rows go, and what is left of them is among passages.
+	erased []int64
 	// entries and bytes measure what was read; complete says that it reached the head.
 	entries, bytes int
 	complete       bool
@@ -109,6 +111,11 @@ func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most int) (u update, 
 		if words := wordsOf(e, partyID); words != "" {
 			u.passages = append(u.passages, passage{e.Seq, words})
 		}
+		for _, changed := range e.Facts.Remains {
+			if changed.Seq <= u.before.seq {
+				u.erased = append(u.erased, changed.Seq)
+			}
+		}
 		if u.bytes >= batchBytes {
 			last = e.Seq
 			return errBatchFull
@@ -118,9 +125,27 @@ func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most int) (u update, 
 	if errors.Is(err, errBatchFull) {
 		err = nil
 	}
+	if err == nil {
+		err = u.rereadErased(tx, partyID)
+	}
 	u.after.seq, u.complete = last, last == head
 	u.after.observeArrivals(sent)
 	return u, err
+}
+
+func (u *update) rereadErased(tx *sqlstore.Tx, partyID string) error {
+	slices.Sort(u.erased)
+	u.erased = slices.Compact(u.erased)
+	for _, seq := range u.erased {
+		e, err := ledger.ReadEntry(tx, u.id, seq)
+		if err != nil {
+			return err
+		}
+		if words := wordsOf(e, partyID); words != "" {
+			u.passages = append(u.passages, passage{seq, words})
+		}
+	}
+	return nil
 }
 
 var errBatchFull = errors.New("the batch is full")
@@ -154,6 +179,14 @@ func store(tx *sqlstore.Tx, updates []update) (raced []stored.ConversationID, er
 }
 
 func (u update) savePassages(tx *sqlstore.Tx) error {
+	for _, seq := range u.erased {
+		if _, err := tx.Exec(`DELETE FROM search_words WHERE rowid = $1`, ledger.SearchRow(u.id, seq)); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`UPDATE search_mark SET erased = erased + 1`); err != nil {
+			return err
+		}
+	}
 	for _, p := range u.passages {
 		row := ledger.SearchRow(u.id, p.seq)
 		if p.seq == 0 && u.before.known() {

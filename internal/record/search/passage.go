@@ -23,12 +23,15 @@ func ReadHeading(tx *sqlstore.Tx, id stored.ConversationID) (string, error) {
 	return joined(name, gjson.Get(metadata, "email").Str, partyID, title, key), err
 }
 
-// Passage returns what an entry is found by: its text, its files' names, its context,
+// Passage returns what an entry is found by: its text, its files' names, its choices, its context,
 // and its author if that is a party whom the heading does not name.
 func Passage(author channels.Author, text string, facts ledger.Facts, partyID string) string {
 	parts := []string{text}
 	for _, file := range facts.Attachments {
 		parts = append(parts, file.Name)
+	}
+	for _, choice := range facts.Choices {
+		parts = append(parts, choice.Label)
 	}
 	for _, excerpt := range facts.Context {
 		parts = append(parts, excerpt.Title, excerpt.Text)

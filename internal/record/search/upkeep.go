@@ -42,7 +42,7 @@ func (p *pass) purge(ctx context.Context) error {
 	var gone int64
 	var due bool
 	err := p.db.Read(ctx, func(tx *sqlstore.Tx) error {
-		return tx.QueryRow(`SELECT g.n, g.n <> purged AND purged_at <= $1
+		return tx.QueryRow(`SELECT g.n + erased, g.n + erased <> purged AND purged_at <= $1
 			AND NOT EXISTS (SELECT 1 FROM forgotten WHERE conversation_id > 0)
 			FROM search_mark, (SELECT CAST(COALESCE(SUM(gone), 0) AS BIGINT) AS n FROM daily_counts) g`,
 			stored.TimeOf(tx.Now().Add(-purgeEvery))).Scan(&gone, &due)

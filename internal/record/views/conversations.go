@@ -1,10 +1,13 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -45,6 +48,8 @@ type Conversation struct {
 	Drafts int64 `json:"drafts"`
 	// DraftSeqs are the entries of the oldest of them.
 	DraftSeqs []int64 `json:"draft_seqs,omitempty"`
+	// Summary is the note that the agent left for whoever takes over.
+	Summary *Summary `json:"summary,omitempty"`
 	// Match is set in the results of a search.
 	Match *Match `json:"match,omitempty"`
 }
@@ -53,6 +58,23 @@ type Conversation struct {
 type Preview struct {
 	Role channels.Role `json:"role"`
 	Text string        `json:"text"`
+}
+
+// Summary is the agent's account of a conversation.
+type Summary struct {
+	Seq  int64  `json:"seq"`
+	Text string `json:"text"`
+}
+
+func summaryOf(tx *sqlstore.Tx, c *ledger.Conversation) (*Summary, error) {
+	if c.SummarySeq() == 0 {
+		return nil, nil
+	}
+	note, err := ledger.ReadEntry(tx, c.ID, c.SummarySeq())
+	if err != nil || note.Facts.Erased {
+		return nil, err
+	}
+	return &Summary{note.Seq, note.Text}, nil
 }
 
 const (
@@ -90,6 +112,10 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 	if err != nil {
 		return Conversation{}, err
 	}
+	summary, err := summaryOf(tx, c)
+	if err != nil {
+		return Conversation{}, err
+	}
 	drafts, err := ledger.Drafts(tx, c.ID)
 	h := c.Handoff
 	return Conversation{
@@ -98,7 +124,7 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 		Handoff: Handoff{h.State, h.Version, orNull(h.Operator), orNull(h.Reason), h.Since},
 		Closed:  h.Closed, Banned: banned, Unanswered: c.Unanswered(), Waiting: c.Waiting(), LastSeq: c.HeadSeq,
 		CreatedAt: c.CreatedAt.Std(), ActivityAt: c.ActivityAt.Std(),
-		Preview: preview, PreviewSeq: previewSeq, RepliesRefused: refused,
+		Preview: preview, PreviewSeq: previewSeq, RepliesRefused: refused, Summary: summary,
 		Drafts: int64(len(drafts)), DraftSeqs: drafts[:min(len(drafts), maxDraftSeqs)], Releasable: c.Held().Any(),
 	}, err
 }
@@ -107,17 +133,19 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 func (r *Reader) previewOf(tx *sqlstore.Tx, id stored.ConversationID) (_ *Preview, seq int64, err error) {
 	var p Preview
 	var sentFromHere bool
-	err = tx.QueryRow(`SELECT e.seq, e.role, SUBSTR(e.text, 1, 1000), d.id IS NOT NULL FROM entries e
+	var facts string
+	err = tx.QueryRow(`SELECT e.seq, e.role, SUBSTR(e.text, 1, 1000), d.id IS NOT NULL,
+			CASE WHEN e.text = '' THEN e.facts ELSE '' END FROM entries e
 		LEFT JOIN deliveries d ON d.conversation_id = e.conversation_id AND d.seq = e.seq AND d.kind = 'reply'
 		WHERE e.conversation_id = $1 AND e.kind = 'message' AND COALESCE(d.state, 'sent') IN ('sent', 'recorded')
-		ORDER BY e.seq DESC LIMIT 1`, id).Scan(&seq, &p.Role, &p.Text, &sentFromHere)
+		ORDER BY e.seq DESC LIMIT 1`, id).Scan(&seq, &p.Role, &p.Text, &sentFromHere, &facts)
 	if err != nil {
 		return nil, 0, stored.Optional(err)
 	}
 	if sentFromHere {
 		p.Text = r.Markdown.Plain(p.Text)
 	}
-	p.Text = oneLine(p.Text)
+	p.Text = oneLine(cmp.Or(p.Text, gjson.Get(facts, "attachments.0.name").Str))
 	return &p, seq, nil
 }
 

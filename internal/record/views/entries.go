@@ -43,6 +43,8 @@ type EntryDelivery struct {
 	Fenced bool `json:"fenced,omitempty"`
 	// Replaced says that a later entry was sent in its place.
 	Replaced bool `json:"replaced,omitempty"`
+	// PartsSent counts the parts that arrived of one that is not wholly sent.
+	PartsSent int `json:"parts_sent,omitempty"`
 	Offer
 
 	row ledger.Delivery
@@ -111,7 +113,8 @@ func scanEntry(row sqlstore.Row) (e Entry, err error) {
 	if d.ID != 0 {
 		d.Seq, d.Role = e.Seq, e.Author.Role
 		e.Delivery = &EntryDelivery{
-			ID: d.ID.String(), State: d.State, Reason: d.Reason, Fenced: d.Fenced, Replaced: d.ReplacedBy != 0, row: d,
+			ID: d.ID.String(), State: d.State, Reason: d.Reason, Fenced: d.Fenced, Replaced: d.ReplacedBy != 0,
+			PartsSent: d.PartsSent, row: d,
 		}
 	}
 	return e, err

@@ -8,6 +8,7 @@ import (
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/markup"
+	"chatgateway/internal/previews"
 	"chatgateway/internal/record/files"
 	"chatgateway/sqlstore"
 )
@@ -16,6 +17,7 @@ import (
 type Reader struct {
 	Ledger   *ledger.Ledger
 	Files    *files.Store
+	Previews *previews.Board
 	Markdown markup.Markdown
 }
 

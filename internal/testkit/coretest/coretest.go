@@ -14,9 +14,11 @@ import (
 	"chatgateway/internal/agents"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/lib/markup"
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/outbox"
+	"chatgateway/internal/previews"
 	"chatgateway/internal/record/files"
 	"chatgateway/internal/record/health"
 	"chatgateway/internal/record/views"
@@ -78,15 +80,16 @@ func (c *Core) Restart() {
 	c.DB = dbtest.Open(c.T, c.database, sqlstore.Options{Now: c.Now})
 	log, kinds := slog.New(slog.DiscardHandler), map[string]string{Channel: "webhook"}
 	policies := map[string]*channels.Policy{Channel: new(c.Policy)}
-	store := &files.Store{DB: c.DB}
+	store := &files.Store{DB: c.DB, Contents: files.NewContents(budget.NewMemory(1 << 30).Downloads)}
+	board := previews.NewBoard(c.DB)
 	c.Ledger = ledger.New(c.DB, ledger.Rules{Policies: policies, Overseers: []string{c.Owner.ID}})
 	c.Gate = intake.NewOn(c.Ledger)
 	configured := map[string]*agents.Agent{Agent: {ID: Agent, Settings: c.Settings, Caller: c.Caller}}
-	c.Views = &views.Reader{Ledger: c.Ledger, Files: store, Markdown: markup.New()}
+	c.Views = &views.Reader{Ledger: c.Ledger, Files: store, Previews: board, Markdown: markup.New()}
 	c.Health = &health.Monitor{Ledger: c.Ledger, Kinds: kinds, AgentKinds: map[string]string{Agent: "pull"}}
 	c.Desk = &desk.Desk{Ledger: c.Ledger, Gate: c.Gate, Views: c.Views}
-	c.Turns = turns.New(c.Ledger, configured, kinds, store, log)
-	c.Outbox = outbox.New(c.Ledger, map[string]outbox.Sender{ledger.ChannelTarget(Channel): c.Sender}, log)
+	c.Turns = turns.New(c.Ledger, configured, kinds, store, board, log)
+	c.Outbox = outbox.New(c.Ledger, map[string]outbox.Sender{ledger.ChannelTarget(Channel): c.Sender}, store, log)
 	c.Check(c.Ledger.Reconcile(c.T.Context()))
 }
 
@@ -176,7 +179,7 @@ func (c *Core) Answer(texts ...string) agents.Turn {
 	}
 	var reply agents.Reply
 	for _, text := range texts {
-		reply.Messages = append(reply.Messages, agents.ReplyMessage{Text: text})
+		reply.Messages = append(reply.Messages, agents.Says(text))
 	}
 	_, err := c.Lease(claimed[0]).Reply(c.T.Context(), reply)
 	c.Check(err)

@@ -1,0 +1,184 @@
+package ledger
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"chatgateway/channels"
+	"chatgateway/internal/ledger/stored"
+	"chatgateway/sqlstore"
+)
+
+// ActionErase is the action of the record that an erasure leaves.
+const ActionErase = "erase"
+
+// ErrNotErasable says that an entry holds nobody's words.
+var ErrNotErasable = errors.New("only a message, a note, an edit or a handoff's reason can be erased")
+
+// Remains vouch for an entry that an erasure changed, since its own hash no longer can.
+type Remains struct {
+	Seq  int64  `json:"seq"`
+	Hash string `json:"hash"`
+}
+
+// RemainsOf covers what is left of an entry, its old hash, and its predecessor's.
+func RemainsOf(previous []byte, id stored.ConversationID, e *StoredEntry) Remains {
+	return Remains{e.Seq, hex.EncodeToString(Hash(slices.Concat(previous, e.Hash), id, &e.Entry, e.RawFacts))}
+}
+
+// erasure takes one message out of everything that holds it.
+type erasure struct {
+	*Conversation
+	by      channels.Author
+	words   erasedWords
+	remains []Remains
+}
+
+// Erase removes an entry's text and files, with its edits, its copies and what quotes it. A repeat changes nothing.
+func (c *Conversation) Erase(by channels.Author, seq int64) error {
+	target, err := c.entry(seq)
+	switch {
+	case err != nil:
+		return err
+	case target.Kind == EntryRecord || target.Kind == EntryNotice || target.Kind == EntryDeletion:
+		return ErrNotErasable
+	}
+	x := &erasure{Conversation: c, by: by}
+	if err := x.eraseMessage(target); err != nil || len(x.remains) == 0 {
+		return err
+	}
+	if err := firstError(x.redactEntries(), x.redactTitle, x.redactAlerts); err != nil {
+		return err
+	}
+	return c.Record(by, "", Facts{Action: ActionErase, Of: seq, Remains: x.remains})
+}
+
+// eraseMessage erases an entry and those that are the same message: its edits, its draft, its approved copy.
+func (x *erasure) eraseMessage(target *StoredEntry) error {
+	related, err := sqlstore.Query(x.tx.sql, sqlstore.Column[int64], `SELECT seq FROM entries
+		WHERE conversation_id = $1 AND (of_seq = $2 OR facts LIKE $3 OR seq = $4) ORDER BY seq`,
+		x.ID, target.Seq, fmt.Sprintf(`%%"approves":%d,%%`, target.Seq), target.Facts.Approves)
+	if err != nil {
+		return err
+	}
+	if !target.Facts.Erased {
+		if err := x.erase(target); err != nil {
+			return fmt.Errorf("erase entry %d: %w", target.Seq, err)
+		}
+	}
+	for _, seq := range related {
+		e, err := x.entry(seq)
+		if err != nil {
+			return err
+		}
+		sameMessage := e.Kind == EntryEdit || e.Facts.Approves == target.Seq || e.Seq == target.Facts.Approves
+		if sameMessage && !e.Facts.Erased {
+			if err := x.eraseMessage(e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (x *erasure) erase(e *StoredEntry) error {
+	x.words = x.words.with(e.Text)
+	for _, file := range e.Facts.Attachments {
+		if err := x.tx.deleteFile(stored.ParseID[stored.FileID](file.ID)); err != nil {
+			return err
+		}
+	}
+	e.Text, e.Facts = "", e.Facts.erased()
+	if err := firstError(x.stopSending(e.Seq), func() error { return x.rewrite(e) }); err != nil {
+		return err
+	}
+	// A receipt's digest would confirm a guess.
+	_, err := x.tx.sql.Exec(`UPDATE receipts SET digest = NULL WHERE channel = $1
+		AND number IN (SELECT receipt FROM entries WHERE conversation_id = $2 AND seq = $3)`, x.Channel, x.ID, e.Seq)
+	return err
+}
+
+// stopSending withdraws what has not left. The outbox ends a delivery that is on its way.
+func (x *erasure) stopSending(seq int64) error {
+	unsent, err := x.deliveries(`d.seq = $2 AND d.kind IN ('reply', 'copy')`, seq)
+	if err != nil {
+		return err
+	}
+	for _, d := range unsent {
+		d.Fenced = false // so that nobody can send it as their own
+		if err := d.save(); err != nil {
+			return err
+		}
+		if d.Withdrawable() {
+			if err := d.Withdraw(x.by); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// rewrite stores a changed entry without its salt.
+func (x *erasure) rewrite(e *StoredEntry) error {
+	encoded, err := json.Marshal(&e.Facts)
+	if err != nil {
+		return err
+	}
+	e.RawFacts, e.Salt = string(encoded), nil
+	_, err = x.tx.sql.Exec(`UPDATE entries SET text = $3, facts = $4, salt = NULL WHERE conversation_id = $1 AND seq = $2`,
+		x.ID, e.Seq, e.Text, e.RawFacts)
+	if err != nil {
+		return err
+	}
+	var previous []byte
+	err = x.tx.sql.QueryRow(`SELECT hash FROM entries WHERE conversation_id = $1 AND seq = $2`, x.ID, e.Seq-1).
+		Scan(&previous)
+	if err := stored.Optional(err); err != nil {
+		return err
+	}
+	x.remains = append(x.remains, RemainsOf(previous, x.ID, e))
+	if e.Facts.Handoff == nil {
+		return nil
+	}
+	if e.Facts.Handoff.Version == x.Handoff.Version {
+		x.Handoff.Reason = ""
+	}
+	return x.subscribers().forgetReason(e.Seq)
+}
+
+// redactEntries takes the words out of the quotes and the handoffs' reasons that repeat them.
+func (x *erasure) redactEntries() error {
+	holders, err := sqlstore.Query(x.tx.sql, sqlstore.Column[int64], `SELECT seq FROM entries
+		WHERE conversation_id = $1 AND (kind = 'handoff' OR facts LIKE '%"context":%') ORDER BY seq`, x.ID)
+	if err != nil {
+		return err
+	}
+	for _, seq := range holders {
+		e, err := x.entry(seq)
+		if err != nil {
+			return err
+		}
+		if x.words.redact(&e.Entry) {
+			if err := x.rewrite(e); err != nil {
+				return fmt.Errorf("redact entry %d: %w", seq, err)
+			}
+		}
+	}
+	return nil
+}
+
+// redactTitle blanks a title that was made of the words.
+func (x *erasure) redactTitle() error {
+	var title string
+	err := x.tx.sql.QueryRow(`SELECT title FROM conversation_details WHERE conversation_id = $1`, x.ID).Scan(&title)
+	if err != nil || !x.words.areIn(title) {
+		return stored.Optional(err)
+	}
+	_, err = x.tx.sql.Exec(`UPDATE conversation_details SET title = '' WHERE conversation_id = $1`, x.ID)
+	return err
+}
+
+func (x *erasure) redactAlerts() error { return x.tx.Alerts().Redact(x.ID, x.words.areIn) }

@@ -1,0 +1,127 @@
+package outbox
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"chatgateway/channels"
+)
+
+// piece is one part of a reply, before its files are read.
+type piece struct {
+	channels.Content
+	// plain says the same in text alone, if the piece has more. listed says that the text numbers choices.
+	plain  string
+	listed bool
+}
+
+// plan divides a reply into the parts that a channel takes. Its attachments have their URL and no data.
+func plan(c channels.Content, t channels.Traits) []piece {
+	if t.Forms.Fields {
+		return []piece{{Content: c}}
+	}
+	var uploaded, linked []channels.Attachment
+	for _, file := range c.Attachments {
+		if file.Size <= t.Forms.MaxFile {
+			uploaded = append(uploaded, file)
+		} else {
+			linked = append(linked, file)
+		}
+	}
+	list := choiceList(c.Choices)
+	// The list stands in for buttons that are refused, so it must fit beside the text.
+	reserved := weight(list, t) + len(paragraphBreak)
+	buttons := list != "" && t.Forms.Buttons && (t.MaxText == 0 || reserved <= t.MaxText/2)
+	text, limit := channels.Append(c.Text, fileList(linked), sourceList(c.Sources)), t.MaxText
+	if !buttons {
+		text = channels.Append(text, list)
+	} else if limit > 0 {
+		limit -= reserved
+	}
+	var pieces []piece
+	if text != "" || len(uploaded) == 0 || t.Forms.FilesWithText {
+		for _, part := range channels.Split(text, limit, t.Weigh) {
+			pieces = append(pieces, piece{Content: channels.Content{Text: part}})
+		}
+		last := &pieces[len(pieces)-1]
+		last.listed = list != "" && !buttons
+		if buttons {
+			last.Choices = c.Choices
+		}
+		if t.Forms.FilesWithText {
+			last.Attachments, uploaded = uploaded, nil
+		}
+	}
+	for file := range slices.Chunk(uploaded, 1) {
+		pieces = append(pieces, piece{Content: channels.Content{Attachments: file}})
+	}
+	for i, p := range pieces {
+		if len(p.Attachments)+len(p.Choices) > 0 {
+			pieces[i].plain = channels.Append(p.Text, fileList(p.Attachments), choiceList(p.Choices))
+		}
+	}
+	return pieces
+}
+
+// paragraphBreak is the most that [channels.Append] adds between two texts that have no open code block.
+const paragraphBreak = "\n\n"
+
+func weight(text string, t channels.Traits) (total int) {
+	for _, r := range text {
+		if t.Weigh == nil {
+			total++
+		} else {
+			total += t.Weigh(r)
+		}
+	}
+	return total
+}
+
+func fileList(files []channels.Attachment) string {
+	var lines []string
+	for _, file := range files {
+		lines = append(lines, "📎 "+linkTo(file.Name, file.URL))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func sourceList(sources []channels.Source) string {
+	var lines []string
+	for _, source := range sources {
+		lines = append(lines, "- "+linkTo(source.Title, source.URL))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// choiceList numbers the choices that can be pressed, and then links to the others.
+func choiceList(choices []channels.Choice) string {
+	var numbered, links []string
+	for _, choice := range choices {
+		if choice.URL == "" {
+			numbered = append(numbered, fmt.Sprintf("%d. %s", len(numbered)+1, literal(choice.Label)))
+		} else {
+			links = append(links, "→ "+linkTo(choice.Label, choice.URL))
+		}
+	}
+	return channels.Append(strings.Join(numbered, "\n"), strings.Join(links, "\n"))
+}
+
+func linkTo(label, address string) string {
+	if address == "" {
+		return literal(label)
+	}
+	return "[" + literal(label) + "](<" + address + ">)"
+}
+
+// markup finds what Markdown would act on: anywhere, or at the start of a list's item.
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~]|\\b_|_\\b|&#?\\w+;|^[-+#]|^\\d+[.)]( |$)")
+
+// literal escapes no more than it must, since some platforms show an escape inside a link.
+func literal(text string) string {
+	return markup.ReplaceAllStringFunc(text, func(found string) string {
+		digits := len(found) - len(strings.TrimLeft(found, "0123456789"))
+		return found[:digits] + `\` + found[digits:]
+	})
+}

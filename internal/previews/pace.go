@@ -1,0 +1,124 @@
+package previews
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"chatgateway/internal/ledger/stored"
+)
+
+const (
+	// An answer is posted every leastGap, or less often so that all together are posted every sharedGap.
+	leastGap  = 50 * time.Millisecond
+	sharedGap = 3 * time.Millisecond
+	// firstWords is how much sooner an answer is looked at again while it has shown nothing.
+	firstWords = 4
+	postTime   = 2 * time.Second
+)
+
+// pacer spaces the posts of the answers that are being written.
+type pacer struct {
+	mu      sync.Mutex
+	writers map[attempt]*writer
+}
+
+type attempt struct {
+	turn  stored.TurnID
+	epoch int64
+}
+
+// writer is one attempt that has offered words. Its goroutine ends with it, or after a preview's life.
+type writer struct {
+	offered chan struct{}
+	// These are guarded by the pacer's lock. A nil text ends the writer.
+	stamp Stamp
+	text  func() string
+}
+
+// Offer has an answer shown: at once, and from then on at a pace. It never waits.
+// text is asked only when a post is due, and on another goroutine.
+func (b *Board) Offer(stamp Stamp, text func() string) {
+	p, key := &b.pacer, attempt{stamp.Turn, stamp.Epoch}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	w := p.writers[key]
+	if w == nil && len(p.writers) < maxKept {
+		w = &writer{offered: make(chan struct{}, 1)}
+		if p.writers == nil {
+			p.writers = map[attempt]*writer{}
+		}
+		p.writers[key] = w
+		go b.follow(key, w)
+	}
+	if w != nil {
+		w.stamp, w.text = stamp, text
+		w.signal()
+	}
+}
+
+// End lets go of an attempt's preview. Readers stop showing it without this.
+func (b *Board) End(turn stored.TurnID, epoch int64) {
+	p, key := &b.pacer, attempt{turn, epoch}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if w := p.writers[key]; w != nil {
+		delete(p.writers, key)
+		w.text = nil
+		w.signal()
+	}
+}
+
+func (w *writer) signal() {
+	select {
+	case w.offered <- struct{}{}:
+	default:
+	}
+}
+
+func (b *Board) follow(key attempt, w *writer) {
+	var shown preview
+	for {
+		select {
+		case <-w.offered:
+		case <-time.After(life):
+			b.End(key.turn, key.epoch)
+		}
+		b.pacer.mu.Lock()
+		next, text, writers := preview{Stamp: w.stamp}, w.text, len(b.pacer.writers)
+		b.pacer.mu.Unlock()
+		if text != nil {
+			next.text = bounded(text())
+		}
+		if next != shown && next.text+shown.text != "" && b.postInTime(next) {
+			shown = next
+		}
+		if text == nil {
+			return
+		}
+		time.Sleep(gap(writers, shown.text != ""))
+	}
+}
+
+// postInTime reports whether it could. A preview that is lost is followed by the next, or by the reply.
+func (b *Board) postInTime(p preview) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), postTime)
+	defer cancel()
+	return b.post(ctx, p) == nil
+}
+
+func gap(writers int, showing bool) time.Duration {
+	gap := max(leastGap, time.Duration(writers)*sharedGap)
+	if !showing {
+		return gap / firstWords
+	}
+	return gap
+}
+
+func bounded(text string) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "")
+}

@@ -1,0 +1,50 @@
+package turns
+
+import (
+	"context"
+	"errors"
+
+	"chatgateway/internal/agents"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/ledger/stored"
+	"chatgateway/internal/previews"
+	"chatgateway/sqlstore"
+)
+
+// Preview shows the whole answer so far, or with an empty text takes it away. It writes nothing to the record.
+func (l Lease) Preview(ctx context.Context, text string) error {
+	return l.service.ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
+		t, err := ledger.ReadTurn(tx, l.turn)
+		if errors.Is(err, stored.ErrNotFound) {
+			return ErrCancelled // its conversation was forgotten
+		} else if err != nil {
+			return err
+		}
+		switch l.standing(t, stored.TimeOf(tx.Now())) {
+		case leased:
+			l.service.show(previews.StampOf(t), text)
+			return nil
+		case fenced:
+			return ErrCancelled
+		default:
+			return ErrLeaseLost
+		}
+	})
+}
+
+func (s *Service) show(stamp previews.Stamp, text string) {
+	s.previews.Offer(stamp, func() string { return agents.Showable(text) })
+}
+
+// toolsFor returns what the gateway does for a kind while it answers a turn.
+func (s *Service) toolsFor(turn agents.Turn, a attemptID) agents.Gateway {
+	conversation := stored.ParseID[stored.ConversationID](turn.Conversation.ID)
+	stamp := previews.Stamp{Conversation: conversation, Turn: a.turn, Epoch: a.epoch}
+	return agents.Gateway{
+		Show: func(text string) { s.show(stamp, text) },
+		ReadFile: func(ctx context.Context, file agents.Attachment) ([]byte, func(), error) {
+			f, err := s.files.Read(ctx, ledger.File(file))
+			return f.Data, f.Close, err
+		},
+	}
+}
