@@ -1,12 +1,10 @@
 package outbox
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"chatgateway/channels"
+	"chatgateway/internal/content"
 )
 
 // piece is one part of a reply, before its files are read.
@@ -30,11 +28,11 @@ func plan(c channels.Content, t channels.Traits) []piece {
 			linked = append(linked, file)
 		}
 	}
-	list := choiceList(c.Choices)
+	list := content.ChoiceList(c.Choices)
 	// The list stands in for buttons that are refused, so it must fit beside the text.
 	reserved := weight(list, t) + len(paragraphBreak)
 	buttons := list != "" && t.Forms.Buttons && (t.MaxText == 0 || reserved <= t.MaxText/2)
-	text, limit := channels.Append(c.Text, fileList(linked), sourceList(c.Sources)), t.MaxText
+	text, limit := channels.Append(c.Text, content.FileList(linked), content.SourceList(c.Sources)), t.MaxText
 	if !buttons {
 		text = channels.Append(text, list)
 	} else if limit > 0 {
@@ -59,7 +57,7 @@ func plan(c channels.Content, t channels.Traits) []piece {
 	}
 	for i, p := range pieces {
 		if len(p.Attachments)+len(p.Choices) > 0 {
-			pieces[i].plain = channels.Append(p.Text, fileList(p.Attachments), choiceList(p.Choices))
+			pieces[i].plain = channels.Append(p.Text, content.FileList(p.Attachments), content.ChoiceList(p.Choices))
 		}
 	}
 	return pieces
@@ -77,51 +75,4 @@ func weight(text string, t channels.Traits) (total int) {
 		}
 	}
 	return total
-}
-
-func fileList(files []channels.Attachment) string {
-	var lines []string
-	for _, file := range files {
-		lines = append(lines, "📎 "+linkTo(file.Name, file.URL))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func sourceList(sources []channels.Source) string {
-	var lines []string
-	for _, source := range sources {
-		lines = append(lines, "- "+linkTo(source.Title, source.URL))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// choiceList numbers the choices that can be pressed, and then links to the others.
-func choiceList(choices []channels.Choice) string {
-	var numbered, links []string
-	for _, choice := range choices {
-		if choice.URL == "" {
-			numbered = append(numbered, fmt.Sprintf("%d. %s", len(numbered)+1, literal(choice.Label)))
-		} else {
-			links = append(links, "→ "+linkTo(choice.Label, choice.URL))
-		}
-	}
-	return channels.Append(strings.Join(numbered, "\n"), strings.Join(links, "\n"))
-}
-
-func linkTo(label, address string) string {
-	if address == "" {
-		return literal(label)
-	}
-	return "[" + literal(label) + "](<" + address + ">)"
-}
-
-// markup finds what Markdown would act on: anywhere, or at the start of a list's item.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~]|\\b_|_\\b|&#?\\w+;|^[-+#]|^\\d+[.)]( |$)")
-
-// literal escapes no more than it must, since some platforms show an escape inside a link.
-func literal(text string) string {
-	return markup.ReplaceAllStringFunc(text, func(found string) string {
-		digits := len(found) - len(strings.TrimLeft(found, "0123456789"))
-		return found[:digits] + `\` + found[digits:]
-	})
 }
