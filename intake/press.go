@@ -24,6 +24,10 @@ func (s *session) readPress(r *request) (*request, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case chosen == nil && ev.Choice != nil && ev.Text != "" && !ev.Attended:
+		said := *r // its sender may mean something else by that field
+		said.event.Choice = nil
+		return &said, nil
 	case chosen == nil && pressed:
 		return nil, nil
 	case chosen == nil:
@@ -36,7 +40,10 @@ func (s *session) readPress(r *request) (*request, error) {
 
 func mayBeNumber(ev *channels.Event) bool {
 	const longest = 16
-	plain := ev.Action == channels.Say && ev.Operator == nil && ev.Aside == "" && len(ev.Attachments) == 0
+	// A mail always brings itself along.
+	isFile := func(a channels.Attachment) bool { return a.ContentType != "message/rfc822" }
+	hasFiles := slices.ContainsFunc(ev.Attachments, isFile)
+	plain := ev.Action == channels.Say && ev.Operator == nil && ev.Aside == "" && !hasFiles
 	return plain && len(ev.Text) <= longest && bareNumber.MatchString(ev.Text)
 }
 
