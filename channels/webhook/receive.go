@@ -59,7 +59,8 @@ func (a *adapter) Receive(_ context.Context, r channels.Request) (channels.Inbou
 
 	kind := "user"
 	ev.Text = textOf(at(body, a.Paths.Text, "text"))
-	if ev.Text == "" {
+	ev.Choice = a.choiceIn(body)
+	if ev.Text == "" && (ev.Choice == nil || hasOwnFields(body)) {
 		ev.Text, kind = text, "system"
 	}
 	ev.Party = channels.Party{

@@ -128,7 +128,7 @@ func (s Settings) newScheme() (*webhooks.Scheme, error) {
 }
 
 func (a *adapter) Traits() channels.Traits {
-	traits := channels.Traits{Idempotent: true}
+	traits := channels.Traits{Idempotent: true, Forms: channels.Forms{Fields: true}}
 	if a.ReplyURL != "" {
 		traits.Outlet = channels.Pushed
 	}
@@ -146,7 +146,7 @@ type reply struct {
 	ConversationID string `json:"conversation_id"`
 	Seq            int64  `json:"seq"`
 	Author         author `json:"author"`
-	Text           string `json:"text"`
+	channels.Content
 }
 
 type author struct {
@@ -156,7 +156,8 @@ type author struct {
 
 func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, error) {
 	by := author{p.Author.Role, p.Author.Name}
-	body, err := json.Marshal(reply{"reply", p.ConversationKey, p.ConversationID, p.Seq, by, p.Text})
+	content := channels.Content{Text: p.Text, Attachments: p.Attachments, Choices: p.Choices, Sources: p.Sources}
+	body, err := json.Marshal(reply{"reply", p.ConversationKey, p.ConversationID, p.Seq, by, content})
 	if err != nil {
 		return channels.Sent{}, fmt.Errorf("encode the reply: %w", err)
 	}

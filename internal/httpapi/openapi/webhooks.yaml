@@ -101,6 +101,9 @@ components:
             name: {type: string}
             kind: {type: string, default: user}
         metadata: {type: object, description: At most 64 KiB}
+        choice:
+          description: A press, whose label becomes the text. One that is not on offer needs a text, which then stands
+          allOf: [{$ref: '#/components/schemas/Press'}]
       example:
         id: m1
         conversation: ticket-7
