@@ -2,11 +2,13 @@ package intake
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"chatgateway/channels"
+	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/markup"
 	"chatgateway/internal/lib/quoted"
@@ -20,11 +22,24 @@ const (
 	comparedBytes    = 256 << 10
 )
 
+// fileAddress is the end of a line of [content.FileList]. It is signed as it is sent, so the record lacks it.
+var fileAddress = regexp.MustCompile(`(📎[^📎]{1,500}?)\s*[(<]https?://\S+/files/[^\s)>]+\s?[)>]`)
+
 // said is a message on record.
 type said struct {
 	role    channels.Role
 	text    string
 	context []channels.Excerpt
+	// lists is what a mail has below a reply's text.
+	lists string
+}
+
+func listsOf(facts ledger.Facts) string {
+	files := make([]channels.Attachment, len(facts.Attachments))
+	for i, file := range facts.Attachments {
+		files[i].Name = file.Name
+	}
+	return channels.Append(content.SourceList(facts.Sources), content.ChoiceList(facts.Choices), content.FileList(files))
 }
 
 // sortHistory moves into an event's text what its sender typed into the messages that it quotes, and into
@@ -48,7 +63,7 @@ func (s *session) latestSaid(c *ledger.Conversation) ([]said, error) {
 		err = row.Scan(&m.role, &m.text, &encoded)
 		// Facts that cannot be decoded only leave less to compare with.
 		if facts := (ledger.Facts{}); json.Unmarshal([]byte(encoded), &facts) == nil {
-			m.context = facts.Context
+			m.context, m.lists = facts.Context, listsOf(facts)
 		}
 		return m, err
 	}, `SELECT role, text, facts FROM entries WHERE conversation_id = $1 AND seq > $2 AND kind IN ('message', 'notice')
@@ -82,7 +97,8 @@ func (m said) forms(markdown markup.Markdown) []string {
 	if m.role == channels.RoleParty {
 		return forms
 	}
-	if rendered := markdown.Text(m.text); !slices.Equal(quoted.Words(rendered), quoted.Words(m.text)) {
+	rendered := markdown.Text(channels.Append(m.text, m.lists))
+	if !slices.Equal(quoted.Words(rendered), quoted.Words(m.text)) {
 		forms = append(forms, rendered)
 	}
 	return forms
@@ -97,7 +113,7 @@ func withHistory(ev channels.Event, record quoted.Record, limit int64) channels.
 			context = append(context, quote)
 			continue
 		}
-		answers, known := record.Answers(quote.Text, i > 0)
+		answers, known := record.Answers(fileAddress.ReplaceAllString(quote.Text, "$1"), i > 0)
 		text := strings.TrimSpace(ev.Text + "\n\n" + answers)
 		switch {
 		case known && answers == "":

@@ -2,6 +2,7 @@ package email
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,4 +43,33 @@ func TestAiosmtpdTakesAReplyAndPythonReadsIt(t *testing.T) {
 	_, err = build(t, s).Send(t.Context(), part)
 	equal(t, "a wrong password", outcome(t, err), channels.Permanent)
 	equal(t, "its cure", strings.Contains(err.Error(), "smtp.password"), true)
+}
+
+func TestPythonReadsAReplysFilesWhateverTheirNames(t *testing.T) {
+	t.Parallel()
+	server := mailtest.NewAiosmtpd(t)
+	part := replyTo(read(t, fromAnn, "Hi"))
+	files := []struct{ name, contentType, wantName string }{
+		{`Größe "1"; x=y.pdf`, "application/pdf", `Größe "1"; x=y.pdf`},
+		{"a\r\nBcc: eve@example.org", "text/plain\r\nBcc: eve@example.org", "a Bcc: eve@example.org"},
+		{"=?utf-8?q?a=0D=0Ab?=", "message/rfc822", "=_utf-8?q?a=0D=0Ab?="},
+		{strings.Repeat("😀", 196) + ".png", "image/png", strings.Repeat("😀", 62) + ".png"},
+	}
+	const data = "\x00\xff\r\n.\n"
+	for _, f := range files {
+		file := channels.Attachment{Name: f.name, ContentType: f.contentType, Data: []byte(data)}
+		part.Attachments = append(part.Attachments, file)
+	}
+	if _, err := build(t, Settings{SMTP: smtpAt(server.Endpoint)}).Send(t.Context(), part); err != nil {
+		t.Fatal(err)
+	}
+	m := server.Next()
+	equal(t, "defects", fmt.Sprint(m.Defects), "[]")
+	equal(t, "types", fmt.Sprint(m.Types), "[multipart/mixed multipart/alternative text/plain text/html "+
+		"application/pdf application/octet-stream application/octet-stream image/png]")
+	equal(t, "a header came of a name", slices.Contains(m.Headers, "bcc"), false)
+	for i, f := range files {
+		equal(t, "name", m.Files[i].Name, f.wantName)
+		equal(t, "bytes", string(m.Files[i].Data), data)
+	}
 }

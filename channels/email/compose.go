@@ -43,6 +43,9 @@ func compose(self identity, r route, p channels.Part) ([]byte, error) {
 	markdown := markup.New()
 	m.SetBodyString(gomail.TypeTextPlain, markdown.Text(p.Text))
 	m.AddAlternativeString(gomail.TypeTextHTML, htmlStart+markdown.HTML(p.Text)+htmlEnd)
+	for _, file := range p.Attachments {
+		attach(m, file)
+	}
 
 	var raw bytes.Buffer
 	_, err := m.WriteTo(&raw)

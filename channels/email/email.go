@@ -69,6 +69,7 @@ func (a *adapter) Traits() channels.Traits {
 		MaxBody:  maxMessage,
 		MaxSends: sendsAtOnce,
 		NoHook:   a.relay == nil,
+		Forms:    channels.Forms{MaxFile: maxSentFile, FilesWithText: true},
 		Defaults: func(p *channels.Policy) { p.Limits.MessagesPerPartyPerDay = messagesPerSender },
 	}
 	if a.smtp != nil {

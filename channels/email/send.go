@@ -53,6 +53,11 @@ func submit(client *smtp.Client, from, to string, raw []byte) (status string, er
 	if supported, _ := client.Extension("SMTPUTF8"); international && !supported {
 		return "", channels.Fail(channels.Permanent, "an address is not ASCII, and the SMTP server lacks SMTPUTF8")
 	}
+	// A server may hang up on a larger one, which would pass for a passing failure.
+	if most, _ := client.MaxMessageSize(); most > 0 && len(raw) > most {
+		return "", channels.Fail(channels.Permanent,
+			"the mail has %d bytes and the SMTP server takes %d; send less, or raise its limit", len(raw), most)
+	}
 	if err := client.Mail(from, &smtp.MailOptions{UTF8: international}); err != nil {
 		return "", smtpFailure("the sender", err)
 	}

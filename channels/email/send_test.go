@@ -107,3 +107,11 @@ func TestCheckNamesAWrongPasswordWithoutShowingIt(t *testing.T) {
 		t.Errorf("Check: %v", err)
 	}
 }
+
+func TestAMailPastTheServersSizeIsNotOffered(t *testing.T) {
+	out, part := mailtest.NewSMTP(t, mailtest.Options{MaxSize: 4000}), replyTo(read(t, fromAnn, "Hi"))
+	part.Attachments = []channels.Attachment{{Name: "a", Data: make([]byte, 4000)}}
+	_, err := build(t, Settings{SMTP: smtpAt(out.Endpoint)}).Send(t.Context(), part)
+	equal(t, "outcome", outcome(t, err), channels.Permanent)
+	equal(t, "it names the limit", strings.Contains(err.Error(), "takes 4000"), true)
+}

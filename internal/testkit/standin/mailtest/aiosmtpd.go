@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/need"
+	"chatgateway/internal/testkit/standin"
 )
 
 // systemPython sees Debian's packages, which one earlier on PATH may not.
@@ -31,6 +32,9 @@ type Decoded struct {
 	Hellos, To                []string
 	Name, Subject, Text, HTML string
 	Types, Defects            []string
+	Files                     []standin.File
+	// Headers are the names of all parts' headers, in lower case.
+	Headers []string
 }
 
 // NewAiosmtpd runs a server until the test ends. Without the package it skips the test.

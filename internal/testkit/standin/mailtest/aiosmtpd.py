@@ -1,6 +1,7 @@
 """A submission server on loopback. It prints its port, then each message as Python's email package reads it."""
 
 import asyncio
+import base64
 import email.policy
 import json
 import ssl
@@ -20,7 +21,7 @@ class Handler:
     async def handle_DATA(self, server, session, envelope):
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         defects = [d for part in message.walk() for d in part.defects]
-        defects += [d for value in message.values() for d in value.defects]
+        defects += [d for part in message.walk() for value in part.values() for d in value.defects]
         print(json.dumps({
             "Hellos": server.hellos,
             "To": envelope.rcpt_tos,
@@ -29,6 +30,11 @@ class Handler:
             "Types": [part.get_content_type() for part in message.walk()],
             "Text": message.get_body(["plain"]).get_content(),
             "HTML": message.get_body(["html"]).get_content(),
+            "Files": [
+                {"Name": part.get_filename(), "Data": base64.b64encode(part.get_payload(decode=True)).decode()}
+                for part in message.iter_attachments()
+            ],
+            "Headers": sorted({name.lower() for part in message.walk() for name in part.keys()}),
             "Defects": [repr(d) for d in defects],
         }), flush=True)
         return "250 OK"

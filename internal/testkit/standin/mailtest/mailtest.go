@@ -38,6 +38,8 @@ type Options struct {
 	TLS string
 	// NoIdle has the IMAP server keep quiet about IDLE. It needs TLS "none".
 	NoIdle bool
+	// MaxSize is the SMTP server's SIZE, in bytes. Zero means 25 MB.
+	MaxSize int64
 }
 
 // Endpoint is where a server listens.

@@ -2,9 +2,9 @@ package mailtest
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"mime"
-	"mime/multipart"
 	"net/mail"
 	"strings"
 	"sync"
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"chatgateway/internal/testkit/need"
+	"chatgateway/internal/testkit/standin"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -25,6 +26,8 @@ type SMTP struct {
 
 	mu     sync.Mutex
 	script []Response
+	// seen holds what Taken has taken from accepted.
+	seen []Submission
 	// taking counts the messages that are being taken, and peak is its highest.
 	taking, peak int
 }
@@ -49,6 +52,7 @@ type Submission struct {
 	// The rest is as the standard library reads Raw.
 	Header              mail.Header
 	Subject, Text, HTML string
+	Files               []standin.File
 }
 
 // NewSMTP runs a server until the test ends.
@@ -63,6 +67,7 @@ func NewSMTP(t testing.TB, o Options) *SMTP {
 		return &smtpSession{server: s, conn: c}, nil
 	}))
 	server.TLSConfig, server.AllowInsecureAuth, server.ErrorLog = startTLS, endpoint.TLS == "none", silent{}
+	server.MaxMessageBytes = cmp.Or(o.MaxSize, 25_000_000)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() {
 		_ = server.Close()
@@ -100,16 +105,7 @@ func (s *SMTP) Next() (m Submission) {
 	m.Header = parsed.Header
 	m.Subject, err = new(mime.WordDecoder).DecodeHeader(m.Header.Get("Subject"))
 	need.NoError(s.t, err)
-	_, parameters, err := mime.ParseMediaType(m.Header.Get("Content-Type"))
-	need.NoError(s.t, err)
-	alternatives := multipart.NewReader(parsed.Body, parameters["boundary"])
-	for _, form := range []*string{&m.Text, &m.HTML} {
-		part, err := alternatives.NextPart()
-		need.NoError(s.t, err)
-		text, err := io.ReadAll(part)
-		need.NoError(s.t, err)
-		*form = strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
-	}
+	m.readBody(s.t, m.Header.Get("Content-Type"), parsed.Body)
 	return m
 }
 
