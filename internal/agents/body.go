@@ -73,6 +73,19 @@ func (b *Body) Documents() iter.Seq2[gjson.Result, error] {
 	}
 }
 
+// FirstDocument returns the one document of what a post returned, and closes the body.
+func FirstDocument(b *Body, err error) (first gjson.Result, _ error) {
+	if err != nil {
+		return first, err
+	}
+	defer b.Close()
+	err = b.eachDocument(func(document gjson.Result) bool {
+		first = document
+		return false
+	})
+	return first, err
+}
+
 // eachDocument visits documents until they end, or visit wants no more.
 func (b *Body) eachDocument(visit func(gjson.Result) (more bool)) error {
 	first, err := b.first()

@@ -28,7 +28,7 @@ func Prose(who, text string, calls ...modeltext.Call) (Reply, error) {
 	text = read.Answer
 	switch {
 	case requested:
-		reply.Handoff = &HandoffRequest{Reason: payload.Clip(request.Reason, maxReasonChars)}
+		reply.Handoff = &HandoffRequest{Reason: payload.Clip(request.Reason, maxReasonChars), Summary: request.Summary}
 		text = cmp.Or(text, modeltext.Read(payload.Clean(request.Message)).Answer)
 	case foreign:
 		return Reply{}, Fail("%s called a tool that it was not offered, or that its server did not run; "+

@@ -47,6 +47,9 @@ func (m Message) body() string {
 	for _, file := range m.Attachments {
 		lines = append(lines, fmt.Sprintf("[Attachment %q: %s]", oneLine(file.Name), cmp.Or(file.URL, "it did not arrive")))
 	}
+	for i, choice := range m.Choices {
+		lines = append(lines, fmt.Sprintf("[Choice %d: %s]", i+1, choice.Label))
+	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 

@@ -74,7 +74,11 @@ func (s *Service) Post(ctx context.Context, address *url.URL, request any) (*Bod
 	if err != nil {
 		return nil, fmt.Errorf("encode the request to %s: %w", s.Name, err)
 	}
-	post := httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: s.header, Body: encoded}
+	return s.post(ctx, address, s.header, encoded)
+}
+
+func (s *Service) post(ctx context.Context, address *url.URL, header http.Header, body []byte) (*Body, error) {
+	post := httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: header, Body: body}
 	resp, err := remote.Open(ctx, s.client, post) //nolint:bodyclose // Read or the caller closes it
 	if err != nil {
 		return nil, err

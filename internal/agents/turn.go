@@ -32,7 +32,7 @@ type Turn struct {
 
 // Gateway is what a [Caller] may ask of the gateway during its call.
 type Gateway struct {
-	// Show previews a model's whole text so far, as far as that is [Showable]. It is cheap, and never waits.
+	// Show is behind [Turn.Show].
 	Show func(text string)
 	// ReadFile returns the bytes of an attachment that has an ID. They must not be changed, or used after release.
 	ReadFile func(ctx context.Context, file Attachment) (data []byte, release func(), err error)

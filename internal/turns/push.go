@@ -132,7 +132,7 @@ func (s *Service) call(ctx context.Context, q *queue, a attemptID, turn agents.T
 			err = panics.Brief("the "+q.Kind+" agent's code", p)
 		}
 	}()
-	turn.Gateway = s.toolsFor(turn, a)
+	turn.Gateway = s.toolsFor(q, turn, a)
 	return q.Caller.Call(ctx, turn)
 }
 

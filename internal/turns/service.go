@@ -38,7 +38,8 @@ type queue struct {
 	// rotation moves the channel that a claim starts with.
 	rotation atomic.Uint32
 	// troubled says that the agent may have an outage, so that a success must end it.
-	troubled atomic.Bool
+	troubled  atomic.Bool
+	previewer agents.Previewer
 	// lookout is held by the one waiting claim that watches, so that new work does not wake them all.
 	lookout chan struct{}
 }

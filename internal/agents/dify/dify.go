@@ -25,12 +25,15 @@ type Settings struct {
 	APIKey channels.Secret `yaml:"api_key" validate:"required"`
 	// Inputs are fixed values for the app's variables. They win over the conversation's.
 	Inputs map[string]string `yaml:"inputs"`
+	// Files, unless false, uploads what parties attach.
+	Files *bool `yaml:"files"`
 }
 
 type app struct {
 	service *agents.Service
 	url     *url.URL
 	inputs  map[string]string
+	files   bool
 }
 
 // New returns the caller of an app.
@@ -40,13 +43,14 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	if err := errors.Join(urlErr, keyErr); err != nil {
 		return nil, err
 	}
-	return &app{service, address, s.Inputs}, nil
+	return &app{service, address, s.Inputs, s.Files == nil || *s.Files}, nil
 }
 
 type request struct {
 	endUser
 	Query          string       `json:"query"`
 	Inputs         agents.Facts `json:"inputs"`
+	Files          []upload     `json:"files,omitempty"`
 	ResponseMode   string       `json:"response_mode"`
 	ConversationID string       `json:"conversation_id"`
 	// AutoGenerateName is off, because a name costs another call to the model.
@@ -59,30 +63,37 @@ type endUser struct {
 }
 
 func (a *app) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
-	answer, err := a.ask(ctx, turn)
-	if refusal, ok := errors.AsType[*agents.Refusal](err); ok && turn.State != "" && forgotten(refusal) {
-		turn.State = ""
-		answer, err = a.ask(ctx, turn)
+	user := endUser{turn.Facts()["channel"] + ":" + turn.Facts()["party_id"]}
+	files := a.upload(ctx, turn, user)
+	for {
+		answer, err := a.ask(ctx, turn, user, files)
+		switch refusal, refused := errors.AsType[*agents.Refusal](err); {
+		case refused && turn.State != "" && forgotten(refusal):
+			turn.State = ""
+		case refused && files != nil && refusal.MayBlameFiles():
+			files = nil
+		default:
+			return answer, agents.Explain(err, explain)
+		}
 	}
-	return answer, agents.Explain(err, explain)
 }
 
-func (a *app) ask(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
+func (a *app) ask(ctx context.Context, turn agents.Turn, user endUser, files []upload) (agents.Answer, error) {
 	earlier := turn.Missed()
 	if turn.State == "" {
 		earlier = turn.History // a new Dify conversation knows none of it
 	}
 	inputs := turn.Facts()
-	user := endUser{inputs["channel"] + ":" + inputs["party_id"]}
 	maps.Copy(inputs, a.inputs)
 	body, err := a.service.Post(ctx, a.url, request{
-		endUser: user, Query: turn.Text(earlier), Inputs: inputs, ResponseMode: "streaming", ConversationID: turn.State,
+		endUser: user, Query: turn.Text(earlier), Inputs: inputs, Files: files,
+		ResponseMode: "streaming", ConversationID: turn.State,
 	})
 	if err != nil {
 		return agents.Answer{}, err
 	}
 	defer body.Close()
-	var s stream
+	s := stream{show: turn.Show}
 	if err := s.read(a.service, body); err != nil {
 		if ctx.Err() != nil && s.task != "" {
 			a.stop(ctx, s.task, user)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -200,4 +201,34 @@ func TestASignedInUsersFactsAreInputs(t *testing.T) {
 	if inputs.Get("party_email").Str != "ada@example.com" || !strings.Contains(inputs.Get("metadata").Str, `"plan"`) {
 		t.Errorf("the inputs are %s", inputs.Raw)
 	}
+}
+
+func TestFilesAreUploadedForTheSameUserAndTheAnswerIsPreviewed(t *testing.T) {
+	server, turn := Dify(t), WithFiles()
+	previewed, shown := Previewed()
+	turn.Gateway.Show = previewed.Gateway.Show
+	Expect(t, connect(t, server.URL), turn, Says("dify-1 message 1"))
+	const want = `[{"type":"image","transfer_method":"local_file","upload_file_id":"site:ada/screen.png"},` +
+		`{"type":"document","transfer_method":"local_file","upload_file_id":"site:ada/order.txt"}]`
+	calls := server.Calls()
+	if got := calls[2].JSON.Get("files").Raw; got != want || calls[0].Files[0] != "file screen.png image/png "+PNG {
+		t.Errorf("the message names %s, after %q", got, calls[0].Files)
+	}
+	if !slices.Equal(*shown, []string{"dify-1", "dify-1 message 1"}) {
+		t.Errorf("it showed %q", *shown)
+	}
+}
+
+func TestAnAppThatTakesNoFilesIsAskedWithoutThem(t *testing.T) {
+	server := Serve(t, func(w http.ResponseWriter, c Call) {
+		switch {
+		case c.Files != nil:
+			Respond(201, `{"id": "f"}`)(w, c)
+		case c.JSON.Get("files").Exists():
+			Respond(400, `{"code": "invalid_param", "message": "File validation failed"}`)(w, c)
+		default:
+			Events(event("message", "Hi"), event("message_end", ""))(w, c)
+		}
+	})
+	Expect(t, connect(t, server.URL), WithFiles(), Says("Hi"))
 }

@@ -11,6 +11,7 @@ import (
 
 // stream is what Dify's events have said so far.
 type stream struct {
+	show               func(string)
 	text               strings.Builder
 	task, conversation string
 	// source is the kind of event that the text came by.
@@ -55,6 +56,7 @@ func (s *stream) add(event gjson.Result) error {
 		if s.text.Len() > agents.MaxReplyBytes {
 			return agents.TooLong(name)
 		}
+		s.show(s.text.String())
 		blocking := event.Get("mode").Exists() && event.Get("metadata").Exists()
 		s.ended = s.ended || blocking
 	case "message_end":

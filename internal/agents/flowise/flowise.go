@@ -21,11 +21,14 @@ type Settings struct {
 	// URL is the flow's prediction address. Whoever has it can run a flow that has no key.
 	URL    channels.Secret `yaml:"url" validate:"required,http_url"`
 	APIKey channels.Secret `yaml:"api_key"`
+	// Files, unless false, uploads what parties attach.
+	Files *bool `yaml:"files"`
 }
 
 type flow struct {
 	service *agents.Service
 	url     *url.URL
+	files   bool
 }
 
 // New returns the caller of a flow.
@@ -39,7 +42,7 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	if err := errors.Join(urlErr, keyErr); err != nil {
 		return nil, err
 	}
-	return &flow{service, address}, nil
+	return &flow{service, address, s.Files == nil || *s.Files}, nil
 }
 
 type request struct {
@@ -47,6 +50,7 @@ type request struct {
 	// ChatID is also the session of the flow's memory.
 	ChatID    string   `json:"chatId"`
 	Streaming bool     `json:"streaming"`
+	Uploads   []upload `json:"uploads,omitempty"`
 	Override  override `json:"overrideConfig"`
 }
 
@@ -56,26 +60,27 @@ type override struct {
 
 func (f *flow) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
 	question := request{Question: turn.Text(turn.Missed()), ChatID: turn.Conversation.ID, Override: override{turn.Facts()}}
-	body, err := f.service.Post(ctx, f.url, question)
-	if err != nil {
-		return agents.Answer{}, agents.Explain(err, explain)
+	question.Uploads = f.uploads(ctx, turn)
+	prediction, err := agents.FirstDocument(f.service.Post(ctx, f.url, question))
+	if refusal, refused := errors.AsType[*agents.Refusal](err); refused && question.Uploads != nil && blamesFiles(refusal) {
+		question.Uploads = nil
+		prediction, err = agents.FirstDocument(f.service.Post(ctx, f.url, question))
 	}
-	defer body.Close()
-	for prediction, err := range body.Documents() {
-		if err != nil {
-			return agents.Answer{}, err
-		}
-		text := prediction.Get("text")
-		if prediction.Get(`action.elements.#(type%"*approve-button")`).Exists() {
-			return agents.Paused(name, text.Str), nil
-		}
-		if text.Type == gjson.String {
-			return agents.Spoken(name, text.Str)
-		}
-		break
+	text := prediction.Get("text")
+	switch {
+	case err != nil:
+		return agents.Answer{}, agents.Explain(err, explain)
+	case prediction.Get(`action.elements.#(type%"*approve-button")`).Exists():
+		return agents.Paused(name, text.Str), nil
+	case text.Type == gjson.String:
+		return agents.Spoken(name, text.Str)
 	}
 	return agents.Answer{}, agents.Fail(`the answer of Flowise has no "text"; ` +
 		`check that url is the prediction API, and end the flow with text, not structured output`)
+}
+
+func blamesFiles(r *agents.Refusal) bool {
+	return r.MayBlameFiles() || r.Mentions("upload", "image", "audio", "mime", "file type")
 }
 
 // explain also reads the words, since Flowise wraps some refusals in a 500.

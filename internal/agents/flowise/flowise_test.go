@@ -1,6 +1,7 @@
 package flowise_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -82,4 +83,20 @@ func TestAFlowThatWaitsForApprovalRequestsAPerson(t *testing.T) {
 	const body = `{"text": "Refund it?", "action": {"elements": [{"type": "agentflowv2-approve-button"}]}}`
 	want := Outcome{Texts: []string{"Refund it?"}, Handoff: true}
 	Expect(t, connect(t, Flowise(t, Respond(200, body)).URL), Turn(Question), want)
+}
+
+func TestAPictureGoesAsDataAndADocumentAsItsText(t *testing.T) {
+	server := Flowise(t, func(w http.ResponseWriter, c Call) {
+		if c.JSON.Get("uploads").Exists() {
+			Respond(500, `{"message": "Error: predictionsServices.buildChatflow - Invalid file type"}`)(w, c)
+		} else {
+			Respond(200, `{"text": "Hi"}`)(w, c)
+		}
+	})
+	Expect(t, connect(t, server.URL), WithFiles(), Says("Hi"))
+	const want = `[{"type":"file","name":"screen.png","mime":"image/png","data":"data:image/png;base64,iVBORw0KGgpwaWN0dXJl"},` +
+		`{"type":"file:full","name":"order.txt","mime":"text/plain","data":"Read: files order.txt text/plain Order 7"}]`
+	if got := server.Calls()[1].JSON.Get("uploads").Raw; got != want {
+		t.Errorf("got %s", got)
+	}
 }

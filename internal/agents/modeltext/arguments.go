@@ -13,7 +13,7 @@ const maxArguments = 16
 
 var (
 	ownToolName  = regexp.MustCompile(ownTool)
-	argumentName = regexp.MustCompile(`(?i)\b(?:reason|message)["'*]{0,2}\s*[:=]`)
+	argumentName = regexp.MustCompile(`(?i)\b(?:reason|summary|message)["'*]{0,2}\s*[:=]`)
 
 	// decoratedName is ours with the namespace or the token that a server's parser left on it.
 	decoratedName = regexp.MustCompile(`\A\s*(?:\w+[.:])?(` + ownTool + `)\s*(?:<\|.*)?\z`)
@@ -24,7 +24,7 @@ var (
 	encodedArguments = regexp.MustCompile(`"arguments":\s*("(?:[^"\\]|\\.)*")`)
 
 	// argument is a name with a value between tags, between quotes, or bare.
-	argument = regexp.MustCompile(`(?s)\b(?P<name>reason|message)` + either(
+	argument = regexp.MustCompile(`(?s)\b(?P<name>reason|summary|message)` + either(
 		either(
 			`</arg_key[^<>]*>\s*<arg_value[^<>]*>`,             // GLM
 			`:\s*(?:<\|"\|>|<escape>)`,                         // Gemma
@@ -63,9 +63,12 @@ func NewCall(tool, arguments string) Call {
 		group := func(name string) string { return found[argument.SubexpIndex(name)] }
 		value := strings.TrimSpace(group("tagged") + unquoted(group("quoted")) + group("bare"))
 		closed := group("tagEnd") != "" || group("quoteEnd") != ""
-		if group("name") == "reason" {
+		switch name := group("name"); {
+		case name == "reason":
 			call.Reason = cmp.Or(call.Reason, value)
-		} else if closed {
+		case name == "summary":
+			call.Summary = cmp.Or(call.Summary, value)
+		case closed:
 			call.Message = cmp.Or(call.Message, value)
 		}
 	}

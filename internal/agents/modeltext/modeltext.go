@@ -19,8 +19,8 @@ const (
 type Call struct {
 	// Tool is empty for a written call of an unknown tool, or one cut off before its name.
 	Tool string
-	// Reason is for the team, and Message for the party.
-	Reason, Message string
+	// Reason and Summary are for the team, and Message for the party.
+	Reason, Summary, Message string
 }
 
 // Reading is what a text came to.

@@ -14,8 +14,8 @@ import (
 const maxRuns = 1000
 
 // read returns the text of an answer: one document, or a stream of chunks.
-func read(body *agents.Body) (string, error) {
-	var s stream
+func read(body *agents.Body, show func(string)) (string, error) {
+	s := stream{show: show}
 	for document, err := range body.Documents() {
 		if err != nil {
 			return "", err
@@ -77,6 +77,8 @@ func noOutput(document gjson.Result) *agents.Failure {
 
 // stream gathers chunks by the node run that sent them, since runs may interleave.
 type stream struct {
+	// show previews the run that wrote last.
+	show func(string)
 	runs []*run
 	size int
 	// failed says that a node reported an error, and that no answer has gone on since.
@@ -101,6 +103,9 @@ func (s *stream) add(chunk gjson.Result) error {
 		r.text.WriteString(content)
 		if strings.TrimSpace(content) != "" || kind == "end" && r.text.Len() > 0 {
 			s.failed = false
+		}
+		if content != "" {
+			s.show(r.text.String())
 		}
 		s.size += len(content)
 		if s.size > agents.MaxReplyBytes || len(s.runs) > maxRuns {

@@ -4,6 +4,7 @@ package n8n
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -20,11 +21,14 @@ type Settings struct {
 	// Username and Password are the trigger's Basic Auth.
 	Username string          `yaml:"username"`
 	Password channels.Secret `yaml:"password"`
+	// Files sends a turn with attachments as a form, in which metadata is a string of JSON.
+	Files bool `yaml:"files"`
 }
 
 type workflow struct {
 	service *agents.Service
 	url     *url.URL
+	files   bool
 }
 
 // New returns the caller of a workflow.
@@ -44,7 +48,7 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &workflow{service, address}, nil
+	return &workflow{service, address, s.Files}, nil
 }
 
 type request struct {
@@ -79,16 +83,34 @@ func newRequest(turn agents.Turn) request {
 }
 
 func (w *workflow) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
-	body, err := w.service.Post(ctx, w.url, newRequest(turn))
+	body, err := w.post(ctx, turn)
 	if err != nil {
 		return agents.Answer{}, agents.Explain(err, explain)
 	}
 	defer body.Close()
-	text, err := read(body)
+	text, err := read(body, turn.Show)
 	if err != nil {
 		return agents.Answer{}, err
 	}
 	return agents.Spoken(name, text)
+}
+
+func (w *workflow) post(ctx context.Context, turn agents.Turn) (*agents.Body, error) {
+	r := newRequest(turn)
+	files, release := turn.ReadFiles(ctx, turn.Messages, func(agents.Attachment) bool { return w.files })
+	defer release()
+	if len(files) == 0 {
+		return w.service.Post(ctx, w.url, r)
+	}
+	about, _ := json.Marshal(r.Metadata) // its one raw field is valid JSON
+	fields := map[string]string{
+		"action": r.Action, "sessionId": r.SessionID, "chatInput": r.ChatInput, "metadata": string(about),
+	}
+	body, err := w.service.PostForm(ctx, w.url, agents.Form{Fields: fields, FileField: "files", Files: files})
+	if refusal, refused := errors.AsType[*agents.Refusal](err); refused && refusal.MayBlameFiles() {
+		return w.service.Post(ctx, w.url, r)
+	}
+	return body, err
 }
 
 func explain(r *agents.Refusal) *agents.Failure {

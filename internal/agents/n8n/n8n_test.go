@@ -1,6 +1,7 @@
 package n8n_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"chatgateway/internal/agents"
 	"chatgateway/internal/agents/n8n"
 	. "chatgateway/internal/testkit/agentstest"
+	"chatgateway/internal/testkit/need"
 )
 
 func connectAs(t *testing.T, url string, password channels.Secret) agents.Caller {
@@ -111,4 +113,23 @@ func TestInnerWorkings(t *testing.T) {
 	InnerWorkings(t, func(t *testing.T, text string) agents.Caller {
 		return connect(t, N8N(t, Respond(200, `{"output": `+Quote(text)+`}`)).URL)
 	})
+}
+
+func TestFilesGoInAFormOnlyIfAskedAndAStreamIsPreviewed(t *testing.T) {
+	server := N8N(t, Respond(200, chunk("item", "a", "H")+chunk("item", "a", "i")+chunk("end", "a", "")))
+	Expect(t, connect(t, server.URL), WithFiles(), Says("Hi"))
+	caller := need.Value(n8n.New(n8n.Settings{
+		URL: channels.Secret(server.URL + N8NPath), Username: N8NUser, Password: Key, Files: true,
+	}, Env(t)))
+	Expect(t, caller, WithFiles(), Says("Hi"))
+	plain, form := server.Calls()[0], server.Calls()[1]
+	want := []string{"files screen.png image/png " + PNG, "files order.txt text/plain Order 7"}
+	if plain.Files != nil || !slices.Equal(form.Files, want) || form.JSON.Get("metadata.@fromstr.channel").Str != "site" {
+		t.Errorf("got %q, then %q with %s", plain.Files, form.Files, form.JSON)
+	}
+	turn, shown := Previewed()
+	Expect(t, caller, turn, Says("Hi"))
+	if !slices.Equal(*shown, []string{"H", "Hi"}) {
+		t.Errorf("it showed %q", *shown)
+	}
 }

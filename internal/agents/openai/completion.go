@@ -14,6 +14,7 @@ const maxToolCalls = 16
 
 // completion is what the model has said so far. It never reads the fields that hold reasoning.
 type completion struct {
+	show    func(string)
 	text    strings.Builder
 	calls   []*toolCall
 	size    int
@@ -54,6 +55,9 @@ func (c *completion) read(service *agents.Service, body *agents.Body) error {
 		c.finishReason = finishReasonOf(choice)
 		if c.finishReason != "" || whole {
 			return nil
+		}
+		if c.text.Len() > 0 {
+			c.show(c.text.String())
 		}
 	}
 	if !answering {

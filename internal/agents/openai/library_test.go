@@ -19,6 +19,7 @@ func TestRequestsFitTheTypesOfOpenAIsOwnLibrary(t *testing.T) {
 	turn.History = []agents.Message{Said(channels.RoleAgent, "Hi"), Said(channels.RoleOperator, "Hello")}
 	plain, objecting, reasoning := OpenAI(t, fine), OpenAI(t, objectingToAll()), OpenAI(t, toolsOnlyWithoutReasoning)
 	Expect(t, connect(t, plain.URL), turn, Says("Fine."))
+	Expect(t, connect(t, plain.URL, withImages), WithFiles(), Says("Fine."))
 	Expect(t, connect(t, objecting.URL, withEveryPart), turn, Says("Fine."))
 	Expect(t, connect(t, reasoning.URL, withToolsOn), turn, Says("Fine."))
 

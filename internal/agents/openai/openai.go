@@ -30,6 +30,8 @@ type Settings struct {
 	// History is the most earlier messages to send. 0 is for a server with its own memory.
 	History      *int `yaml:"history" validate:"omitempty,min=0,max=50"`
 	HistoryChars int  `yaml:"history_chars" validate:"min=0"`
+	// Images shows the model the pictures that parties send.
+	Images bool `yaml:"images"`
 	// Tools, left out, offers them until the server says that it cannot take them.
 	Tools       *bool    `yaml:"tools"`
 	Temperature *float64 `yaml:"temperature" validate:"omitempty,min=0,max=2"`
@@ -74,12 +76,19 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
 	made := concessions(m.conceded.Load())
 	var remarks []string
+	shown, release := m.readImages(ctx, turn)
+	defer release()
 	for {
-		c, err := m.ask(ctx, m.request(turn, made))
+		c, err := m.ask(ctx, m.request(turn, made, shown), turn.Show)
 		if refusal, ok := errors.AsType[*agents.Refusal](err); ok {
 			if remedy, found := m.remedyFor(refusal, made); found {
 				made |= remedy.concession
 				remarks = append(remarks, name+" "+remedy.remark)
+				continue
+			}
+			if len(shown) > 0 && mayBlameImages(refusal) {
+				shown = nil // and not remembered, since the fault may be one picture's
+				remarks = append(remarks, name+" refused a request with images, so it was asked without them")
 				continue
 			}
 		}
@@ -93,12 +102,12 @@ func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, erro
 	}
 }
 
-func (m *model) ask(ctx context.Context, r request) (*completion, error) {
+func (m *model) ask(ctx context.Context, r request, show func(string)) (*completion, error) {
 	body, err := m.service.Post(ctx, m.url, r)
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
-	var c completion
+	c := completion{show: show}
 	return &c, c.read(m.service, body)
 }

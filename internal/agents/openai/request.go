@@ -39,15 +39,27 @@ type request struct {
 type message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
+	images  []string
 }
 
-func (m *model) request(turn agents.Turn, made concessions) request {
+// said returns the messages that go to the model.
+func (m *model) said(turn agents.Turn) []agents.Message {
+	return append(agents.Recent(turn.History, *m.History, m.HistoryChars), turn.Messages...)
+}
+
+func (m *model) request(turn agents.Turn, made concessions, shown images) request {
 	r := request{
-		Model: m.Model, Stream: !made.has(noStream), Messages: []message{{"system", m.instructions(turn, made)}},
+		Model: m.Model, Stream: !made.has(noStream),
+		Messages:  []message{{Role: "system", Content: m.instructions(turn, made)}},
 		MaxTokens: m.MaxTokens, MaxCompletionTokens: m.MaxCompletionTokens,
 	}
-	for _, said := range append(agents.Recent(turn.History, *m.History, m.HistoryChars), turn.Messages...) {
-		r.add(said.Author.Role, turn.Render(said))
+	for _, said := range m.said(turn) {
+		text := turn.Render(said)
+		addresses, unseen := shown.of(said)
+		if unseen && m.Images && said.Author.Role == channels.RoleParty {
+			text += "\n" + unseenImage
+		}
+		r.add(said.Author.Role, text, addresses)
 	}
 	if made.has(noSystemRole) {
 		r.Messages[1].Content = r.Messages[0].Content + "\n\n[The conversation]\n\n" + r.Messages[1].Content
@@ -72,7 +84,7 @@ func (m *model) request(turn agents.Turn, made concessions) request {
 }
 
 // add keeps roles alternating from "user", which many chat templates demand.
-func (r *request) add(author channels.Role, text string) {
+func (r *request) add(author channels.Role, text string, images []string) {
 	role := "user"
 	if author == channels.RoleAgent || author == channels.RoleOperator {
 		role = "assistant"
@@ -80,10 +92,11 @@ func (r *request) add(author channels.Role, text string) {
 	switch last := &r.Messages[len(r.Messages)-1]; {
 	case last.Role == role:
 		last.Content += "\n\n" + text
+		last.images = append(last.images, images...)
 	case last.Role == "system" && role == "assistant":
-		r.Messages = append(r.Messages, message{"user", "[Earlier messages are left out]"}, message{role, text})
+		r.Messages = append(r.Messages, message{"user", "[Earlier messages are left out]", nil}, message{role, text, nil})
 	default:
-		r.Messages = append(r.Messages, message{role, text})
+		r.Messages = append(r.Messages, message{role, text, images})
 	}
 }
 

@@ -103,7 +103,9 @@ func Expect(t *testing.T, caller agents.Caller, turn agents.Turn, want Outcome) 
 // Call is a request that a stand-in received.
 type Call struct {
 	*http.Request
-	JSON gjson.Result
+	// JSON is the body, or a form's fields. Files are the form's, as "field name type content".
+	JSON  gjson.Result
+	Files []string
 }
 
 // Handler answers a call.
@@ -116,16 +118,19 @@ type Server struct {
 	calls []Call
 }
 
-// Serve starts a stand-in that takes posts of JSON.
+// Serve starts a stand-in that takes posts of JSON, and forms.
 func Serve(t *testing.T, handle Handler) *Server {
 	s := &Server{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		if r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" || !json.Valid(body) {
+		body, files := readForm(r)
+		if body == nil && r.Header.Get("Content-Type") == "application/json" {
+			body, _ = io.ReadAll(r.Body)
+		}
+		if r.Method != http.MethodPost || !json.Valid(body) {
 			http.Error(w, "post JSON", http.StatusBadRequest)
 			return
 		}
-		call := Call{r, gjson.ParseBytes(body)}
+		call := Call{r, gjson.ParseBytes(body), files}
 		s.mu.Lock()
 		s.calls = append(s.calls, call)
 		s.mu.Unlock()

@@ -3,6 +3,7 @@ package agentstest
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 
@@ -50,7 +51,7 @@ func alternates(messages []gjson.Result) bool {
 		messages = messages[1:]
 	}
 	for i, m := range messages {
-		if m.Get("role").Str != []string{"user", "assistant"}[i%2] || m.Get("content").Str == "" {
+		if m.Get("role").Str != []string{"user", "assistant"}[i%2] || m.Get("content").String() == "" {
 			return false
 		}
 	}
@@ -91,6 +92,8 @@ func Flowise(t *testing.T, answer Handler) *Server {
 	return Serve(t, func(w http.ResponseWriter, c Call) {
 		handle := answer
 		switch {
+		case strings.HasPrefix(c.URL.Path, "/api/v1/attachments/9b2c/") && len(c.Files) == 1:
+			handle = Respond(200, `[{"name": "a", "mimeType": "text/plain", "content": `+Quote("Read: "+c.Files[0])+`}]`)
 		case c.URL.Path != FlowisePath:
 			handle = Respond(404, `{"statusCode": 404, "success": false, "message": "Chatflow 0000 not found"}`)
 		case !c.authorized():
@@ -119,6 +122,8 @@ func Dify(t *testing.T) *Server {
 		defer mu.Unlock()
 		id, user := c.JSON.Get("conversation_id").Str, c.JSON.Get("user").Str
 		switch {
+		case c.URL.Path == "/v1/files/upload" && c.authorized() && user != "" && len(c.Files) == 1:
+			Respond(201, `{"id": `+Quote(user+"/"+strings.Fields(c.Files[0])[1])+`}`)(w, c)
 		case c.URL.Path != "/v1/chat-messages":
 			Respond(404, "<!doctype html><title>404</title>")(w, c)
 		case !c.authorized():

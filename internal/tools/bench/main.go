@@ -63,11 +63,12 @@ func main() {
 func (b *bench) run(only []string) (err error) {
 	parts := []part{
 		{"intake", b.intake}, {"github", b.github}, {"trip", b.trip}, {"growth", b.growth},
-		{"backlog", b.backlog}, {"memory", b.memory}, {"shared", b.shared},
+		{"backlog", b.backlog}, {"memory", b.memory}, {"previews", b.previews}, {"shared", b.shared},
 	}
 	for _, name := range only {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q; use intake, github, trip, growth, backlog, memory or shared", name)
+			return fmt.Errorf("there is no part %q; use intake, github, trip, growth, backlog, memory, previews or shared",
+				name)
 		}
 	}
 	if b.dir, err = os.MkdirTemp(b.dir, "gateway-bench-"); err != nil {

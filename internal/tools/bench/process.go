@@ -19,19 +19,25 @@ const (
 	secret      = "whsec_YmVuY2htYXJrLXNlY3JldC1vZi0zMi1ieXRlcy0hISE="
 	ownerToken  = "owner-token-of-the-bench"
 	workerToken = "worker-token-of-the-bench"
+	pullModel   = `{kind: pull, token: model-token-of-the-bench}`
 	pullAgent   = `{kind: pull, token: ` + workerToken + `, timeout: 1h, turn_ttl: 24h}`
 )
 
 // setup is what varies between the gateway's configurations.
-type setup struct{ database, agent, replyURL string }
+type setup struct{ database, agent, replyURL, model string }
 
 func (s setup) config() string {
 	const high = `{events_per_minute: 1000000000, new_conversations_per_hour: 1000000000,
     messages_per_party_per_day: 1000000000,
     waiting_per_conversation: 1000000000, waiting_per_channel: 1000000000,
     agent_turns_per_conversation_per_hour: 1000000000, agent_turns_per_day: 1000000000}`
+	const unlimited = `{visitors_per_hour: 0, messages_per_minute: 0, messages_per_day: 0,
+    conversations_per_hour: 0, streams: 0}`
 	if s.agent == "" {
 		s.agent = pullAgent
+	}
+	if s.model == "" {
+		s.model = pullModel
 	}
 	if s.database == "" {
 		s.database = "gateway.db"
@@ -42,14 +48,14 @@ database: %q
 operators:
   lead: {roles: [owner], token: %s}
 agents:
-  bot: %s
+  bot: %[3]s
+  model: %[7]s
 channels:
   app: {kind: webhook, agent: bot, secrets: [%[4]q], reply_url: %[5]q, limits: %[6]s}
   repo: {kind: github, agent: bot, secrets: [%[4]q], limits: %[6]s}
-  site: {kind: widget, agent: bot, max_streams: 0, limits: %[6]s,
-    per_address: {visitors_per_hour: 0, messages_per_minute: 0, messages_per_day: 0,
-      conversations_per_hour: 0, streams: 0}}
-`, s.database, ownerToken, s.agent, secret, s.replyURL, high)
+  site: {kind: widget, agent: bot, max_streams: 0, limits: %[6]s, per_address: %[8]s}
+  chat: {kind: widget, agent: model, debounce: 0s, max_streams: 0, limits: %[6]s, per_address: %[8]s}
+`, s.database, ownerToken, s.agent, secret, s.replyURL, high, s.model, unlimited)
 }
 
 // process is a server under test.

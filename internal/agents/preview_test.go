@@ -1,0 +1,60 @@
+package agents_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"chatgateway/internal/agents"
+	"chatgateway/internal/testkit/agentstest"
+)
+
+// eachPreview returns what is shown of a text as it grows, a character at a time.
+func eachPreview(p *agents.Previewer, text string) (shown []string) {
+	for end := range text {
+		shown = append(shown, p.Showable(text[:end]))
+	}
+	return slices.Compact(append(shown, p.Showable(text)))
+}
+
+func TestAPreviewShowsNoPartOfACallOrAMarker(t *testing.T) {
+	t.Parallel()
+	hidden := agentstest.WrittenCalls()
+	for _, marker := range []string{"[[handoff: fraud]]", "[handoff]", "**[[HANDOFF]]**", "`[[handoff]]`", "【【handoff】】"} {
+		hidden[marker] = marker
+	}
+	for family, call := range hidden {
+		for _, shown := range eachPreview(&agents.Previewer{}, "Wait.\n"+call) {
+			if !strings.HasPrefix("Wait.", strings.TrimRight(shown, "*\n")) {
+				t.Errorf("%s shows %q", family, shown)
+				break
+			}
+		}
+	}
+}
+
+func TestAPreviewShowsNoReasoning(t *testing.T) {
+	t.Parallel()
+	for family, text := range agentstest.Reasonings() {
+		var p agents.Previewer
+		if strings.HasPrefix(text, agentstest.Thought) {
+			p.Showable(text) // nothing marks the first such answer
+		}
+		shown := eachPreview(&p, text)
+		leaks := func(shown string) bool { return strings.Contains(shown, "They") || strings.ContainsAny(shown, "<[◁") }
+		if slices.ContainsFunc(shown, leaks) || shown[len(shown)-1] != agentstest.Answer {
+			t.Errorf("%s shows %q", family, shown)
+		}
+	}
+}
+
+func TestAPreviewShowsOrdinaryWordsAtOnce(t *testing.T) {
+	for _, text := range []string{
+		"Hello", "Your parcel is", "你好，包裹", "It costs < 5 or <3.", "See [the form](https://exa", "- One\n- **Tw",
+		"Run `ls <dir>` and", "Use:\n```go\nif a { b[0] }\n```\nThen", "Call us on Monday",
+	} {
+		if got := new(agents.Previewer).Showable(text); got != text {
+			t.Errorf("%q shows as %q", text, got)
+		}
+	}
+}
