@@ -29,6 +29,10 @@ func TestRecordedPayloads(t *testing.T) {
 		"discussion/transferred.payload.json":              "move",
 		"discussion_comment/created.payload.json":          "answer",
 	}
+	for _, event := range []string{"issues", "issue_comment", "pull_request_review_comment", "discussion_comment"} {
+		want[event+"/edited.payload.json"], want[event+"/deleted.payload.json"] = "edit", "delete"
+	}
+	want["discussion/edited.payload.json"] = "edit"
 	for name := range want {
 		if _, present := corpus[name]; !present {
 			t.Errorf("the corpus lacks %s", name)
@@ -40,11 +44,24 @@ func TestRecordedPayloads(t *testing.T) {
 		equal(t, name, outcome(ev), cmp.Or(want[name], "ignore"))
 		equal(t, name+" as a form", outcome(r.receive(d.AsForm())), outcome(ev))
 		equal(t, name+" by its fields", inferEvent(gjson.ParseBytes(d.Body)), d.Event)
-		if want[name] == "answer" {
+		if want[name] == "answer" || want[name] == "edit" {
 			author, text := independentReading(t, d)
 			equal(t, name+" author", ev.Party.ID, strconv.FormatInt(author.GetID(), 10))
 			equal(t, name+" text", ev.Text, strings.TrimSuffix(text, "\n\n"))
 		}
+	}
+}
+
+func TestRecordedRevisionsNameTheirMessage(t *testing.T) {
+	corpus, r := gh.Corpus(t), newRig(t)
+	for event, want := range map[string]string{
+		"issues": "444500041", "issue_comment": "492700400", "pull_request_review_comment": "284312630",
+		"discussion_comment": "MDE3OkRpc2N1c3Npb25Db21tZW50NTUwMDYy",
+	} {
+		edit := r.receive(corpus[event+"/edited.payload.json"])
+		equal(t, "an edit", edit.MessageID, event+":"+want)
+		equal(t, "a deletion", r.receive(corpus[event+"/deleted.payload.json"]).MessageID, edit.MessageID)
+		equal(t, event+" calls on the agent, or has no time", edit.Aside == "" || edit.At.IsZero(), false)
 	}
 }
 

@@ -102,7 +102,7 @@ type postFacts struct {
 func (d delivery) message(t thread, p post) (channels.Event, error) {
 	ev := channels.Event{
 		Thread: t.describe(), Refs: []string{t.key()}, Twins: twinsOf(d.event, p.id, p.text()),
-		Party: p.author.party(), Text: p.text(), At: p.at,
+		Party: p.author.party(), Text: p.text(), At: p.at, MessageID: d.idOf(p),
 	}
 	if !d.shape.aboutThread() {
 		ev.Thread.Opener, ev.Thread.Opening = new(t.opening.author.party()), t.opening.text()

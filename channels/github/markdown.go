@@ -108,7 +108,7 @@ func endsInWord(before string) bool {
 }
 
 func mayStartName(sign, after string) bool {
-	if after == "" || strings.ContainsRune(" \t\r\n", rune(after[0])) {
+	if after == "" || strings.ContainsRune(" \t\r\n", rune(after[0])) || strings.HasPrefix(after, zeroWidthSpace) {
 		return false
 	}
 	digits := "0123456789"

@@ -67,6 +67,10 @@ func (a *adapter) read(ctx context.Context, r channels.Request) (channels.Event,
 		return d.transfer()
 	case action == shape.writes:
 		return a.readMessage(ctx, d)
+	case action == "edited":
+		return a.readRevision(ctx, d, channels.Edit)
+	case action == "deleted":
+		return a.readRevision(ctx, d, channels.Delete)
 	case action == "closed" && shape.aboutThread():
 		return a.readClose(ctx, d)
 	default:

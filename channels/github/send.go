@@ -46,6 +46,9 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (sent channels.Sent
 	}
 	names, err := a.api.atThread(ctx, to, func(to route) (err error) {
 		sent, err = post(ctx, to, body)
+		if err == nil {
+			sent.MessageID = to.posted(sent.ID)
+		}
 		return err
 	})
 	sent.Names = names
@@ -75,6 +78,7 @@ func (a *adapter) Find(ctx context.Context, p channels.Part) (sent channels.Sent
 	look := func(comment gjson.Result) bool {
 		if key, ours := a.marker.keyOf(comment.Get("body").Str); ours && key == p.Key {
 			sent.ID, found = comment.Get("id").String(), true
+			sent.MessageID = to.posted(sent.ID)
 		}
 		return !found
 	}

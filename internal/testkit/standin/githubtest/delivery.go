@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -91,6 +92,7 @@ func (c *Comment) payload() object {
 	p := object{
 		"id": c.ID, "node_id": c.nodeID(), "body": nullable(c.Body), "created_at": c.At.UTC().Truncate(time.Second),
 		"user": c.Author.payload(), "author_association": c.Author.Association,
+		"updated_at": cmp.Or(c.editedAt, c.At).UTC().Truncate(time.Second),
 	}
 	if c.OnDiff {
 		p["path"], p["line"], p["diff_hunk"] = "main.go", 12, "@@ -12 +12 @@\n+return nil"
@@ -170,7 +172,9 @@ func (t *Thread) Transfer(by User) (moved *Thread, left, arrived Delivery) {
 }
 
 // Created announces the comment. For one that the gateway posted, that is its echo.
-func (c *Comment) Created() Delivery {
+func (c *Comment) Created() Delivery { return c.announce("created", c.Author, object{}) }
+
+func (c *Comment) announce(action string, by User, p object) Delivery {
 	t, thread := c.Thread, c.Thread.payload()
 	event, field := "issue_comment", "issue"
 	switch {
@@ -181,5 +185,6 @@ func (c *Comment) Created() Delivery {
 	case t.Kind == PullRequest:
 		thread["pull_request"] = object{"html_url": t.URL()}
 	}
-	return t.deliver(event, "created", c.Author, object{field: thread, "comment": c.payload()})
+	p[field], p["comment"] = thread, c.payload()
+	return t.deliver(event, action, by, p)
 }

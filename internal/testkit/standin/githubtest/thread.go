@@ -86,6 +86,8 @@ type Comment struct {
 	// OnDiff says that it belongs to a review thread.
 	OnDiff bool
 	At     time.Time
+
+	editedAt time.Time
 }
 
 // Open starts a thread in [Repository]. An empty body is null in payloads.
