@@ -101,6 +101,10 @@ func (a access) findings() (found []string) {
 		if names := lacking(neededIn(c.Type), granted); names != "" {
 			found = append(found, fmt.Sprintf("in #%s of %s the bot lacks %s", c.Name, a.guild.Name, names))
 		}
+		if granted&discordgo.PermissionAttachFiles == 0 {
+			const remark = "in #%s of %s the bot lacks Attach Files, so files go as links"
+			found = append(found, fmt.Sprintf(remark, c.Name, a.guild.Name))
+		}
 	}
 	switch {
 	case visible == 0:

@@ -76,6 +76,7 @@ func (a *adapter) hasToken() bool { return a.rest.token != "" }
 func (a *adapter) Traits() channels.Traits {
 	return channels.Traits{
 		Outlet: channels.Pushed, MaxText: maxText, Gap: sendGap, NoHook: a.key == nil,
+		Forms:    channels.Forms{MaxFile: maxUpload, Buttons: true},
 		Defaults: func(p *channels.Policy) { p.Debounce = time.Second },
 	}
 }

@@ -46,8 +46,9 @@ type gap struct {
 	// waiting are live messages that came before the earlier ones were read. They are kept,
 	// since the bot may lack the permission to read them again.
 	waiting []message
-	// closing is stored after the messages.
-	closing *channels.Event
+	// revisions, and then closing, are stored after the messages.
+	revisions []revision
+	closing   *channels.Event
 }
 
 // span is a run of ids, without its lower bound.
@@ -199,6 +200,11 @@ func (r *reader) fill(ctx context.Context, id snowflake, g *gap) error {
 	g.failures = 0
 	if !last {
 		return nil
+	}
+	for ; len(g.revisions) > 0; g.revisions = g.revisions[1:] {
+		if err := r.storeRevision(ctx, g.revisions[0]); err != nil {
+			return err
+		}
 	}
 	if g.closing != nil {
 		if _, err := r.admit(ctx, *g.closing); err != nil {

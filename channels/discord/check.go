@@ -13,9 +13,9 @@ import (
 const (
 	leastPermissions int64 = discordgo.PermissionViewChannel | discordgo.PermissionSendMessages |
 		discordgo.PermissionReadMessageHistory | discordgo.PermissionCreatePublicThreads |
-		discordgo.PermissionSendMessagesInThreads
+		discordgo.PermissionSendMessagesInThreads | discordgo.PermissionAttachFiles
 	permissionNames = "View Channel, Send Messages, Read Message History, " +
-		"Create Public Threads and Send Messages in Threads"
+		"Create Public Threads, Send Messages in Threads and, for files, Attach Files"
 
 	withoutContent = "without the Message Content intent the bot reads only DMs, commands and mentions of it, " +
 		"and other messages for it wait for a person; switch it on under Bot in the developer portal, and restart"

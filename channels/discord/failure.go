@@ -73,6 +73,8 @@ func causeOf(code int) string {
 		return "this user's DMs are closed to the bot: they blocked it, switched DMs off, or share no server with it"
 	case discordgo.ErrCodeThreadIsLocked, discordgo.ErrCodePerformedOperationOnArchivedThread:
 		return "the thread is locked or archived; have a moderator reopen it, then retry the delivery"
+	case discordgo.ErrCodeRequestEntityTooLarge:
+		return "the file is larger than this server allows"
 	case codeAutoMod:
 		return "the server's AutoMod blocked the text; reword it, or exempt the bot's role"
 	}

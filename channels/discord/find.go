@@ -1,17 +1,19 @@
 package discord
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
-	"chatgateway/internal/remote"
-
 	"github.com/bwmarrin/discordgo"
+	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
+	"chatgateway/internal/content"
+	"chatgateway/internal/remote"
 )
 
 const (
@@ -35,7 +37,7 @@ func (a *adapter) Find(ctx context.Context, p channels.Part) (channels.Sent, boo
 	if id != "" {
 		a.sent.Add(id, p.Key)
 	}
-	return channels.Sent{ID: string(id)}, id != "", err
+	return channels.Sent{ID: string(id), MessageID: string(id)}, id != "", err
 }
 
 // find returns no id and no error if the part did not arrive.
@@ -84,7 +86,31 @@ func (a *adapter) pick(ours []message, p channels.Part) snowflake {
 func (a *adapter) couldBe(m message, p channels.Part) bool {
 	key, known := a.sent.Get(m.ID)
 	another := (known && key != p.Key) || strings.HasPrefix(string(m.Nonce), `"`)
-	return !another && strings.TrimSpace(m.Content) == strings.TrimSpace(p.Text)
+	return !another && m.shows(p)
+}
+
+// shows reports whether a message is a part, or the link or list that stands in for what Discord refused of it.
+func (m *message) shows(p channels.Part) bool {
+	if len(p.Attachments) > 0 {
+		file := p.Attachments[0] // each is a part of its own
+		linked := file.URL != "" && strings.Contains(m.Content, file.URL)
+		return linked || (len(m.Attachments) == 1 && m.Attachments[0].is(file))
+	}
+	shown, text := strings.TrimSpace(m.Content), strings.TrimSpace(rendered(p.Text))
+	if len(p.Choices) == 0 {
+		return shown == text
+	}
+	if len(gjson.ParseBytes(m.Components).Array()) == 0 {
+		return shown == strings.TrimSpace(rendered(channels.Append(p.Text, content.ChoiceList(p.Choices))))
+	}
+	lacksButton := func(c channels.Choice) bool { return !bytes.Contains(m.Components, []byte(c.Token)) }
+	return shown == text && !slices.ContainsFunc(p.Choices, lacksButton)
+}
+
+func (a attachment) is(file channels.Attachment) bool {
+	// Discord may strip a photo of its metadata.
+	sameSize := a.Size == file.Size || file.ContentType == "image/jpeg"
+	return sameSize && (a.Description == file.Name || a.Filename == file.Name)
 }
 
 // historySince returns the messages of the room that the route leads to, newest first.

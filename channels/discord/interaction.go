@@ -97,6 +97,8 @@ func (r rules) invoke(in *interaction, now time.Time) invocation {
 	case in.Type == discordgo.InteractionPing:
 		pong := &response{Type: discordgo.InteractionResponsePong}
 		return invocation{event: channels.Event{ID: string(in.ID), Ignore: "ping"}, ready: pong}
+	case in.isPress() && r.serves(in.GuildID):
+		return r.press(in, now)
 	case !ours:
 		v := declined(in, "not one of the gateway's commands", "This command is not available.")
 		v.foreign = true
@@ -156,10 +158,14 @@ func (v invocation) respond(receipt channels.Receipt, err error) (response, bool
 	switch {
 	case v.ready != nil:
 		return *v.ready, true
+	case v.isUnknownButton(refusal):
+		return ephemeral("That button no longer works. Write a message instead."), true
 	case refused:
 		return ephemeral(refusalWords(refusal)), true
 	case err != nil:
 		return response{}, false
+	case v.event.Pressed != "":
+		return response{Type: discordgo.InteractionResponseDeferredMessageUpdate}, true
 	case v.event.Action == channels.Say && receipt.Status == channels.Accepted:
 		return response{Type: discordgo.InteractionResponseDeferredChannelMessageWithSource}, true
 	}

@@ -3,6 +3,7 @@ package discord
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -131,7 +132,7 @@ func (l *listener) offer(ctx context.Context, d dispatch) bool {
 	}
 }
 
-// answer stores a command that came over the websocket, and responds to it.
+// answer stores a command or a press that came over the websocket, and responds to it.
 func (l *listener) answer(ctx context.Context, data json.RawMessage) {
 	var in interaction
 	if json.Unmarshal(data, &in) != nil || !in.complete() {
@@ -145,14 +146,18 @@ func (l *listener) answer(ctx context.Context, data json.RawMessage) {
 	l.unknown.noteCommand(in.room().ID)
 	storing, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	answer, stored := v.respond(l.host.Admit(storing, v.event))
+	receipt, err := l.host.Admit(storing, v.event)
+	if refusal, _ := errors.AsType[*channels.Refusal](err); v.isUnknownButton(refusal) {
+		return // another program may be there to answer it
+	}
+	answer, stored := v.respond(receipt, err)
 	if !stored {
 		answer = ephemeral("That may not have been received. If nothing follows, try again in a moment.")
 	}
 	// A stored command is owed its response even while the gateway stops.
 	responding, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	_, err := asInteraction[nothing](responding, l.rest, in.Token, func(s *discordgo.Session) error {
+	_, err = asInteraction[nothing](responding, l.rest, in.Token, func(s *discordgo.Session) error {
 		return errorOf(s.Request(http.MethodPost, discordgo.EndpointInteractionResponse(string(in.ID), in.Token), answer))
 	})
 	if err != nil && !hasCode(err, discordgo.ErrCodeInteractionHasAlreadyBeenAcknowledged) {

@@ -64,7 +64,7 @@ type quote struct {
 // that cannot concern the gateway.
 func (r rules) translate(m *message, in room, me identity) (channels.Event, bool) {
 	ev := channels.Event{
-		ID: string(m.ID), Party: partyOf(m.Author, m.Member), Thread: threadOf(in, me.user),
+		ID: string(m.ID), MessageID: string(m.ID), Party: partyOf(m.Author, m.Member), Thread: threadOf(in, me.user),
 		Text: textOf(m, me), Attachments: attachmentsOf(m), Metadata: factsOf(m, me), Route: encode(route{Room: in.ID}),
 		Context: contextOf(m, in.GuildID), Unreadable: unreadable(m, in, me),
 	}

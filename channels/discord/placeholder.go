@@ -19,12 +19,11 @@ const noAnswer = "Your message was received. There is no answer for now; if one 
 var errNoInteraction = errors.New("there is no interaction left to answer through")
 
 // answerInteraction replaces "thinking…" if that still shows, and otherwise follows up.
-func (a *adapter) answerInteraction(ctx context.Context, r route, text string) (message, error) {
+func (a *adapter) answerInteraction(ctx context.Context, r route, body outgoing) (message, error) {
 	thinking, err := a.stillThinking(ctx, r)
 	if err != nil {
 		return message{}, err
 	}
-	body := quiet(text)
 	do := raw(http.MethodPost, discordgo.EndpointFollowupMessage(a.settings.ApplicationID, r.Token)+"?wait=true", &body)
 	if thinking {
 		do = raw(http.MethodPatch, a.originalEndpoint(r), &body)
@@ -56,7 +55,7 @@ func (a *adapter) Settle(ctx context.Context, p channels.Part) error {
 
 // stillThinking asks Discord, since another gateway or an earlier run may have answered.
 func (a *adapter) stillThinking(ctx context.Context, r route) (bool, error) {
-	if answered, _ := a.answered.Get(r.Token); answered && r.tokenWorks(time.Now()) {
+	if answered, _ := a.answered.Get(r.Token); (answered || r.Pressed) && r.tokenWorks(time.Now()) {
 		return false, nil
 	}
 	m, err := a.original(ctx, r)
@@ -67,12 +66,12 @@ func (a *adapter) stillThinking(ctx context.Context, r route) (bool, error) {
 }
 
 func (m *message) isPlaceholder() bool {
-	return m.Flags&discordgo.MessageFlagsLoading != 0 || m.Content == ""
+	return m.Flags&discordgo.MessageFlagsLoading != 0 || (m.Content == "" && len(m.Attachments) == 0)
 }
 
 // original returns the interaction's first response.
 func (a *adapter) original(ctx context.Context, r route) (message, error) {
-	if !r.tokenWorks(time.Now()) {
+	if !r.showsThinking(time.Now()) {
 		return message{}, errNoInteraction
 	}
 	m, err := asInteraction[message](ctx, a.rest, r.Token, raw(http.MethodGet, a.originalEndpoint(r), nil))

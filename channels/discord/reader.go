@@ -95,6 +95,10 @@ func (r *reader) handle(ctx context.Context, d dispatch) error {
 		return decoded(d, func(e auditEntry) { r.audited(ctx, e) })
 	case "MESSAGE_CREATE":
 		return decoded(d, func(m message) { r.live(ctx, m) })
+	case "MESSAGE_UPDATE":
+		return decoded(d, func(m message) { r.updated(ctx, m) })
+	case "MESSAGE_DELETE", "MESSAGE_DELETE_BULK":
+		return decoded(d, func(gone deletion) { r.deleted(ctx, gone) })
 	}
 	return nil
 }
@@ -132,15 +136,10 @@ func (r *reader) live(ctx context.Context, m message) {
 	if read, _ := r.fetched.Get(m.ChannelID); read.contains(m.ID) || m.isEphemeral() {
 		return
 	}
-	in, known := r.rooms.Get(m.ChannelID)
-	if !known && m.announcesDM() {
-		r.rooms.Add(m.ChannelID, room{ID: m.ChannelID, Type: discordgo.ChannelTypeDM})
-	}
-	m.GuildID = cmp.Or(m.GuildID, in.GuildID)
-	if !r.rules.serves(m.GuildID) {
+	if !r.place(&m) {
 		return
 	}
-	if r.gaps[m.ChannelID] != nil || r.surveys[m.GuildID] != nil {
+	if r.isBehind(&m) {
 		r.openGap(m.ChannelID, awaited).enqueue(m)
 	} else if err := r.store(ctx, &m); err != nil {
 		g := r.openGap(m.ChannelID, awaited)
@@ -148,6 +147,21 @@ func (r *reader) live(ctx context.Context, m message) {
 		g.enqueue(m)
 		r.retryLater(ctx, &g.retries, err)
 	}
+}
+
+// place fills in the guild of a message from the websocket, and reports whether the bot answers there.
+func (r *reader) place(m *message) bool {
+	in, known := r.rooms.Get(m.ChannelID)
+	if !known && m.announcesDM() {
+		r.rooms.Add(m.ChannelID, room{ID: m.ChannelID, Type: discordgo.ChannelTypeDM})
+	}
+	m.GuildID = cmp.Or(m.GuildID, in.GuildID)
+	return r.rules.serves(m.GuildID)
+}
+
+// isBehind reports whether earlier messages of m's room may be missing.
+func (r *reader) isBehind(m *message) bool {
+	return r.gaps[m.ChannelID] != nil || r.surveys[m.GuildID] != nil
 }
 
 // admit fails only if the event must be offered again.
@@ -181,7 +195,7 @@ func (r *reader) store(ctx context.Context, m *message) error {
 	if !doubtful {
 		ev.Cursor = r.cursors.next(m.ChannelID, m.ID)
 	}
-	switch receipt, err := r.admit(ctx, ev); {
+	switch receipt, err := r.admitMessage(ctx, ev, m); {
 	case err != nil:
 		return err
 	case !doubtful:

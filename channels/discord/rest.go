@@ -123,6 +123,9 @@ func raw(method, endpoint string, body *outgoing) request {
 		if body == nil {
 			return errorOf(s.Request(method, endpoint, nil))
 		}
+		if len(body.files) > 0 {
+			return asForm(s, method, endpoint, body)
+		}
 		return errorOf(s.Request(method, endpoint, body))
 	}
 }

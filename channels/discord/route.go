@@ -24,7 +24,11 @@ type route struct {
 	// Token belongs to an interaction that arrived at Asked.
 	Token string    `json:"token,omitempty"`
 	Asked time.Time `json:"asked,omitzero"`
+	// Pressed says that it was a press, which shows no "thinking…".
+	Pressed bool `json:"pressed,omitempty"`
 }
+
+func (r route) showsThinking(now time.Time) bool { return r.tokenWorks(now) && !r.Pressed }
 
 func (r route) tokenWorks(now time.Time) bool { return r.Token != "" && now.Sub(r.Asked) < tokenLife }
 

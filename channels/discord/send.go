@@ -21,18 +21,19 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, err
 	if err != nil {
 		return channels.Sent{}, err
 	}
-	m, err := a.answerInteraction(ctx, r, p.Text)
+	body := compose(p)
+	m, err := a.answerInteraction(ctx, r, body)
 	if errors.Is(err, errNoInteraction) {
-		m, err = a.post(ctx, r, p)
+		m, err = a.post(ctx, r, p, body)
 	}
 	if err != nil {
 		return channels.Sent{}, err
 	}
 	a.sent.Add(m.ID, p.Key)
-	return channels.Sent{ID: string(m.ID)}, nil
+	return channels.Sent{ID: string(m.ID), MessageID: string(m.ID)}, nil
 }
 
-func (a *adapter) post(ctx context.Context, r route, p channels.Part) (message, error) {
+func (a *adapter) post(ctx context.Context, r route, p channels.Part, body outgoing) (message, error) {
 	if !a.hasToken() {
 		return message{}, channels.Fail(channels.Permanent,
 			"only an /ask from the last 15 minutes can be answered without a bot; "+
@@ -42,7 +43,6 @@ func (a *adapter) post(ctx context.Context, r route, p channels.Part) (message, 
 	if err != nil {
 		return message{}, err
 	}
-	body := quiet(p.Text)
 	body.Nonce, body.EnforceNonce = p.Key, true
 	if r.Starter != "" && home == r.Room && p.Index == 0 {
 		body.Reference = &reference{MessageID: r.Starter}
@@ -82,7 +82,7 @@ func (a *adapter) home(ctx context.Context, r route) (snowflake, error) {
 // Typing opens the thread if need be, so that the party sees where the answer will come.
 func (b *bot) Typing(ctx context.Context, encoded []byte) error {
 	var r route
-	if err := json.Unmarshal(encoded, &r); err != nil || r.tokenWorks(time.Now()) {
+	if err := json.Unmarshal(encoded, &r); err != nil || r.showsThinking(time.Now()) {
 		return err // an interaction shows "thinking…" instead
 	}
 	home, err := b.home(ctx, r)

@@ -53,7 +53,7 @@ func TestCheck(t *testing.T) {
 	plain := discordtest.Options{}
 	for want, got := range map[string]string{
 		"client_id=" + discordtest.ApplicationID +
-			"&scope=bot+applications.commands&permissions=309237713920": check(plain, func(*Settings) {}),
+			"&scope=bot+applications.commands&permissions=309237746688": check(plain, func(*Settings) {}),
 
 		"error: Discord rejects the bot token": check(plain, func(s *Settings) { s.Token = "wrong" }),
 		"error: token belongs to":              check(plain, func(s *Settings) { s.ApplicationID = "1" }),
@@ -86,6 +86,10 @@ func TestCheckHeedsAChannelsOwnPermissions(t *testing.T) {
 	r.Deny(discordtest.Forum, discordgo.PermissionCreatePublicThreads) // which a forum does not take
 	if findings, err := r.bot.Check(t.Context()); err != nil || len(findings) != 2 {
 		t.Errorf("a sound set-up gave %q and %v", findings, err)
+	}
+	r.Deny(discordtest.Forum, discordgo.PermissionAttachFiles)
+	if findings, err := r.bot.Check(t.Context()); err != nil || !strings.Contains(findings[2], "lacks Attach Files") {
+		t.Errorf("without Attach Files it gave %q and %v", findings, err)
 	}
 	r.Deny(discordtest.Forum, discordgo.PermissionSendMessagesInThreads)
 	if _, err := r.bot.Check(t.Context()); err == nil ||

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"chatgateway/channels"
 )
 
 // What Discord sends is decoded into these types rather than discordgo's, which
@@ -70,6 +72,8 @@ type message struct {
 	Mentions     []user                 `json:"mentions"`
 	MentionRoles []snowflake            `json:"mention_roles"`
 	Attachments  []attachment           `json:"attachments"`
+	// EditedAt stays zero through link previews and pins.
+	EditedAt time.Time `json:"edited_timestamp"`
 	// Nonce is a string or a number.
 	Nonce    json.RawMessage `json:"nonce"`
 	Stickers []struct {
@@ -213,9 +217,18 @@ type interaction struct {
 	Member    *member                   `json:"member"`
 	User      user                      `json:"user"`
 	Locale    string                    `json:"locale"`
-	Data      struct {
-		Name    string `json:"name"`
-		Options []struct {
+	// Message holds the button of a press.
+	Message struct {
+		WebhookID snowflake `json:"webhook_id"`
+		// Answers is the interaction that the message answers, if any.
+		Answers struct {
+			User user `json:"user"`
+		} `json:"interaction_metadata"`
+	} `json:"message"`
+	Data struct {
+		CustomID string `json:"custom_id"`
+		Name     string `json:"name"`
+		Options  []struct {
 			Name  string          `json:"name"`
 			Value json.RawMessage `json:"value"`
 		} `json:"options"`
@@ -230,6 +243,10 @@ type outgoing struct {
 	Nonce           string                           `json:"nonce,omitempty"`
 	EnforceNonce    bool                             `json:"enforce_nonce,omitempty"`
 	Reference       *reference                       `json:"message_reference,omitempty"`
+	Components      []discordgo.ActionsRow           `json:"components,omitempty"`
+	Attachments     []upload                         `json:"attachments,omitempty"`
+
+	files []channels.Attachment
 }
 
 type reference struct {

@@ -23,7 +23,7 @@ const (
 	quoted
 )
 
-// dialect is a platform's markup, which has spans and quotes but no lists, headings or tables.
+// dialect is a platform's markup, which has spans and quotes but no lists.
 type dialect struct {
 	// most bounds a rendered reply, in bytes. Past it the reply goes as it was written.
 	most   int
@@ -35,6 +35,12 @@ type dialect struct {
 	quote     func(text string) string
 	// boundary parts a span from a word that touches it.
 	boundary string
+	// readsEscapes says that the platform reads Markdown, so that a text keeps its backslashes.
+	readsEscapes bool
+	// headings is how many levels of those it has. A deeper one is bold.
+	headings int
+	// grids has a small table set in a code block. Otherwise each row is a line.
+	grids bool
 }
 
 func (m Markdown) render(reply string, d dialect) string {
@@ -72,7 +78,12 @@ func (w writer) blocks(parent ast.Node, between string) string {
 
 func (w writer) block(node ast.Node) string {
 	switch n := node.(type) {
-	case *ast.Heading, *extended.TableHeader:
+	case *ast.Heading:
+		if n.Level <= w.headings {
+			return strings.Repeat("#", n.Level) + " " + w.inlines(n)
+		}
+		return w.styled(bold, n)
+	case *extended.TableHeader:
 		return w.styled(bold, n)
 	case *ast.FencedCodeBlock:
 		return w.code(string(n.Language(w.source)), n)
@@ -89,6 +100,9 @@ func (w writer) block(node ast.Node) string {
 	case *ast.List:
 		return w.list(n)
 	case *extended.Table:
+		if grid, fits := w.grid(n); fits {
+			return w.codeBlock("", w.escape(grid))
+		}
 		return w.blocks(n, "\n")
 	default:
 		return w.inlines(n)
@@ -216,7 +230,10 @@ func (w writer) text(n *ast.Text) string {
 	if n.IsRaw() {
 		return w.escape(strings.ReplaceAll(string(raw), "\n", " "))
 	}
-	text := unescape(raw)
+	text := string(raw)
+	if !w.readsEscapes {
+		text = unescape(raw)
+	}
 	if n.SoftLineBreak() || n.HardLineBreak() {
 		text += "\n"
 	}

@@ -12,8 +12,10 @@ var (
 )
 
 // Text returns a reply as plain text, with its lists and the addresses of its links.
-func (m Markdown) Text(reply string) string {
-	return m.render(reply, dialect{
+func (m Markdown) Text(reply string) string { return m.render(reply, plainText()) }
+
+func plainText() dialect {
+	return dialect{
 		most:   maxHTML,
 		escape: func(text string) string { return text },
 		span: func(s style, text string) string {
@@ -27,7 +29,7 @@ func (m Markdown) Text(reply string) string {
 		},
 		codeBlock: func(_, text string) string { return text },
 		quote:     quoteLines,
-	})
+	}
 }
 
 // Slack returns a reply as mrkdwn, in which nothing pings.

@@ -53,7 +53,7 @@ func (s *Server) createCommand(r *http.Request) answer {
 	return answer{status: http.StatusCreated, body: c}
 }
 
-// Interaction is one use of a slash command.
+// Interaction is one use of a slash command, or one press of a button.
 type Interaction struct {
 	ID    string
 	Token string
@@ -62,30 +62,35 @@ type Interaction struct {
 
 	room     string
 	at       time.Time
+	by       User
 	original *Message
+	// pressed holds the button of a press.
+	pressed *Message
 }
 
 // Use has a user use a command, without telling the gateway yet. value is its one option, if any.
 func (s *Server) Use(room string, by User, command, value string) (in *Interaction) {
-	s.change(func() {
-		in = &Interaction{ID: s.newID(), Token: "interaction-token-" + rand.Text(), room: room, at: time.Now()}
-		data := map[string]any{"name": command, "type": 1}
-		options := map[string]string{"ask": "question", "human": "reason", "takeover": "user", "handback": "user"}
-		if name := options[command]; value != "" {
-			data["options"] = []map[string]any{{"name": name, "type": 3, "value": value}}
-		}
-		body := map[string]any{
-			"id": in.ID, "application_id": ApplicationID, "type": 2, "token": in.Token,
-			"channel_id": room, "channel": s.rooms[room], "data": data,
-		}
-		if guild := s.rooms[room].GuildID; guild == "" {
-			body["user"] = by
-		} else {
-			body["guild_id"], body["member"] = guild, member{&by, by.Roles}
-		}
-		in.Body, _ = json.Marshal(body)
-		s.interactions[in.Token] = in
-	})
+	data := map[string]any{"name": command, "type": 1}
+	options := map[string]string{"ask": "question", "human": "reason", "takeover": "user", "handback": "user"}
+	if name := options[command]; value != "" {
+		data["options"] = []map[string]any{{"name": name, "type": 3, "value": value}}
+	}
+	s.change(func() { in = s.interact(room, by, map[string]any{"type": 2, "data": data}) })
+	return in
+}
+
+// interact adds to body what every interaction has.
+func (s *Server) interact(room string, by User, body map[string]any) *Interaction {
+	in := &Interaction{ID: s.newID(), Token: "interaction-token-" + rand.Text(), room: room, by: by, at: time.Now()}
+	body["id"], body["application_id"], body["token"] = in.ID, ApplicationID, in.Token
+	body["channel_id"], body["channel"] = room, s.rooms[room]
+	if guild := s.rooms[room].GuildID; guild == "" {
+		body["user"] = by
+	} else {
+		body["guild_id"], body["member"] = guild, member{&by, by.Roles}
+	}
+	in.Body, _ = json.Marshal(body)
+	s.interactions[in.Token] = in
 	return in
 }
 
@@ -151,11 +156,14 @@ func (s *Server) respond(in *Interaction, body []byte) answer {
 		return refuse(http.StatusNotFound, 10062, "Unknown interaction")
 	case in.original != nil:
 		return refuse(http.StatusBadRequest, 40060, "Interaction has already been acknowledged.")
+	case err == nil && in.pressed != nil && response.Type == discordgo.InteractionResponseDeferredMessageUpdate:
+		in.original = in.pressed
+		return answer{status: http.StatusNoContent}
 	case err != nil || (response.Type != deferred && data.Content == ""):
 		return refuse(http.StatusBadRequest, 50035, "Invalid Form Body")
 	}
 	m := Message{ID: s.newID(), ChannelID: in.room, Author: Bot(), WebhookID: ApplicationID, Content: data.Content,
-		Flags: int(data.Flags)}
+		Flags: int(data.Flags), Answers: &answered{in.by}}
 	if response.Type == deferred {
 		m.Flags |= Loading
 	}
@@ -187,13 +195,18 @@ func (s *Server) original(in *Interaction, _ *http.Request) answer { return ok(i
 
 func (s *Server) editOriginal(in *Interaction, r *http.Request) answer {
 	return s.withDraft(r, func(d draft) answer {
-		in.original.Content, in.original.Flags = d.Content, in.original.Flags&^Loading
+		*in.original = s.filled(*in.original, d)
+		in.original.Flags &^= Loading
+		if in.original.Flags&Ephemeral == 0 {
+			s.dispatch("MESSAGE_UPDATE", s.liveForm(*in.original))
+		}
 		return ok(in.original)
 	})
 }
 
 func (s *Server) followUp(in *Interaction, r *http.Request) answer {
 	return s.withDraft(r, func(d draft) answer {
-		return ok(s.add(Message{ChannelID: in.room, Author: Bot(), WebhookID: ApplicationID, Content: d.Content}))
+		m := Message{ChannelID: in.room, Author: Bot(), WebhookID: ApplicationID, Answers: &answered{in.by}}
+		return ok(s.add(s.filled(m, d)))
 	})
 }

@@ -2,6 +2,7 @@ package discordtest
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/bwmarrin/discordgo"
 )
@@ -15,10 +16,19 @@ func (s *Server) Deny(room string, permissions int64) {
 	})
 }
 
+// denies reports whether a room, or the channel of a thread, takes a permission from the bot.
+func (s *Server) denies(room *Room, permission int64) bool {
+	if parent := s.rooms[room.ParentID]; parent != nil {
+		room = parent
+	}
+	denying := func(o *discordgo.PermissionOverwrite) bool { return o.Deny&permission != 0 }
+	return slices.ContainsFunc(room.Overwrites, denying)
+}
+
 // botPermissions are those of the bot's role.
 func (o Options) botPermissions() int64 {
 	var granted int64 = discordgo.PermissionViewChannel | discordgo.PermissionSendMessages |
-		discordgo.PermissionSendMessagesInThreads
+		discordgo.PermissionSendMessagesInThreads | discordgo.PermissionAttachFiles
 	if !o.NoHistory {
 		granted |= discordgo.PermissionReadMessageHistory
 	}

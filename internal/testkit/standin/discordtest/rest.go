@@ -159,33 +159,11 @@ func (s *Server) message(room *Room, r *http.Request) answer {
 	return refuse(http.StatusNotFound, 10008, "Unknown Message")
 }
 
-// draft is the body of a message from the bot: discordgo's type, and the documented fields that it lacks.
-type draft struct {
-	discordgo.MessageSend
-	Nonce        string `json:"nonce"`
-	EnforceNonce bool   `json:"enforce_nonce"`
-}
-
 // decodeStrictly fails on a field that discordgo's type does not know.
 func decodeStrictly[T any](body io.Reader, into *T) error {
 	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(into)
-}
-
-// withDraft checks a message's body, and notes whom it pings.
-func (s *Server) withDraft(r *http.Request, use func(draft) answer) answer {
-	var d draft
-	switch err := decodeStrictly(r.Body, &d); {
-	case err != nil, utf8.RuneCountInString(d.Content) > 2000, len(d.Nonce) > 25:
-		return refuse(http.StatusBadRequest, 50035, "Invalid Form Body")
-	case strings.TrimSpace(d.Content) == "":
-		return refuse(http.StatusBadRequest, 50006, "Cannot send an empty message")
-	}
-	if d.AllowedMentions == nil || len(d.AllowedMentions.Parse) > 0 {
-		s.pings = append(s.pings, anyMention.FindAllString(d.Content, -1)...)
-	}
-	return use(d)
 }
 
 func (s *Server) createMessage(room *Room, r *http.Request) answer {
@@ -217,7 +195,10 @@ func (s *Server) createMessage(room *Room, r *http.Request) answer {
 		); i >= 0 {
 			return ok(room.messages[i])
 		}
-		return ok(s.add(Message{ChannelID: room.ID, Author: Bot(), Content: d.Content, Nonce: d.Nonce}))
+		if len(d.files) > 0 && s.denies(room, discordgo.PermissionAttachFiles) {
+			return refuse(http.StatusForbidden, 50013, "Missing Permissions")
+		}
+		return ok(s.add(s.filled(Message{ChannelID: room.ID, Author: Bot(), Nonce: d.Nonce}, d)))
 	})
 	a.header = http.Header{}
 	a.header.Set("X-RateLimit-Remaining", strconv.Itoa(postsPerWindow-len(room.posts)))

@@ -44,6 +44,8 @@ type Options struct {
 	Heartbeat time.Duration
 	// PostWindow is the time in which a channel takes 5 messages. Zero means 5 s.
 	PostWindow time.Duration
+	// MaxFile is the size of the largest upload. Zero means 10 MiB.
+	MaxFile int
 }
 
 // Counts are what the stand-in has seen.

@@ -91,10 +91,17 @@ type Message struct {
 	Forwards     []Forward       `json:"message_snapshots,omitempty"`
 	Components   json.RawMessage `json:"components,omitempty"`
 	Poll         json.RawMessage `json:"poll,omitempty"`
+	EditedAt     *time.Time      `json:"edited_timestamp"`
+	Answers      *answered       `json:"interaction_metadata,omitempty"`
 
 	Embeds    []*discordgo.MessageEmbed   `json:"embeds,omitempty"`
 	Stickers  []*discordgo.StickerItem    `json:"sticker_items,omitempty"`
 	Reference *discordgo.MessageReference `json:"message_reference,omitempty"`
+}
+
+// answered is the interaction that a message answers.
+type answered struct {
+	User User `json:"user"`
 }
 
 // Forward is a forwarded message.
@@ -108,6 +115,8 @@ type Attachment struct {
 	Filename string `json:"filename"`
 	Size     int    `json:"size"`
 	URL      string `json:"url"`
+
+	Description string `json:"description,omitempty"`
 }
 
 // Upload stores a file for a message to carry.
@@ -208,14 +217,8 @@ func (s *Server) Room(id string) (name string, exists bool) {
 
 // BotTexts returns what everyone in a room can read from the bot, oldest first.
 func (s *Server) BotTexts(room string) (texts []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if r := s.rooms[room]; r != nil {
-		for _, m := range r.messages {
-			if m.Author.ID == BotID && m.Type != threadStarter && m.Flags&Loading == 0 {
-				texts = append(texts, m.Content)
-			}
-		}
+	for _, m := range s.Shown(room) {
+		texts = append(texts, m.Text)
 	}
 	return texts
 }
@@ -252,18 +255,22 @@ func (s *Server) add(m Message) *Message {
 		m.Type, m.Mentions = replyMessage, append(m.Mentions, m.RepliesTo.Author)
 		m.Reference = &discordgo.MessageReference{MessageID: m.RepliesTo.ID, ChannelID: r.ID, GuildID: r.GuildID}
 	}
-	for _, match := range userMention.FindAllStringSubmatch(m.Content, -1) {
-		m.Mentions = append(m.Mentions, User{ID: match[1], Name: s.users[match[1]].Name})
-	}
-	for _, match := range roleMention.FindAllStringSubmatch(m.Content, -1) {
-		m.MentionRoles = append(m.MentionRoles, match[1])
-	}
+	s.addMentions(&m)
 	if r.Thread != nil {
 		r.Thread.Archived = false
 	}
 	r.messages, r.LastMessageID = append(r.messages, &m), m.ID
 	s.dispatch("MESSAGE_CREATE", s.liveForm(m))
 	return &m
+}
+
+func (s *Server) addMentions(m *Message) {
+	for _, match := range userMention.FindAllStringSubmatch(m.Content, -1) {
+		m.Mentions = append(m.Mentions, User{ID: match[1], Name: s.users[match[1]].Name})
+	}
+	for _, match := range roleMention.FindAllStringSubmatch(m.Content, -1) {
+		m.MentionRoles = append(m.MentionRoles, match[1])
+	}
 }
 
 func (s *Server) liveForm(m Message) Message {
