@@ -91,7 +91,11 @@ func (a *adapter) scopeFindings(me identity) (findings []string) {
 		findings = append(findings, "It lacks the scope app_mentions:read, so Slack sends no app_mention.")
 	}
 	if me.lacks("files:read") {
-		findings = append(findings, "It lacks the scope files:read, so files cannot be opened.")
+		findings = append(findings,
+			"It lacks the scope files:read, so files cannot be opened, and ours may show out of order.")
+	}
+	if me.lacks("files:write") {
+		findings = append(findings, "It lacks the scope files:write, so a reply's files go as links.")
 	}
 	for _, remark := range a.scopeRemarks(me) {
 		findings = append(findings, strings.ToUpper(remark[:1])+remark[1:]+".")

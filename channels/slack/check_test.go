@@ -44,6 +44,7 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 		{says: "expires within 12 hours", fails: true, settings: Settings{Token: "xoxe.xoxb-1"}},
 		{says: "scope chat:write", fails: true, without: "chat:write"},
 		{says: "It lacks the scope files:read", without: "files:read"},
+		{says: "files:write, so a reply's files go as links", without: "files:write"},
 		{says: "It lacks the scope im:read, so after an outage", without: "im:read"},
 		{
 			says: "COTHER cannot be read: Slack answered not_in_channel", fails: true,

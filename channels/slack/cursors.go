@@ -21,6 +21,8 @@ const (
 	activePrefix = "active/"
 	// refusedPrefix, with a message's name, says that it is quarantine's business.
 	refusedPrefix = "refused/"
+	// uploadPrefix, with a part's key, has an [upload]: its ts, then a file's id.
+	uploadPrefix = "upload/"
 )
 
 const (
@@ -35,6 +37,7 @@ type cursors struct {
 	mark    stamp
 	active  map[route]stamp
 	refused map[string]stamp
+	uploads map[string]stamp
 }
 
 func loadCursors(ctx context.Context, host channels.Host) (cursors, error) {
@@ -42,12 +45,17 @@ func loadCursors(ctx context.Context, host channels.Host) (cursors, error) {
 	if err != nil {
 		return cursors{}, fmt.Errorf("read the cursors: %w", err)
 	}
-	c := cursors{mark: parseStamp(values[markValue]), active: map[route]stamp{}, refused: map[string]stamp{}}
+	c := cursors{
+		mark:   parseStamp(values[markValue]),
+		active: map[route]stamp{}, refused: map[string]stamp{}, uploads: map[string]stamp{},
+	}
 	for name, value := range values {
 		if ref, ok := strings.CutPrefix(name, activePrefix); ok {
 			c.active[parseRef(ref)] = parseStamp(value)
 		} else if message, ok := strings.CutPrefix(name, refusedPrefix); ok {
 			c.refused[message] = parseStamp(value)
+		} else if key, ok := strings.CutPrefix(name, uploadPrefix); ok {
+			c.uploads[key] = parseUpload(value).at
 		}
 	}
 	return c, nil
@@ -58,7 +66,7 @@ func (c cursors) latestFirst() []route {
 	return slices.SortedFunc(maps.Keys(c.active), func(a, b route) int { return cmp.Compare(c.active[b], c.active[a]) })
 }
 
-// prune forgets the quietest conversations, and the refusals that will not be read again.
+// prune forgets the quietest conversations, the refusals that will not be read again, and old uploads.
 func (c cursors) prune(ctx context.Context, host channels.Host, now time.Time) error {
 	var stale []string
 	for i, where := range c.latestFirst() {
@@ -70,6 +78,11 @@ func (c cursors) prune(ctx context.Context, host channels.Host, now time.Time) e
 	for name, at := range c.refused {
 		if at <= c.since(now) {
 			stale = append(stale, refusedPrefix+name)
+		}
+	}
+	for key, at := range c.uploads {
+		if at < stampAt(now.Add(-uploadLife)) {
+			stale = append(stale, uploadPrefix+key)
 		}
 	}
 	for _, name := range stale {
@@ -84,7 +97,7 @@ func (c cursors) prune(ctx context.Context, host channels.Host, now time.Time) e
 func (c cursors) since(now time.Time) stamp { return max(c.mark, stampAt(now.Add(-reach))) }
 
 func activity(m message) channels.Cursor {
-	return channels.Cursor{Name: activePrefix + m.route().ref(), Value: m.ts}
+	return channels.Cursor{Name: activePrefix + m.route().ref(), Value: m.touchedAt().String()}
 }
 
 // noteOutcome stores what only a message's outcome tells. A failure costs a second row in
@@ -94,7 +107,7 @@ func noteOutcome(
 ) {
 	switch _, refused := errors.AsType[*channels.Refusal](err); {
 	case refused:
-		_ = host.Save(ctx, refusedPrefix+m.name(), m.ts)
+		_ = host.Save(ctx, refusedPrefix+m.name(), m.touchedAt().String())
 	case ev.KnownOnly && got.ConversationID != "" && !got.Duplicate:
 		cursor := activity(m)
 		_ = host.Save(ctx, cursor.Name, cursor.Value)

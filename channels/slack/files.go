@@ -61,6 +61,16 @@ func (a *adapter) describeFile(ctx context.Context, id string) (channels.Attachm
 	return attachment(answer.Get("file")), err
 }
 
+// isAtSlack reports whether an address is on one of Slack's own hosts, or on that of api_url.
+func (a *adapter) isAtSlack(link string) bool {
+	address, err := url.Parse(link)
+	if err != nil {
+		return false
+	}
+	own := address.Scheme == "https" && strings.HasSuffix(address.Host, ".slack.com")
+	return own || strings.HasPrefix(a.APIURL+"/", address.Scheme+"://"+address.Host+"/")
+}
+
 // Fetch downloads a private file. The token goes to Slack's own hosts only.
 func (a *adapter) Fetch(ctx context.Context, ref string) ([]byte, error) {
 	if id, isStub := strings.CutPrefix(ref, stubPrefix); isStub {
@@ -73,12 +83,7 @@ func (a *adapter) Fetch(ctx context.Context, ref string) ([]byte, error) {
 		}
 		ref = file.Ref
 	}
-	address, err := url.Parse(ref)
-	if err != nil {
-		return nil, errors.New("the file has no valid address")
-	}
-	atSlack := address.Scheme == "https" && strings.HasSuffix(address.Host, ".slack.com")
-	if !atSlack && !strings.HasPrefix(a.APIURL+"/", address.Scheme+"://"+address.Host+"/") {
+	if !a.isAtSlack(ref) {
 		return nil, errors.New("the file is not kept by Slack")
 	}
 	request := httpcall.Request{Method: http.MethodGet, URL: ref, Header: a.authorization()}

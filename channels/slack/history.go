@@ -162,14 +162,29 @@ func (r *reader) list(
 	return all, cut && len(all) > 0, err
 }
 
+// store offers a message that may have been missed, and then an edit of it that may have been.
 func (r *reader) store(ctx context.Context, m message, ev channels.Event) error {
-	if _, refused := r.cursors.refused[m.name()]; refused || ev.Ignore != "" || parseStamp(m.ts) <= r.since {
+	refusedAt, refused := r.cursors.refused[m.name()]
+	if !refused && ev.Ignore == "" && parseStamp(m.ts) > r.since {
+		// Unless it is a duplicate, it has now been dealt with as it stands.
+		if receipt, err := r.admit(ctx, m, ev); err != nil || !receipt.Duplicate {
+			return err
+		}
+	}
+	if m.editedAt() <= max(r.since, refusedAt) || r.whyIgnored(m) != "" {
 		return nil
 	}
+	edit := r.edit(m, m.editedAt())
+	edit.Aside = cmp.Or(edit.Aside, ev.Aside)
+	_, err := r.admit(ctx, m, edit)
+	return err
+}
+
+func (r *reader) admit(ctx context.Context, m message, ev channels.Event) (channels.Receipt, error) {
 	r.addRoot(ctx, &ev, m)
 	receipt, err := r.host.Admit(ctx, ev)
 	noteOutcome(ctx, r.host, m, ev, receipt, err)
-	return unlessRefused(err)
+	return receipt, unlessRefused(err)
 }
 
 // tellOfGap puts a notice in quarantine, which alerts operators.

@@ -19,6 +19,11 @@ const noticeSubtypes = `message_changed message_deleted message_replied tombston
  app_conversation_join app_conversation_leave tabbed_canvas_updated document_mention document_comment_root
  list_record_comment retention_threshold mpdm_move`
 
+const (
+	slackbot  = "USLACKBOT"
+	notForBot = "it does not mention the bot"
+)
+
 // message is a Slack message, from an event or from history.
 type message struct {
 	raw                    gjson.Result
@@ -64,6 +69,29 @@ func messageOfHistory(raw gjson.Result, room string, me identity) message {
 // name is the same in every copy of a message.
 func (m message) name() string { return m.room + ":" + m.ts }
 
+// twins are its names. One mention comes as two events with different ids, and older versions named a team.
+func (m message) twins() []string {
+	twins := []string{m.name()}
+	for _, team := range m.teams {
+		twins = append(twins, team+":"+m.name())
+	}
+	return twins
+}
+
+// beside names the conversations that older versions made: one for each team, and one for all of a DM.
+func (m message) beside() []string {
+	if m.direct && m.thread != "" {
+		return []string{m.route().ref(), m.room}
+	}
+	return []string{m.route().ref()}
+}
+
+// editedAt is 0 for a message that stands as it was written.
+func (m message) editedAt() stamp { return parseStamp(m.raw.Get("edited.ts").String()) }
+
+// touchedAt is when it was written or last edited.
+func (m message) touchedAt() stamp { return max(parseStamp(m.ts), m.editedAt()) }
+
 func (m message) isReply() bool { return m.thread != "" && m.thread != m.ts }
 
 func (m message) route() route {
@@ -100,7 +128,7 @@ func (a *adapter) whyIgnored(m message) string {
 	switch kind := m.raw.Get("type").String(); {
 	case kind != "message" && kind != "app_mention":
 		return "a Slack event of type " + kind + " is not a message"
-	case m.user != "" && m.user == m.self, m.user == "USLACKBOT", byBot:
+	case m.user != "" && m.user == m.self, m.user == slackbot, byBot:
 		return "a bot wrote it"
 	case m.isNotice():
 		return "a message of subtype " + m.raw.Get("subtype").String() + " is no new text from a person"
@@ -117,14 +145,20 @@ func (a *adapter) event(m message) channels.Event {
 	if why := a.whyIgnored(m); why != "" {
 		return channels.Event{Ignore: why}
 	}
+	ev := a.describe(m)
+	if ev.KnownOnly && m.thread == "" {
+		return channels.Event{Ignore: notForBot}
+	}
+	return ev
+}
+
+// describe returns the event of a person's message, whether or not it is for the bot.
+func (a *adapter) describe(m message) channels.Event {
 	said := contentOf(m)
 	mentioned, watched := m.mentions(said.own), m.direct || slices.Contains(a.Watch, m.room)
-	if !mentioned && !watched && m.thread == "" {
-		return channels.Event{Ignore: "it does not mention the bot"}
-	}
 	name := cmp.Or(m.raw.Get("user_profile.display_name").String(), m.raw.Get("user_profile.real_name").String())
 	ev := channels.Event{
-		Party: party(m.user, name), KnownOnly: !mentioned && !watched,
+		Party: party(m.user, name), KnownOnly: !mentioned && !watched, At: parseStamp(m.ts).time(),
 		Text: said.text, Attachments: said.files, Context: said.context, Unreadable: said.unreadable,
 	}
 	place(&ev, m)
@@ -150,15 +184,9 @@ func place(ev *channels.Event, m message) {
 	ev.Route, _ = json.Marshal(to) // strings always marshal
 	ev.Thread.Key = to.key(m.teams[0])
 	ev.Refs, ev.Names = []string{to.ref()}, append(to.rootNames(m.ts), to.ref())
-	// One mention comes as two events with different ids. Older versions named a team in the twin.
-	ev.Twins = []string{m.name()}
-	for _, team := range m.teams {
-		ev.Twins = append(ev.Twins, team+":"+m.name())
-	}
-	// They also made a conversation for each team, and one for all of a DM.
-	ev.Beside = []string{to.ref()}
-	if m.direct && m.thread != "" {
-		ev.Place, ev.Beside = m.thread, append(ev.Beside, m.room)
+	ev.MessageID, ev.Twins, ev.Beside = m.name(), m.twins(), m.beside()
+	if m.direct {
+		ev.Place = m.thread
 	}
 }
 

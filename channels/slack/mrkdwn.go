@@ -27,6 +27,8 @@ func entity(r rune) string {
 	return ""
 }
 
+func weigh(r rune) int { return max(1, len(entity(r))) }
+
 func escape(s string) string {
 	for _, r := range "&<>" {
 		s = strings.ReplaceAll(s, string(r), entity(r))

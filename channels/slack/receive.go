@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
-	"chatgateway/internal/lib/payload"
 	"chatgateway/webhooks"
 )
 
@@ -26,13 +25,15 @@ func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inb
 		return channels.Inbound{}, channels.Refuse(channels.BadSignature, "%v", err)
 	}
 	in := channels.Inbound{Patience: patience, Respond: respond}
-	body, err := payload.JSON(payload.UTF8(r.Body))
+	body, err := jsonOf(r.Body)
 	if err != nil {
-		return in, channels.Refuse(channels.Malformed, "%v; this address takes the Events API only", err)
+		return in, channels.Refuse(channels.Malformed, "%v; this address takes the Events API and interactions only", err)
 	}
 	switch kind := body.Get("type").String(); kind {
 	case "event_callback":
 		return a.receiveEvent(ctx, body), nil
+	case "block_actions":
+		in.Event = a.press(body)
 	case "url_verification":
 		in.Event.Ignore = kind
 		in.Respond = func(channels.Receipt, error) *channels.Response {
@@ -58,11 +59,11 @@ func (a *adapter) receiveEvent(ctx context.Context, body gjson.Result) channels.
 		me, _ := a.whoAmI(asking) // without it an app_mention still counts
 		m.self = me.user
 	}
-	ev := a.event(m)
+	ev, m := a.read(m)
 	// An event's text may have grown since an older version stored it. Under a scope of its
 	// own the id is no conflict then, and the twins find the first copy.
 	ev.ID, ev.Scope = body.Get("event_id").String(), "event"
-	if ev.Ignore == "" && a.Token != "" {
+	if ev.Ignore == "" && ev.Action != channels.Delete && a.Token != "" {
 		a.readWhatCameBefore(asking, m)
 		a.addRoot(asking, &ev, m)
 		a.describeStubs(asking, ev.Attachments)

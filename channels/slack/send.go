@@ -2,7 +2,6 @@ package slack
 
 import (
 	"context"
-	"encoding/json"
 	"net/url"
 	"strconv"
 	"time"
@@ -10,30 +9,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/channels"
-	"chatgateway/internal/lib/payload"
 )
 
 const (
-	markerType = "chat_gateway_reply"
 	// clockSlack allows for Slack's clock being behind ours.
 	clockSlack   = 5 * time.Minute
 	maxFindPages = 10
 )
-
-type post struct {
-	Channel     string `json:"channel"`
-	Thread      string `json:"thread_ts,omitempty"`
-	Text        string `json:"text"`
-	UnfurlLinks bool   `json:"unfurl_links"`
-	UnfurlMedia bool   `json:"unfurl_media"`
-	// Metadata is not shown, and lets Find know the message.
-	Metadata struct {
-		Type    string `json:"event_type"`
-		Payload struct {
-			Key string `json:"key"`
-		} `json:"event_payload"`
-	} `json:"metadata"`
-}
 
 func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, error) {
 	to, err := decodeRoute(p.Route)
@@ -45,27 +27,23 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, err
 			return channels.Sent{}, err
 		}
 	}
-	message := post{Channel: to.Channel, Thread: to.Thread, Text: a.markdown.Slack(p.Text)}
-	if p.Author.Role == channels.RoleOperator && p.Index == 0 {
-		message.Text = "*" + escape(payload.Clip(p.Author.Name, 50)) + "*\n" + message.Text
+	if len(p.Attachments) > 0 {
+		return a.sendFile(ctx, to, p)
 	}
-	message.Metadata.Type, message.Metadata.Payload.Key = markerType, p.Key
-	body, _ := json.Marshal(message) // strings always marshal
-	answer, _, err := a.call(ctx, "chat.postMessage", body, nil)
-	if err != nil {
-		return channels.Sent{}, err
-	}
-	return sent(to, answer), nil
+	return a.sendText(ctx, to, p)
 }
 
-func sent(to route, posted gjson.Result) channels.Sent {
-	ts := posted.Get("ts").String()
-	return channels.Sent{ID: ts, Names: to.rootNames(ts)}
+func sent(to route, ts string) channels.Sent {
+	return channels.Sent{ID: ts, MessageID: message{room: to.Channel, ts: ts}.name(), Names: to.rootNames(ts)}
 }
 
-// Find looks through what was posted since the reply was written for its key.
+// Find looks through what was posted since the reply was written for its key, or for its file.
 func (a *adapter) Find(ctx context.Context, p channels.Part) (channels.Sent, bool, error) {
 	to, err := decodeRoute(p.Route)
+	if err != nil {
+		return channels.Sent{}, false, err
+	}
+	uploaded, err := a.uploadOf(ctx, p)
 	if err != nil {
 		return channels.Sent{}, false, err
 	}
@@ -79,7 +57,8 @@ func (a *adapter) Find(ctx context.Context, p channels.Part) (channels.Sent, boo
 	var found gjson.Result
 	cut, err := asker(a.ask).pages(ctx, method, fields, maxFindPages, func(page gjson.Result) bool {
 		for _, message := range page.Get("messages").Array() {
-			if message.Get("metadata.event_payload.key").String() == p.Key {
+			hasFile := uploaded.file != "" && message.Get("files.0.id").String() == uploaded.file
+			if hasFile || message.Get("metadata.event_payload.key").String() == p.Key {
 				found = message
 			}
 		}
@@ -89,7 +68,9 @@ func (a *adapter) Find(ctx context.Context, p channels.Part) (channels.Sent, boo
 	case cut:
 		err = channels.Fail(channels.Permanent, "too much was posted since to tell whether the reply arrived")
 	case found.Exists():
-		return sent(to, found), true, nil
+		return sent(to, found.Get("ts").String()), true, nil
+	case err == nil && len(p.Attachments) > 0:
+		err = uploaded.doubt(p.Queued, time.Now())
 	}
 	return channels.Sent{}, false, err
 }

@@ -1,4 +1,4 @@
-// Package slack is the channel for a Slack app: the Events API in, chat.postMessage out.
+// Package slack is the channel for a Slack app: the Events API and presses in, messages and files out.
 package slack
 
 import (
@@ -83,7 +83,8 @@ func (a *adapter) Traits() channels.Traits {
 	traits := channels.Traits{
 		MaxText:   maxText,
 		CatchesUp: true,
-		Weigh:     func(r rune) int { return max(1, len(entity(r))) },
+		Weigh:     weigh,
+		Forms:     channels.Forms{MaxFile: maxUpload, Buttons: true},
 		Defaults:  func(p *channels.Policy) { p.Debounce = time.Second },
 	}
 	if a.Token != "" {

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
@@ -26,7 +27,8 @@ func TestMrkdwnBecomesPlainText(t *testing.T) {
 func eventOf(body string) channels.Event {
 	parsed, _ := payload.JSON(body)
 	a := adapter{operators: map[string]channels.Operator{"ULEAD": {ID: "lead"}}}
-	return a.event(messageOfEvent(parsed))
+	ev, _ := a.read(messageOfEvent(parsed))
+	return ev
 }
 
 func callback(fields string) string {
@@ -82,13 +84,32 @@ func FuzzAnEventIsIgnoredOrCanBeAnswered(f *testing.F) {
 				`{"type": "rich_text_list"}]]}]}]`,
 		),
 	)
+	f.Add(callback(`"subtype": "message_changed", "previous_message": {"text": "a"}, ` +
+		`"message": {"type": "message", "user": "U1", "ts": "1.0", "text": "<@UBOT>", "edited": {"ts": "2"}}`))
+	f.Add(callback(`"subtype": "message_changed", "message": {"subtype": "tombstone", "ts": "1.0"}`))
+	f.Add(callback(`"subtype": "message_deleted", "deleted_ts": "1.0", "previous_message": 5`))
+	f.Add(callback(`"type": "app_mention", "edited": {"ts": "99999999999999999999"}`))
 	f.Fuzz(func(t *testing.T, body string) {
 		ev := eventOf(body)
-		if _, err := decodeRoute(
-			ev.Route,
-		); ev.Ignore == "" &&
-			(err != nil || ev.Thread.Key == "" || ev.Party.ID == "" || len(ev.Twins) == 0) {
+		_, err := decodeRoute(ev.Route)
+		answerable := err == nil && ev.Thread.Key != "" && ev.Party.ID != ""
+		named := ev.MessageID != "" && len(ev.Twins) > 0
+		if ev.Ignore == "" && (!named || !answerable && ev.Action != channels.Delete) {
 			t.Fatalf("%+v: %v", ev, err)
+		}
+	})
+}
+
+func FuzzAPressIsIgnoredOrHasATokenAndAParty(f *testing.F) {
+	const press = `{"user": {"id": "U1"}, "container": {"channel_id": "D1", "thread_ts": "1.0"},
+		"actions": [{"action_id": "choice-0", "value": "t", "action_ts": "2.0"}]}`
+	for _, seed := range []string{press, "payload=" + url.QueryEscape(press), "payload=%ff%00", "payload=%", "a=b"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		parsed, _ := jsonOf(body)
+		if ev := new(adapter).press(parsed); ev.Ignore == "" && (ev.Pressed == "" || ev.Party.ID == "") {
+			t.Fatalf("%+v", ev)
 		}
 	})
 }

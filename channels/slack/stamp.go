@@ -19,4 +19,12 @@ func parseStamp(ts string) stamp {
 
 func stampAt(t time.Time) stamp { return stamp(t.UnixMicro()) }
 
+// time returns the zero time for no stamp.
+func (s stamp) time() time.Time {
+	if s <= 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(int64(s))
+}
+
 func (s stamp) String() string { return fmt.Sprintf("%d.%06d", s/1e6, s%1e6) }

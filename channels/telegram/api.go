@@ -25,15 +25,22 @@ const (
 	sendGap = time.Second / 30
 )
 
-// call runs one Bot API method and returns the whole answer, also beside an
-// error. The token is in the address, which remote keeps out of errors.
+// call runs one Bot API method and returns the whole answer, also beside an error.
 func call[T any](ctx context.Context, a *adapter, method string, request T) (gjson.Result, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	address := a.APIURL + "/bot" + string(a.Token) + "/" + method
-	resp, err := remote.Do(ctx, a.client, httpcall.Request{Method: http.MethodPost, URL: address, Body: body}, maxAnswer)
+	return a.post(ctx, method, "application/json", body)
+}
+
+// post is call for a body of any type. The token is in the address, which remote keeps out of errors.
+func (a *adapter) post(ctx context.Context, method, contentType string, body []byte) (gjson.Result, error) {
+	request := httpcall.Request{
+		Method: http.MethodPost, URL: a.APIURL + "/bot" + string(a.Token) + "/" + method,
+		Header: http.Header{"Content-Type": {contentType}}, Body: body,
+	}
+	resp, err := remote.Do(ctx, a.client, request, maxAnswer)
 	if err != nil {
 		return gjson.Result{}, err
 	}

@@ -84,7 +84,7 @@ func botFindings(bot gjson.Result) []string {
 }
 
 func (a *adapter) checkWebhook(info gjson.Result, now time.Time) ([]string, error) {
-	registered, kinds := info.Get("url").String(), info.Get("allowed_updates")
+	registered, lacking := info.Get("url").String(), lackingUpdates(info.Get("allowed_updates"))
 	switch fault := hookFault(a.hookURL); {
 	case a.scheme == nil && registered != "":
 		return nil, errors.New("the bot has a webhook, so it cannot be polled; call deleteWebhook, or set secrets")
@@ -96,10 +96,21 @@ func (a *adapter) checkWebhook(info gjson.Result, now time.Time) ([]string, erro
 		return nil, fmt.Errorf("the bot's webhook is not %s; set set_webhook to true, or check public_url", a.hookURL)
 	case registered != a.hookURL:
 		return []string{"The webhook is not registered yet. The gateway does that when it starts."}, nil
-	case len(kinds.Array()) > 0 && !kinds.Get(`#(=="message")`).Exists():
-		return nil, errors.New("the webhook's allowed_updates lack message; " + registerAgain)
+	case len(lacking) == 0:
+		return a.checkDeliveries(info, now)
+	case !a.SetWebhook || slices.Contains(lacking, "message"):
+		return nil, fmt.Errorf("the webhook's allowed_updates lack %s; %s", strings.Join(lacking, ", "), registerAgain)
 	}
-	return a.checkDeliveries(info, now)
+	findings, err := a.checkDeliveries(info, now)
+	const mended = "The webhook's allowed_updates lack %s. The gateway adds that when it starts."
+	return append(findings, fmt.Sprintf(mended, strings.Join(lacking, ", "))), err
+}
+
+// lackingUpdates returns the kinds that the channel reads and Telegram does not send. An empty list allows them all.
+func lackingUpdates(allowed gjson.Result) []string {
+	return slices.DeleteFunc(updateKinds(), func(kind string) bool {
+		return len(allowed.Array()) == 0 || allowed.Get(`#(=="`+kind+`")`).Exists()
+	})
 }
 
 // checkDeliveries reads the last error, which Telegram keeps long after its cause has gone.

@@ -21,6 +21,9 @@ const (
 	pollTimeout  = (pollSeconds + 15) * time.Second
 )
 
+// updateKinds are the updates that the channel reads.
+func updateKinds() []string { return []string{"message", "edited_message", "callback_query"} }
+
 func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inbound, error) {
 	if a.scheme == nil {
 		return channels.Inbound{}, channels.Refuse(channels.BadSignature,
@@ -36,6 +39,13 @@ func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inb
 		return in, channels.Refuse(channels.Malformed, "the body is not a Telegram update")
 	}
 	in.Event, err = a.read(ctx, a.host, update)
+	in.Respond = func(receipt channels.Receipt, err error) *channels.Response {
+		response := respond(receipt, err)
+		if response != nil { // else the update comes again
+			a.answerPress(ctx, update)
+		}
+		return response
+	}
 	return in, err
 }
 
@@ -66,7 +76,7 @@ func (a *adapter) register(ctx context.Context, host channels.Host) error {
 		URL     string   `json:"url"`
 		Secret  string   `json:"secret_token"`
 		Updates []string `json:"allowed_updates"`
-	}{a.hookURL, string(a.Secrets[0]), []string{"message"}})
+	}{a.hookURL, string(a.Secrets[0]), updateKinds()})
 	if err != nil {
 		return registerFailure(answer, err)
 	}
@@ -100,7 +110,7 @@ type getUpdates struct {
 // restart comes again, and is a duplicate.
 func (a *adapter) poll(ctx context.Context, host channels.Host) error {
 	// The first call returns at once, so that the connection's state is known.
-	for request := (getUpdates{Updates: []string{"message"}}); ; request.Timeout = pollSeconds {
+	for request := (getUpdates{Updates: updateKinds()}); ; request.Timeout = pollSeconds {
 		waiting, cancel := context.WithTimeout(ctx, pollTimeout)
 		answer, err := call(waiting, a, "getUpdates", request)
 		cancel()
@@ -114,6 +124,7 @@ func (a *adapter) poll(ctx context.Context, host channels.Host) error {
 			if _, refused := errors.AsType[*channels.Refusal](err); err != nil && !refused {
 				return fmt.Errorf("store the Telegram update %s: %w", update.Get("update_id").Raw, err)
 			}
+			a.answerPress(ctx, update)
 			request.Offset = update.Get("update_id").Int() + 1
 		}
 	}

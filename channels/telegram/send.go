@@ -37,13 +37,17 @@ func weigh(r rune) int {
 }
 
 type message struct {
-	Chat      int64  `json:"chat_id"`
-	Topic     int64  `json:"message_thread_id,omitempty"`
-	Direct    int64  `json:"direct_messages_topic_id,omitempty"`
-	Text      string `json:"text,omitempty"`
-	ParseMode string `json:"parse_mode,omitempty"`
-	Action    string `json:"action,omitempty"`
-	ReplyTo   *quote `json:"reply_parameters,omitempty"`
+	Chat      int64    `json:"chat_id"`
+	Topic     int64    `json:"message_thread_id,omitempty"`
+	Direct    int64    `json:"direct_messages_topic_id,omitempty"`
+	Text      string   `json:"text,omitempty"`
+	ParseMode string   `json:"parse_mode,omitempty"`
+	Action    string   `json:"action,omitempty"`
+	ReplyTo   *quote   `json:"reply_parameters,omitempty"`
+	Keyboard  keyboard `json:"reply_markup,omitzero"`
+	Caption   string   `json:"caption,omitempty"`
+	// AsItIs keeps a document from becoming a sticker or a video.
+	AsItIs bool `json:"disable_content_type_detection,omitempty"`
 }
 
 type quote struct {
@@ -60,38 +64,49 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, err
 		return channels.Sent{}, channels.Fail(channels.Permanent,
 			"this conversation mixes the direct messages of several customers, so the agent may not answer; close it")
 	}
-	w := wordingOf(p, to)
-	m := message{Chat: to.Chat, Topic: to.Topic, Direct: to.Direct}
-	m.Text, m.ParseMode = w.html(a.markdown.Telegram(p.Text)), "HTML"
-	if !fitsAsHTML(m.Text) {
-		m.Text, m.ParseMode = a.plain(w, p.Text), ""
-	}
+	m := message{Chat: to.Chat, Topic: to.Topic, Direct: to.Direct, Keyboard: keyboardOf(p.Choices)}
 	if p.Index == 0 && to.Message != 0 {
 		m.ReplyTo = &quote{to.Message, true}
 	}
 	var sent channels.Sent
-	answer, err := call(ctx, a, "sendMessage", m)
-	if moved := answer.Get("parameters.migrate_to_chat_id").Int(); moved != 0 {
+	w := wordingOf(p, to)
+	answer, err := a.sendPart(ctx, m, w, p)
+	if moved := movedTo(answer); moved != 0 {
 		m.Chat, m.ReplyTo, sent.Names = moved, nil, []string{route{Chat: moved}.key()}
-		answer, err = call(ctx, a, "sendMessage", m)
+		answer, err = a.sendPart(ctx, m, w, p)
 	}
-	if m.ParseMode != "" && blamesMarkup(answer) {
-		m.Text, m.ParseMode = a.plain(w, p.Text), ""
-		answer, err = call(ctx, a, "sendMessage", m)
-	}
-	sent.ID = answer.Get("result.message_id").Raw
+	id := answer.Get("result.message_id")
+	sent.ID, sent.MessageID = id.Raw, a.messageID(m.Chat, id.Int())
 	return sent, err
 }
 
-// blamesMarkup knows the refusals that are about the chat, since those about markup have many wordings.
+// movedTo returns the supergroup that a refusal names in place of its group, or 0.
+func movedTo(answer gjson.Result) int64 { return answer.Get("parameters.migrate_to_chat_id").Int() }
+
+func (a *adapter) sendPart(ctx context.Context, m message, w wording, p channels.Part) (gjson.Result, error) {
+	if len(p.Attachments) > 0 {
+		m.Caption = strings.TrimSpace(w.heading)
+		return a.sendFile(ctx, m, p.Attachments[0])
+	}
+	m.Text, m.ParseMode = w.html(a.markdown.Telegram(p.Text)), "HTML"
+	if fitsAsHTML(m.Text) {
+		if answer, err := call(ctx, a, "sendMessage", m); !blamesMarkup(answer) {
+			return answer, err
+		}
+	}
+	m.Text, m.ParseMode = a.plain(w, p.Text), ""
+	return call(ctx, a, "sendMessage", m)
+}
+
+// blamesMarkup knows the refusals that are about the chat or a button, since those about markup have many wordings.
 func blamesMarkup(answer gjson.Result) bool {
 	description := strings.ToLower(answer.Get("description").String())
-	for _, other := range []string{"chat", "topic", "thread", "rights"} {
+	for _, other := range []string{"chat", "topic", "thread", "rights", "button"} {
 		if strings.Contains(description, other) && !strings.Contains(description, "entit") {
 			return false
 		}
 	}
-	return answer.Get("error_code").Int() == http.StatusBadRequest
+	return answer.Get("error_code").Int() == http.StatusBadRequest && movedTo(answer) == 0
 }
 
 // plain returns a part without markup. As it was written it always fits.

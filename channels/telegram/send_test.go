@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"chatgateway/channels"
+	"chatgateway/internal/remote"
 	"chatgateway/internal/testkit/standin"
 	"chatgateway/internal/testkit/standin/telegramtest"
 )
@@ -79,6 +80,36 @@ func TestAChannelsDirectMessagesGetNoTypingAndNothingFromTheSharedConversation(t
 	)
 	if err == nil || !strings.Contains(err.Error(), "several customers") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOperatorsFileNamesThem(t *testing.T) {
+	s, al := telegramtest.New(t), channels.Author{Role: channels.RoleOperator, Name: "<Al>"}
+	file := []channels.Attachment{{Name: "a.txt", Data: []byte("words")}}
+	if got := send(t, s, channels.Part{Author: al, Attachments: file}); got.Text != "<Al>:" || len(got.Files) != 1 {
+		t.Errorf("it shows as %+v", got)
+	}
+}
+
+func TestAFileFollowsItsChatAndIsNotSentTwiceOnAGuess(t *testing.T) {
+	s := telegramtest.New(t)
+	a := connect(t, s.URL)
+	to := func(route string, args ...any) (channels.Sent, error) {
+		picture := channels.Attachment{Name: "a.png", ContentType: "image/png", Data: []byte("broken")}
+		p := channels.Part{Route: fmt.Appendf(nil, route, args...), Attachments: []channels.Attachment{picture}}
+		return a.Send(t.Context(), p)
+	}
+	s.FileFaults.Inject(standin.Fault{})
+	if _, err := to(`{"chat": 1}`); err == nil || remote.AsFailure(err).Outcome != channels.Unknown {
+		t.Errorf("a dropped photo gives %v", err)
+	}
+	sent, err := to(`{"chat": %d, "message": 5}`, telegramtest.Migrated)
+	if err != nil || sent.MessageID != fmt.Sprint(telegramtest.BotID, "/", telegramtest.Supergroup, "/")+sent.ID {
+		t.Errorf("a group that has moved gives %+v, %v", sent, err)
+	}
+	_, err = to(`{"chat": %d, "direct": 3}`, telegramtest.DirectMessages)
+	if got := s.Posted(); err != nil || len(got) != 2 || got[1].DirectTopic != 3 {
+		t.Errorf("it posted %+v, %v", got, err)
 	}
 }
 

@@ -62,6 +62,7 @@ func TestCheckReadsWhatTelegramKnowsOfTheWebhook(t *testing.T) {
 		{models.WebhookInfo{URL: hookURL}, false, "remove the bot from each group and add it again"},
 		{models.WebhookInfo{}, false, "not registered yet"},
 		{models.WebhookInfo{URL: hookURL, AllowedUpdates: []string{"channel_post"}}, true, "allowed_updates lack message"},
+		{models.WebhookInfo{URL: hookURL, AllowedUpdates: []string{"message"}}, false, "lack edited_message, callback_query"},
 		{failed("Connection timed out", now, 0), true, "Connection timed out; see that public_url"},
 		{failed("Wrong response from the webhook: 401 Unauthorized", yesterday, 3), true, "none of the channel's secrets"},
 		{failed("Connection refused", yesterday, 0), false, "Connection refused"},
@@ -71,6 +72,28 @@ func TestCheckReadsWhatTelegramKnowsOfTheWebhook(t *testing.T) {
 		if got := fmt.Sprint(findings, err); (err != nil) != c.fails || !strings.Contains(got, c.says) {
 			t.Errorf("%+v gives %s", c.info, got)
 		}
+	}
+}
+
+func TestCheckFailsOnAWebhookThatWillNeverBringPresses(t *testing.T) {
+	s := telegramtest.New(t)
+	s.SetWebhookInfo(models.WebhookInfo{URL: hookURL, AllowedUpdates: []string{"message", "edited_message"}})
+	settings := telegram.Settings{Token: telegramtest.Token, APIURL: s.URL}
+	settings.Secrets = []channels.Secret{telegramtest.Secret}
+	env := channels.Env{HookURL: hookURL, HTTP: httpcall.NewClient()}
+	byHand, err := telegram.New(settings, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := byHand.(channels.Checker).Check(t.Context()); !strings.Contains(fmt.Sprint(err), "lack callback_query;") {
+		t.Errorf("got %v", err)
+	}
+	host := channels.Host{Report: func(bool, string) {}}
+	if err := hooked(t, s, env).(channels.Listener).Listen(t.Context(), host); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := byHand.(channels.Checker).Check(t.Context()); err != nil {
+		t.Errorf("once the gateway has registered it: %v", err)
 	}
 }
 

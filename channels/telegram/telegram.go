@@ -94,6 +94,7 @@ func (a *adapter) SetHost(host channels.Host) { a.host = host }
 func (a *adapter) Traits() channels.Traits {
 	traits := channels.Traits{MaxText: maxText, Weigh: weigh, Gap: sendGap}
 	traits.Defaults = func(p *channels.Policy) { p.Debounce = time.Second }
+	traits.Forms = channels.Forms{MaxFile: maxDocument, Buttons: true}
 	traits.NoHook = a.scheme == nil
 	if a.Token != "" {
 		traits.Outlet = channels.Pushed

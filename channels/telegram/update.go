@@ -3,6 +3,7 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,21 +14,40 @@ import (
 )
 
 func (a *adapter) event(ctx context.Context, update gjson.Result) channels.Event {
-	m := update.Get("message")
+	id := update.Get("update_id").Raw
+	if query := update.Get("callback_query"); query.Exists() {
+		return a.press(id, query)
+	}
+	if edited := update.Get("edited_message"); edited.Exists() {
+		return asEdit(a.messageEvent(ctx, id, edited), update)
+	}
+	return a.messageEvent(ctx, id, update.Get("message"))
+}
+
+// messageID is empty for a message to which Telegram has given no id. A private chat's ids are the bot's own.
+func (a *adapter) messageID(chat, message int64) string {
+	if message == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s/%d/%d", a.botID, chat, message)
+}
+
+func (a *adapter) messageEvent(ctx context.Context, updateID string, m gjson.Result) channels.Event {
 	to, said := routeOf(m), contentOf(m)
 	ev := channels.Event{
 		// Update ids start again at random after an idle week, so one is unique only with its message.
-		ID:     update.Get("update_id").Raw,
+		ID:     updateID,
 		Scope:  a.botID + "/" + m.Get("chat.id").Raw + "/" + m.Get("message_id").Raw,
 		Thread: channels.Thread{Key: to.key(), Title: m.Get("chat.title").String()},
 		Refs:   []string{to.key()},
 		Party:  author(m),
+		At:     timeOf(m.Get("date")),
 	}
 	old := cmp.Or(m.Get("migrate_from_chat_id").Int(), to.Chat)
 	moved := cmp.Or(m.Get("migrate_to_chat_id").Int(), to.Chat)
 	switch {
 	case !m.Exists():
-		ev.Ignore = "the update is no new message"
+		ev.Ignore = "the update is no message, edit or press"
 	case to.Chat == 0:
 		ev.Text, ev.Malformed = cmp.Or(said.text, m.Raw), "the message names no chat, so it cannot be answered"
 	case old != moved:
@@ -67,10 +87,12 @@ func (a *adapter) event(ctx context.Context, update gjson.Result) channels.Event
 			ev.Aside, ev.KnownOnly = "it is not addressed to the bot", true
 		}
 	}
-	ev.Route = to.encode()
+	ev.Route, ev.MessageID = to.encode(), a.messageID(to.Chat, m.Get("message_id").Int())
 	if command == "/human" {
 		reason := strings.TrimLeftFunc(ev.Text, func(r rune) bool { return !unicode.IsSpace(r) })
 		ev.Action, ev.Text = channels.Ask, strings.TrimSpace(reason)
+		// A request is no message that an edit could change, and counts once however it is edited.
+		ev.MessageID, ev.Twins = "", []string{"ask/" + ev.Scope}
 	}
 	return ev
 }
@@ -88,8 +110,7 @@ func migration(ev channels.Event, from, to route) channels.Event {
 // the customer and the channel's administrators can write.
 func (a *adapter) placeInDirectTopic(ev *channels.Event, m gjson.Result) {
 	ev.Thread.Title = "" // it is the channel's, and would hide the customer's name
-	// All customers once shared one conversation, which a person may still hold.
-	ev.Beside = []string{roomOf(m).key()}
+	ev.Beside = sharedByCustomers(m)
 	customer := m.Get("direct_messages_topic.user")
 	if customer.Exists() {
 		ev.Thread.Opener = new(userParty(customer))
@@ -105,6 +126,9 @@ func (a *adapter) placeInDirectTopic(ev *channels.Event, m gjson.Result) {
 	}
 	ev.Operator = cmp.Or(ev.Operator, &operator)
 }
+
+// sharedByCustomers names the conversation that all of a channel's customers once shared, which a person may still hold.
+func sharedByCustomers(m gjson.Result) []string { return []string{roomOf(m).key()} }
 
 // summons is a mention or a command in a message.
 type summons struct {

@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -97,6 +98,45 @@ func TestAMessageWithoutAChatGoesToQuarantine(t *testing.T) {
 	}
 }
 
+func edited(fields string) string {
+	return strings.Replace(inGroup(fields+`, "date": 100, "edit_date": 101`), `"message"`, `"edited_message"`, 1)
+}
+
+func TestAnEditCallsOnTheBotOnlyIfAPartyAddressesItInTime(t *testing.T) {
+	const mention = `"text": "@helperbot", "entities": [{"type": "mention", "length": 10}]`
+	const toBot = `"text": "Yes", "reply_to_message": {"from": {"id": 4242}}`
+	a := helperBot()
+	a.operators = map[string]channels.Operator{"9": {ID: "lead"}}
+	original := a.event(t.Context(), gjson.Parse(inGroup(mention)))
+	for fields, calls := range map[string]bool{
+		mention: true, toBot: true, `"text": "lunch?"`: false,
+		toBot + `, "from": {"id": 9}`: false, mention + `, "edit_date": 200000`: false,
+	} {
+		ev := a.event(t.Context(), gjson.Parse(edited(fields)))
+		if ev.Action != channels.Edit || ev.MessageID != original.MessageID || (ev.Aside == "") != calls {
+			t.Errorf("%s gives %+v", fields, ev)
+		}
+	}
+	first := a.event(t.Context(), gjson.Parse(edited(mention)))
+	second := a.event(t.Context(), gjson.Parse(strings.Replace(edited(mention), `"update_id": 1`, `"update_id": 2`, 1)))
+	if first.At.Unix() != 101 || !first.At.Before(second.At) {
+		t.Errorf("two edits of one second are at %v and %v", first.At, second.At)
+	}
+}
+
+func TestEditsAndPressesThatAreNoPersonsWordsAreIgnored(t *testing.T) {
+	for _, update := range []string{
+		edited(`"location": {"latitude": 1, "longitude": 2, "live_period": 60}`),
+		edited(`"text": "Hi", "from": {"id": 5, "is_bot": true}`),
+		`{"update_id": 1, "callback_query": {"id": "1", "from": {"id": 5, "is_bot": true}, "data": "t"}}`,
+		`{"update_id": 1, "callback_query": {"id": "1", "from": {"id": 5}, "game_short_name": "g"}}`,
+	} {
+		if ev := helperBot().event(t.Context(), gjson.Parse(update)); ev.Ignore == "" {
+			t.Errorf("%s gives %+v", update, ev)
+		}
+	}
+}
+
 func FuzzAnUpdateIsIgnoredOrCanBeAnswered(f *testing.F) {
 	f.Add(
 		inGroup(
@@ -116,10 +156,16 @@ func FuzzAnUpdateIsIgnoredOrCanBeAnswered(f *testing.F) {
 		inGroup(`"text": "a", "direct_messages_topic": {"topic_id": 5}, "sender_chat": {}, "reply_to_message": {"poll": {}}`),
 	)
 	f.Add(`{"update_id": 1, "message": {"text": "no chat"}}`)
+	f.Add(edited(`"caption": "/human a", "caption_entities": [{"type": "bot_command", "length": 6}]`))
+	f.Add(edited(`"text": "a", "message_id": 0, "edit_date": 1e30`))
+	f.Add(`{"update_id": 1, "callback_query": {"id": "1", "from": {"id": 5}, "data": "t", "message": {"date": 0}}}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		update, _ := payload.JSON(body)
 		ev := helperBot().event(t.Context(), update)
-		if _, err := decodeRoute(ev.Route); ev.Ignore+ev.Malformed == "" && (err != nil || ev.Party.ID == "") {
+		_, err := decodeRoute(ev.Route)
+		placed := err == nil || ev.Pressed != ""
+		named := ev.Action != channels.Edit || ev.MessageID != ""
+		if ev.Ignore+ev.Malformed == "" && (!placed || !named || ev.Party.ID == "") {
 			t.Fatalf("%+v: %v", ev, err)
 		}
 	})

@@ -41,6 +41,8 @@ type dialect struct {
 	headings int
 	// grids has a small table set in a code block. Otherwise each row is a line.
 	grids bool
+	// linksBare says that the platform does not find a bare address itself.
+	linksBare bool
 }
 
 func (m Markdown) render(reply string, d dialect) string {
@@ -203,8 +205,8 @@ func (w writer) inline(node ast.Node) string {
 	switch n := node.(type) {
 	case *ast.Text:
 		return w.text(n)
-	case *ast.AutoLink: // each platform finds a bare address itself, and where it ends
-		return w.escape(string(n.Label(w.source)))
+	case *ast.AutoLink:
+		return w.bare(n)
 	case *ast.Link:
 		return w.linkTo(unescape(n.Destination), n)
 	case *ast.Image:
@@ -238,6 +240,18 @@ func (w writer) text(n *ast.Text) string {
 		text += "\n"
 	}
 	return w.escape(text)
+}
+
+// bare leaves an address as text where the platform finds it itself, and where it ends.
+func (w writer) bare(n *ast.AutoLink) string {
+	label, target := w.escape(string(n.Label(w.source))), string(n.URL(w.source))
+	if n.AutoLinkType == ast.AutoLinkEmail && !webOrMail.MatchString(target) {
+		target = "mailto:" + target
+	}
+	if w.linksBare && webOrMail.MatchString(target) && w.open&linked == 0 {
+		return w.link(w.escape(target), label)
+	}
+	return label
 }
 
 // linkTo leaves a target that is no address, such as !channel, as text.

@@ -33,8 +33,17 @@ func plainText() dialect {
 }
 
 // Slack returns a reply as mrkdwn, in which nothing pings.
-func (m Markdown) Slack(reply string) string {
-	return m.render(reply, dialect{
+func (m Markdown) Slack(reply string) string { return m.render(reply, slackDialect()) }
+
+// SlackVerbatim is Slack for a block's verbatim text, in which a bare address would be no link.
+func (m Markdown) SlackVerbatim(reply string) string {
+	d := slackDialect()
+	d.linksBare = true
+	return m.render(reply, d)
+}
+
+func slackDialect() dialect {
+	return dialect{
 		most:   39_000, // Slack cuts a text at 40,000 characters
 		escape: escapeTags,
 		span:   slackSpan,
@@ -47,7 +56,7 @@ func (m Markdown) Slack(reply string) string {
 		codeBlock: func(_, text string) string { return "```\n" + text + "\n```" },
 		quote:     quoteLines,
 		boundary:  "\u200b", // Slack takes a mark that touches a letter for text
-	})
+	}
 }
 
 // slackSpan marks each line, since no span of Slack's crosses a line's end.

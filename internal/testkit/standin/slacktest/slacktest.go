@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/slack-go/slack"
@@ -41,6 +42,13 @@ type Server struct {
 	standin.Faults
 	// HistoryFaults spoil conversations.history, and ReplyFaults conversations.replies.
 	HistoryFaults, ReplyFaults standin.Faults
+	// These spoil the three steps of an upload.
+	BeginFaults, BytesFaults, CompleteFaults standin.Faults
+
+	refusesFiles, refusesButtons, sharesLate atomic.Bool
+	// uploading guards uploads, and is taken before mu.
+	uploading sync.Mutex
+	uploads   map[string]*upload
 
 	t      testing.TB
 	mu     sync.Mutex
@@ -52,20 +60,23 @@ type Server struct {
 
 // New starts a stand-in whose app lacks only the scope files:read. A post that would ping someone fails the test.
 func New(t testing.TB) *Server {
-	s := &Server{t: t}
-	s.SetScopes("chat:write app_mentions:read channels:history channels:read im:history im:read")
+	s := &Server{t: t, uploads: map[string]*upload{}}
+	s.SetScopes("chat:write files:write app_mentions:read channels:history channels:read im:history im:read")
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /chat.postMessage", s.Around(s.post))
 	mux.HandleFunc("POST /conversations.replies", s.ReplyFaults.Around(s.replies))
 	mux.HandleFunc("POST /conversations.history", s.HistoryFaults.Around(s.history))
 	mux.HandleFunc("POST /users.conversations", s.memberships)
 	mux.HandleFunc("POST /files.info", s.fileInfo)
+	mux.HandleFunc("POST /files.getUploadURLExternal", s.BeginFaults.Around(s.beginUpload))
+	mux.HandleFunc("POST "+uploadPath+"{id}", s.BytesFaults.Around(s.takeBytes))
+	mux.HandleFunc("POST /files.completeUploadExternal", s.CompleteFaults.Around(s.completeUpload))
 	mux.HandleFunc("POST /auth.test", s.identify)
 	mux.HandleFunc("GET /files/report.txt", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, FileContent)
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer "+Token {
+		if r.Header.Get("Authorization") != "Bearer "+Token && !strings.HasPrefix(r.URL.Path, uploadPath) {
 			refuse(w, "invalid_auth")
 			return
 		}
@@ -117,23 +128,30 @@ func (s *Server) identify(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (s *Server) fileInfo(w http.ResponseWriter, r *http.Request) {
-	switch {
-	case !s.allows(w, "files:read"):
-	case r.FormValue("file") != FileID:
-		refuse(w, "file_not_found")
-	default:
-		answer(w, struct {
-			slack.SlackResponse
-			File slack.File `json:"file"`
-		}{ok(), slack.File{ID: FileID, Name: "report.txt", URLPrivate: s.URL + "/files/report.txt"}})
+	if !s.allows(w, "files:read") {
+		return
 	}
+	file, known := s.describeUpload(r.FormValue("file"))
+	if r.FormValue("file") == FileID {
+		file, known = slack.File{ID: FileID, Name: "report.txt", URLPrivate: s.URL + "/files/report.txt"}, true
+	}
+	if !known {
+		refuse(w, "file_not_found")
+		return
+	}
+	answer(w, struct {
+		slack.SlackResponse
+		File slack.File `json:"file"`
+	}{ok(), file})
 }
 
 func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 	var p struct {
 		slack.PostMessageParameters
-		Text string `json:"text"`
+		Text   string       `json:"text"`
+		Blocks slack.Blocks `json:"blocks"`
 	}
+	p.Markdown = true
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
 	switch err := decoder.Decode(&p); {
@@ -144,13 +162,14 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 		refuse(w, "not_in_channel")
 	case p.Text == "":
 		refuse(w, "no_text")
+	case !s.takesBlocks(p.Blocks):
+		refuse(w, "invalid_blocks")
 	default:
-		if ping.MatchString(p.Text) || len([]rune(p.Text)) > 40_000 {
-			s.t.Errorf("this pings someone, or would be cut off: %.200s", p.Text)
-		}
+		s.checkText(p.Text)
 		metadata, _ := json.Marshal(p.MetaData)
 		m := s.Write(Message{
 			Channel: p.Channel, Thread: p.ThreadTimestamp, User: BotUser, BotID: "B1", Text: p.Text, Metadata: metadata,
+			Blocks: p.Blocks, Plain: !p.Markdown,
 		})
 		answer(w, struct {
 			slack.SlackResponse
@@ -159,7 +178,21 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Posted returns what the app has posted.
+func (s *Server) checkText(text string) {
+	if ping.MatchString(text) || len([]rune(text)) > 40_000 {
+		s.t.Errorf("this pings someone, or would be cut off: %.200s", text)
+	}
+}
+
+// Shown returns what the app has posted, as a party sees it. Its texts are mrkdwn.
+func (s *Server) Shown() (shown []standin.Shown) {
+	for _, m := range s.Posted() {
+		shown = append(shown, m.shown())
+	}
+	return shown
+}
+
+// Posted returns what the app has posted and uploaded.
 func (s *Server) Posted() []Message {
-	return s.where(func(m Message) bool { return m.User == BotUser && m.Metadata != nil })
+	return s.where(func(m Message) bool { return m.User == BotUser && (m.Metadata != nil || m.uploaded != nil) })
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/go-telegram/bot"
@@ -45,8 +46,12 @@ type Server struct {
 	standin.Faults
 	// WebhookFaults spoil setWebhook.
 	WebhookFaults standin.Faults
+	// FileFaults spoil sendPhoto and sendDocument.
+	FileFaults standin.Faults
 	// Typing gets the chat of each sendChatAction.
 	Typing chan int64
+
+	refusesFiles, refusesButtons atomic.Bool
 
 	t       testing.TB
 	mu      sync.Mutex
@@ -56,6 +61,8 @@ type Server struct {
 	// pending are the updates that no offset has confirmed.
 	pending []update
 	arrived chan struct{}
+	// unanswered are the ids of presses.
+	unanswered []string
 }
 
 // refusal is an answer that is not ok.
@@ -76,13 +83,16 @@ func New(t testing.TB) *Server {
 	s := &Server{t: t, Typing: make(chan int64, 1000), lastID: 5000, arrived: make(chan struct{})}
 	mux := http.NewServeMux()
 	for name, serve := range map[string]http.HandlerFunc{
-		"sendMessage":    s.Around(method(t, s.sendMessage)),
-		"sendChatAction": method(t, s.sendChatAction),
-		"getUpdates":     method(t, s.getUpdates),
-		"setWebhook":     s.WebhookFaults.Around(method(t, s.setWebhook)),
-		"getWebhookInfo": method(t, s.getWebhookInfo),
-		"getMe":          method(t, getMe),
-		"getFile":        method(t, getFile),
+		"sendMessage":         s.Around(method(t, s.sendMessage)),
+		"sendPhoto":           s.FileFaults.Around(upload(s, "photo", s.sendPhoto)),
+		"sendDocument":        s.FileFaults.Around(upload(s, "document", s.sendDocument)),
+		"answerCallbackQuery": method(t, s.answerCallbackQuery),
+		"sendChatAction":      method(t, s.sendChatAction),
+		"getUpdates":          method(t, s.getUpdates),
+		"setWebhook":          s.WebhookFaults.Around(method(t, s.setWebhook)),
+		"getWebhookInfo":      method(t, s.getWebhookInfo),
+		"getMe":               method(t, getMe),
+		"getFile":             method(t, getFile),
 	} {
 		mux.HandleFunc("POST /bot"+Token+"/"+name, serve)
 	}

@@ -11,9 +11,19 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// date is when every message is written.
+const date = 1_790_000_000
+
 type update struct {
 	id   int
 	body []byte
+}
+
+// isAmong reports whether allowed_updates let it through.
+func (u update) isAmong(kinds []string) bool {
+	return len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool {
+		return gjson.GetBytes(u.body, kind).Exists()
+	})
 }
 
 type getUpdatesParams struct {
@@ -28,7 +38,7 @@ const maxUpdates = 100
 func (s *Server) getUpdates(r *http.Request, p getUpdatesParams) ([]json.RawMessage, *refusal) {
 	for {
 		s.mu.Lock()
-		s.pending = slices.DeleteFunc(s.pending, func(u update) bool { return u.id < p.Offset })
+		s.pending = slices.DeleteFunc(s.pending, func(u update) bool { return u.id < p.Offset || !u.isAmong(p.AllowedUpdates) })
 		bodies := []json.RawMessage{}
 		for _, u := range s.pending[:min(len(s.pending), maxUpdates)] {
 			bodies = append(bodies, u.body)
@@ -81,6 +91,24 @@ func (s *Server) RawUpdate(chat, user int64, fields string) []byte {
 	})
 }
 
+// Edit is Update for a change to the message of an earlier update. fields replace those that it had.
+// There is no Delete, since Telegram tells a bot of none.
+func (s *Server) Edit(original []byte, fields string) []byte {
+	var earlier models.Update
+	if err := json.Unmarshal(original, &earlier); err != nil {
+		s.t.Fatal(err)
+	}
+	m := earlier.Message
+	m.EditDate, m.Entities, m.CaptionEntities = m.Date+1, nil, nil
+	if err := json.Unmarshal([]byte("{"+fields+"}"), m); err != nil {
+		s.t.Fatalf("the library cannot read %s: %v", fields, err)
+	}
+	return s.offer(func(id int) []byte {
+		encoded, _ := json.Marshal(models.Update{ID: int64(id), EditedMessage: m})
+		return encoded
+	})
+}
+
 func (s *Server) offer(encode func(id int) []byte) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -95,7 +123,7 @@ func (s *Server) offer(encode func(id int) []byte) []byte {
 // Encode returns an update as the library writes it.
 func Encode(t testing.TB, id int, chat, user int64, fields string) []byte {
 	m := models.Message{
-		ID: id, Date: 1_790_000_000,
+		ID: id, Date: date,
 		Chat: models.Chat{ID: chat, Type: models.ChatTypePrivate},
 		From: &models.User{ID: user, FirstName: "Ada"},
 	}
