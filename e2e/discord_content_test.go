@@ -133,3 +133,16 @@ func (r discordRig) forgetCursors() {
 		return err
 	}))
 }
+
+func TestDiscordRepeatsNoFileOfAnAskAfterARestart(t *testing.T) {
+	r := startDiscord(t, nil)
+	in := r.discord.Invoke(discordtest.General, discordAda(), "ask", "My invoice?")
+	r.discord.Await("the response", func() bool { return r.discord.Original(in).ID != "" })
+	// A follow-up takes no nonce, so only the look-up can tell.
+	r.discord.Inject(discordtest.Fault{Method: http.MethodPost, Path: in.Token, Apply: true, Drop: true})
+	r.agent.Next().Respond(http.StatusOK, invoiceReply)
+	r.wantInvoice(discordtest.General)
+	r.Restart()
+	r.awaitDeliveries(r.conversation(discordtest.General+":"+discordAda().ID), "sent")
+	r.wantInvoice(discordtest.General)
+}

@@ -30,5 +30,16 @@ func TestEmailCarriesFilesAndTakesANumberForAChoice(t *testing.T) {
 		t.Errorf("in place of a mail that was too large came %q", linked.Text)
 	}
 	r.post(linked.Answer("1.\n\n-- \nAnn")).Expect(202)
-	r.agent.Next().Has(messageList, `["I have paid"]`, "messages.0.context.#.kind", `["signature"]`)
+	turn = r.agent.Next()
+	turn.Has(messageList, `["I have paid"]`, "messages.0.context.#.kind", `["signature"]`)
+
+	// As Gmail quotes: our HTML, with its lists and links.
+	r.smtp.Script(mailtest.Response{AtEnd: 552})
+	turn.Respond(http.StatusOK, invoiceReply)
+	linked = r.smtp.Next()
+	r.relay(mailAnn, "Message-ID: <4@example.org>", "References: <1@example.org>",
+		"Content-Type: text/html; charset=utf-8", `<div>2</div><div class="gmail_quote"><div class="gmail_attr">`+
+			`On Mon, May 6, 2024 at 10:30 AM Help &lt;help@example.com&gt; wrote:</div><blockquote class="gmail_quote">`+
+			linked.HTML+"</blockquote></div>")
+	r.agent.Next().Has(messageList, `["Remind me later"]`, "messages.0.context", "")
 }

@@ -27,6 +27,7 @@ func fuzzedAdapter(f *testing.F) (*adapter, ed25519.PrivateKey) {
 func FuzzAnInteractionGetsAResponseAndOnlyStaffTakeOver(f *testing.F) {
 	a, private := fuzzedAdapter(f)
 	f.Add(`{"type": 1}`)
+	f.Add(`{"type": 3, "id": "5", "token": "t", "channel_id": "2", "user": {"id": "3"}, "data": {"custom_id": "a"}}`)
 	for _, command := range []string{commandAsk, commandHuman, commandTakeover, commandHandback} {
 		f.Add(`{"type": 2, "id": "5", "token": "t", "guild_id": "1", "channel": {"id": "2", "type": 0},
 			"member": {"user": {"id": "3"}, "roles": ["700"]},
@@ -48,6 +49,9 @@ func FuzzAnInteractionGetsAResponseAndOnlyStaffTakeOver(f *testing.F) {
 		}
 		switch ev := in.Event; {
 		case ev.Ignore != "":
+		case ev.Pressed != "":
+			_, err := routeOf(channels.Part{Route: ev.Route})
+			same(t, "a party's press can be answered", err == nil && ev.Party.ID != "" && ev.Operator == nil, true)
 		case ev.ID == "" || ev.Thread.Key == "" || ev.Party.ID == "":
 			t.Fatalf("%+v is not whole", ev)
 		case ev.Action == channels.Say:

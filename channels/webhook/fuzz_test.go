@@ -10,6 +10,7 @@ import (
 
 func FuzzASignedBodyIsMalformedOrAWholeEvent(f *testing.F) {
 	f.Add(`{"conversation": 12.0, "text": "Hi", "party": {"id": "p"}, "metadata": [1]}`, "application/json")
+	f.Add(`{"conversation": "a", "choice": {"id": 1, "seq": 2.0}}`, "application/json")
 	f.Add(`conversation=a&text=gr%FC%DF`, form)
 	f.Add(`payload=%7B%22conversation%22%3A%22a%22%7D`, form)
 	f.Add("\xff\xfeH\x00i\x00", "text/plain")
@@ -19,8 +20,8 @@ func FuzzASignedBodyIsMalformedOrAWholeEvent(f *testing.F) {
 			if refused(err, channels.Malformed) {
 				continue
 			}
-			if err != nil || ev.ID != "signed" || ev.Thread.Key == "" || ev.Party.ID == "" || ev.Text == "" ||
-				ev.Operator != nil {
+			if err != nil || ev.ID != "signed" || ev.Thread.Key == "" || ev.Party.ID == "" ||
+				(ev.Text == "" && ev.Choice == nil) || ev.Operator != nil {
 				t.Fatalf("got %+v, %v", ev, err)
 			}
 			if ev.Metadata != nil && (!json.Valid(ev.Metadata) || ev.Metadata[0] != '{') {

@@ -1,6 +1,10 @@
 package markup
 
-import "testing"
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
 
 func TestDiscordGetsOnlyTheMarkdownThatItHas(t *testing.T) {
 	const (
@@ -22,4 +26,17 @@ func TestDiscordGetsOnlyTheMarkdownThatItHas(t *testing.T) {
 	expectRendered(t, func(reply string) string { return m.Discord(reply, 45) },
 		map[string]string{table: "**Plan | Price**\n**Enterprise** | 9\n無料 | 0"})
 	expectRendered(t, func(reply string) string { return m.Discord(reply, 38) }, map[string]string{table: table})
+}
+
+func FuzzWhatFitsDiscordStillFitsOnceRendered(f *testing.F) {
+	f.Add("a|b\n-|-\nc\nd|e|f\n\n#### ![g](h)")
+	f.Add("|\n|-|\n\n> ***")
+	m := New()
+	f.Fuzz(func(t *testing.T, reply string) {
+		most := utf8.RuneCountInString(reply) + 10
+		got := m.Discord(reply, most)
+		if utf8.RuneCountInString(got) > most || (strings.TrimSpace(got) == "") != (strings.TrimSpace(reply) == "") {
+			t.Fatalf("Discord gets %q", got)
+		}
+	})
 }

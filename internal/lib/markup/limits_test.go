@@ -51,7 +51,8 @@ func costlyShapes() map[string]string {
 func TestNoShapeTakesMemoryOutOfLineWithItsLength(t *testing.T) {
 	m := New()
 	for name, source := range costlyShapes() {
-		for _, render := range []func(string) string{m.HTML, m.Slack, m.Telegram} {
+		discord := func(reply string) string { return m.Discord(reply, maxHTML) }
+		for _, render := range []func(string) string{m.HTML, m.Slack, m.Telegram, discord} {
 			heaptest.AtMost(t, name, 8<<20, func() { render(source) })
 		}
 	}
