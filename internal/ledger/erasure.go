@@ -29,6 +29,9 @@ func RemainsOf(previous []byte, id stored.ConversationID, e *StoredEntry) Remain
 	return Remains{e.Seq, hex.EncodeToString(Hash(slices.Concat(previous, e.Hash), id, &e.Entry, e.RawFacts))}
 }
 
+// Erasures counts the times that [Conversation.Erase] has changed something.
+func (c *Conversation) Erasures() int { return c.work.Erasures }
+
 // erasure takes one message out of everything that holds it.
 type erasure struct {
 	*Conversation
@@ -53,6 +56,7 @@ func (c *Conversation) Erase(by channels.Author, seq int64) error {
 	if err := firstError(x.redactEntries(), x.redactTitle, x.redactAlerts); err != nil {
 		return err
 	}
+	c.work.Erasures++
 	return c.Record(by, "", Facts{Action: ActionErase, Of: seq, Remains: x.remains})
 }
 

@@ -25,6 +25,8 @@ type State struct {
 	Summary int64 `json:"summary,omitempty"`
 	// Revised says that a message has been edited or deleted.
 	Revised bool `json:"revised,omitempty"`
+	// Erasures counts the times that an entry has been erased, so that an open chat knows to read again.
+	Erasures int `json:"erasures,omitempty"`
 	// DetailsDigest is of the last description given, to spare a write.
 	DetailsDigest uint32 `json:"details,omitempty"`
 }

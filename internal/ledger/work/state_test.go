@@ -12,7 +12,7 @@ import (
 // storedForm has every key that a database may hold. A key may be added, and none changed.
 const storedForm = `{
 	"open": [{"after": 1, "last": 2, "count": 1}], "parked": [{"after": 0, "last": 1, "count": 1}],
-	"summary": 1, "revised": true,
+	"summary": 1, "revised": true, "erasures": 1,
 	"settled": 3, "last_ask": 4, "asked_at": 5, "first_held": 6, "holder_owes": true,
 	"turns": {"since": 7, "count": 8}, "loop_guard": true, "cost_room_at": 9,
 	"waiting_since": 10, "reminders": 1, "reminded_at": 11, "holder_at": 12, "holder_name": "Lead",
