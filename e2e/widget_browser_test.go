@@ -25,7 +25,7 @@ func TestWidgetInBrowser(t *testing.T) {
 	}
 	for _, cases := range []widgetCases{
 		widgetTalkCases(), widgetOwnerCases(), widgetOutboxCases(), widgetRecoveryCases(), widgetDisplayCases(),
-		widgetHabitCases(),
+		widgetHabitCases(), widgetReplyCases(),
 	} {
 		for name, test := range cases {
 			t.Run(name, func(t *testing.T) { test(t, browser) })

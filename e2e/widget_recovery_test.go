@@ -19,7 +19,7 @@ func widgetRecoveryCases() widgetCases {
 }
 
 func widgetFrameFails(t *testing.T, browser *browsertest.Browser) {
-	for _, part := range []string{"/site/frame", "/frame.js", "/frame.css"} {
+	for _, part := range []string{"/bridge.js", "/site/frame", "/frame.js", "/frame.css"} {
 		s := newWidgetSite(t, browser, "", nil) // with an empty cache
 		s.tab.Phone(390, 844)
 		s.tab.Allow(part)
@@ -75,6 +75,11 @@ func widgetGatewayAway(t *testing.T, browser *browsertest.Browser) {
 
 func widgetHostPages(t *testing.T, browser *browsertest.Browser) {
 	s := newWidgetSite(t, browser, "", nil)
+	s.tab.Go(s.page + "/?nonce=abcd")
+	s.tab.AwaitVisible(widgetLauncher)
+	s.tab.AwaitValue(`performance.getEntriesByType("resource").some(({name}) => name.includes("bridge.js"))`, "false")
+	s.open()
+
 	for _, style := range []string{
 		"div:empty, span:empty {display: none !important}",
 		"body {transform: translateZ(0); height: 3000px} html {filter: invert(0); contain: paint; height: 3000px}",

@@ -46,7 +46,7 @@ const (
 )
 
 // widgetSite is another site, under a strict content policy, that reaches the gateway through a proxy.
-// A page's query may give it an identity, or a style in place of the policy.
+// A page's query may give it an identity, a nonce that alone allows scripts, or a style in place of the policy.
 type widgetSite struct {
 	*widgetRig
 	widgetTab
@@ -92,17 +92,20 @@ func newWidgetTab(t *testing.T, tab *browsertest.Tab) widgetTab {
 
 func shopPages(gateway string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		style := r.FormValue("style")
+		style, nonce, scripts := r.FormValue("style"), html.EscapeString(r.FormValue("nonce")), gateway
+		if nonce != "" {
+			scripts = "'nonce-" + nonce + "'"
+		}
 		if style == "" {
-			const policy = "default-src 'none'; script-src %[1]s; connect-src %[1]s; frame-src %[1]s; img-src 'self'; "
-			w.Header().Set("Content-Security-Policy", fmt.Sprintf(policy+"require-trusted-types-for 'script'", gateway))
+			const policy = "default-src 'none'; script-src %[2]s; connect-src %[1]s; frame-src %[1]s; img-src 'self'; "
+			w.Header().Set("Content-Security-Policy", fmt.Sprintf(policy+"require-trusted-types-for 'script'", gateway, scripts))
 		} else {
 			style = "<style>" + style + "</style>"
 		}
 		fmt.Fprintf(w, `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
 			<title>Shop</title>%s<h1>Shop</h1><p>See the <a href="/next">next page</a>.</p>
-			<script src="%s/widget.js" data-channel="site" data-identity="%s" async></script>`,
-			style, gateway, html.EscapeString(r.FormValue("identity")))
+			<script src="%s/widget.js" data-channel="site" data-identity="%s" nonce="%s" async></script>`,
+			style, gateway, html.EscapeString(r.FormValue("identity")), nonce)
 	}
 }
 

@@ -20,6 +20,11 @@ func defaultStrings() map[string]string {
 		"operator":   "Support",
 		"typing":     "{name} is typing",
 
+		"choices": "Choices",
+		"sources": "Sources",
+		"new_tab": "Opens in a new tab",
+		"erased":  "This message was removed.",
+
 		"status_agent":     "Ask us anything",
 		"status_requested": "Waiting for a person",
 		"status_person":    "You are talking to {name}",

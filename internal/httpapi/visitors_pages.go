@@ -8,12 +8,12 @@ import (
 )
 
 func (s *server) routeWidgetPages(e *echo.Echo) {
-	// Every page of a site loads these two, so they are worth a few minutes of staleness.
+	// Every page of a site loads the loader and its parts, so they are worth a few minutes of staleness.
 	e.GET("/widget.js", func(c echo.Context) error { return sendWidgetAsset(c, visitor.Loader(), "max-age=300") })
 	e.GET("/widget-assets/:name", func(c echo.Context) error {
-		if c.Param("name") == "launcher.css" {
+		if name := c.Param("name"); name == "launcher.css" || name == "bridge.js" {
 			c.Response().Header().Set("Access-Control-Allow-Origin", "*") // the loader reads it from the site's page
-			return sendWidgetAsset(c, visitor.Asset("launcher.css"), "max-age=300")
+			return sendWidgetAsset(c, visitor.Asset(name), "max-age=300")
 		}
 		return sendWidgetAsset(c, visitor.Asset(c.Param("name")), "no-cache")
 	})

@@ -29,6 +29,8 @@ func Asset(name string) *assets.Asset {
 	switch {
 	case name == "loader.js":
 		return Loader()
+	case name == "bridge.js":
+		return built.Get("loader/bridge.js")
 	case path.Ext(name) == ".html":
 		return nil
 	}

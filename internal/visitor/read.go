@@ -49,7 +49,7 @@ type Author struct {
 
 // Status is what a visitor may know of their conversation besides its messages.
 type Status struct {
-	// ConversationID is empty before the first message. If it changes, the history has been erased.
+	// ConversationID is empty before the first message. If it changes, the whole history has been erased.
 	ConversationID string        `json:"conversation_id,omitempty"`
 	Handoff        handoff.State `json:"handoff"`
 	// Operator is the name of the person who holds the conversation.
@@ -59,6 +59,8 @@ type Status struct {
 	Closed bool `json:"closed,omitempty"`
 	// Seen is the seq up to which the visitor has read, on any browser.
 	Seen int64 `json:"seen,omitempty"`
+	// Erasures counts the times that an owner has erased an entry. When it grows, read the history again.
+	Erasures int `json:"erasures,omitempty"`
 	// TakesEmail says that the visitor may now leave an address, and Email is the one that they left.
 	TakesEmail bool   `json:"takes_email,omitempty"`
 	Email      string `json:"email,omitempty"`
@@ -168,7 +170,7 @@ func (c *Channel) render(u *Update) {
 func (c *Channel) status(tx *sqlstore.Tx, conversation *ledger.Conversation) (Status, error) {
 	s := Status{
 		ConversationID: conversation.ID.String(), Handoff: conversation.Handoff.State,
-		Closed: conversation.Handoff.Closed, Seen: conversation.Mail().SeenSeq(),
+		Closed: conversation.Handoff.Closed, Seen: conversation.Mail().SeenSeq(), Erasures: conversation.Erasures(),
 	}
 	if c.mailChannel != nil {
 		s.TakesEmail, s.Email = s.Handoff != handoff.Agent, conversation.Mail().Address()

@@ -12,11 +12,11 @@ import (
 
 func TestWhatBrowsersFetchStaysSmall(t *testing.T) {
 	loader := len(Loader().Gzipped)
-	if loader >= 4000 {
-		t.Errorf("the loader is %d bytes gzipped, want under 4 KB", loader)
+	if loader >= 3000 {
+		t.Errorf("the loader is %d bytes gzipped, want under 3 KB", loader)
 	}
 	whole := loader + 4000 // room for the frame and the settings, which the end-to-end tests hold to that
-	for _, name := range []string{"launcher.css", "frame.js", "frame.css"} {
+	for _, name := range []string{"launcher.css", "bridge.js", "frame.js", "frame.css"} {
 		whole += len(Asset(name).Gzipped)
 	}
 	if whole >= 35_000 {

@@ -223,6 +223,7 @@ components:
         typing: {type: boolean}
         closed: {type: boolean, description: An operator has ended the conversation. A message opens it again.}
         seen: {type: integer, format: int64, description: 'The seq up to which the visitor has read, on any browser'}
+        erasures: {type: integer, description: 'When it grows an item may have been erased, so read again from 0'}
         takes_email: {type: boolean, description: The visitor may now leave an address}
         email: {type: string, description: The address that the visitor left}
         tag: {type: string}

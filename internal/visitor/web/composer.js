@@ -1,6 +1,6 @@
 // The box in which the visitor writes and picks files.
 import { button, byId, explain, look, newId, setText, word } from "./page.js";
-import { fileLabel, isolated } from "./text.js";
+import { isolated, label } from "./text.js";
 
 /** @typedef {import("./outbox.js").Attached} Attached */
 
@@ -134,7 +134,7 @@ export class Composer {
           complain();
           this.#drawFiles();
         });
-        chip.prepend(fileLabel(file.name));
+        chip.prepend(label(file.name));
         return chip;
       }),
     );

@@ -3,14 +3,17 @@ import { Composer, complain } from "./composer.js";
 import { Email } from "./email.js";
 import { Feed } from "./feed.js";
 import { subjectOf } from "./identity.js";
+import { pressId } from "./offer.js";
 import { Outbox, isWaiting } from "./outbox.js";
 import { ownersOf } from "./owner.js";
 import { announce, button, byId, focusChat, look, setText, word } from "./page.js";
 import { Pending, stateOf } from "./pending.js";
+import { Preview } from "./preview.js";
 import { Reading } from "./reading.js";
+import { keepingPlace } from "./scroll.js";
 import { Session } from "./session.js";
 import { Shelf } from "./shelf.js";
-import { Transcript, nameOf } from "./transcript.js";
+import { Transcript } from "./transcript.js";
 
 /** @typedef {import("./types").Outgoing} Outgoing */
 /** @typedef {import("./types").Status} Status */
@@ -30,15 +33,21 @@ export class Conversation {
     this.shelf = new Shelf(site.origin, ownersOf(state));
     this.shelf.takeOver(state.identity ? `user:${subjectOf(state.identity)}` : state.saved.pass?.visitor_id);
     this.session = new Session({ welcomed: (pass) => site.agreeOn(pass), lost: () => this.#lost() });
-    this.transcript = new Transcript();
+    this.transcript = new Transcript((item, choice) => this.#press(item, choice));
+    this.preview = new Preview(this.transcript);
     this.reading = new Reading(this.session, this.transcript);
     this.outbox = new Outbox(this.session, this.shelf, { changed, refused: (letter) => this.#refused(letter) });
     this.pending = new Pending(this.outbox, (text) => this.composer.takeBack(text));
-    this.composer = new Composer(this.shelf, { changed, send: (text, files) => this.#send("messages", text, files) });
-    this.email = new Email({ changed, leave: (address) => this.#send("email", address) });
+    this.composer = new Composer(this.shelf, {
+      changed,
+      send: (text, files) => this.#send({ route: "messages", text }, files),
+    });
+    this.email = new Email({ changed, leave: (address) => this.#send({ route: "email", text: address }) });
     this.feed = new Feed(this.session, {
       item: (item) => this.#arrived(item),
       status: (status) => this.#statusChanged(status),
+      preview: (preview) => this.preview.show(preview),
+      dropped: () => this.preview.remove(),
       erased: () => this.transcript.clear(),
       connection: (up) => {
         this.#connected = up;
@@ -49,17 +58,16 @@ export class Conversation {
   }
 
   #addControls() {
-    byId("typing").ariaLabel = word("typing", { name: word("agent") });
     for (const text of look.suggestions ?? []) {
       byId("suggestions").append(
         button(text, { className: "chip", dir: "auto" }, () => {
-          this.#send("messages", text);
+          this.#send({ route: "messages", text });
           byId("scroller").focus();
         }),
       );
     }
     byId("person").addEventListener("click", () => {
-      this.#send("handoff");
+      this.#send({ route: "handoff", text: "" });
       focusChat();
     });
     byId("scroller").addEventListener("scroll", () => this.#countUnread());
@@ -97,9 +105,16 @@ export class Conversation {
     }
   }
 
-  /** @param {Outgoing["route"]} route @param {string} [text] @param {import("./outbox.js").Attached[]} [files] */
-  #send(route, text, files) {
-    const taken = this.outbox.add(route, text, files);
+  /** @param {import("./types").Item} item @param {import("./types").Choice} choice */
+  #press(item, choice) {
+    const press = { id: choice.id ?? "", seq: item.seq };
+    this.#send({ route: "messages", id: pressId(item, choice), text: choice.label, choice: press });
+    focusChat();
+  }
+
+  /** @param {import("./outbox.js").Fresh} letter @param {import("./outbox.js").Attached[]} [files] */
+  #send(letter, files) {
+    const taken = this.outbox.add(letter, files);
     complain(taken ? "" : word("rate_limited"));
     byId("scroller").scrollTop = 0; // the scroller is reversed, so this is the end
     return taken;
@@ -114,17 +129,29 @@ export class Conversation {
 
   /** @param {import("./types").Item} item */
   #arrived(item) {
-    const isNew = this.transcript.add(item);
-    this.outbox.drop(item.id);
+    if (this.transcript.has(item.seq)) this.transcript.renew(item);
     // History arrives before the first status, and is not read aloud.
-    if (!isNew || !this.#status.tag || item.author.role === "party") return;
-    const said = this.transcript.rowOf(item.seq).lastElementChild?.textContent;
-    announce(item.author.role === "system" ? item.text : `${nameOf(item.author)}: ${said}`);
+    else if (!this.#status.tag) this.transcript.add(item);
+    else this.#addLive(item);
+    this.outbox.drop(item.id);
+  }
+
+  /** @param {import("./types").Item} item */
+  #addLive(item) {
+    const add = () => this.transcript.add(item);
+    if (item.author.role === "agent" && this.preview.showing) {
+      this.preview.giveWay(add);
+      if (this.#isSeen()) this.reading.watched = item.seq;
+    } else {
+      keepingPlace(add);
+    }
+    if (item.author.role !== "party") announce(this.transcript.spoken(item));
   }
 
   /** @param {Status} status */
   #statusChanged(status) {
     if (status.typing && !this.#status.typing) announce(byId("typing").ariaLabel ?? "");
+    if (status.erasures !== this.#status.erasures && this.#status.tag) byId("spoken").replaceChildren();
     this.#status = status;
     this.reading.follow(status, this.state.saved.read);
     this.#draw();
@@ -140,6 +167,7 @@ export class Conversation {
     setText("signed-out", this.#signedOut ? word("unauthorized") : "");
     this.#drawStatus();
     this.pending.draw();
+    this.transcript.drawOffers(letters);
     this.email.draw(this.#status, underWay("email"));
     this.#countUnread();
     this.#reportUnsent();
@@ -152,11 +180,15 @@ export class Conversation {
     const name = operator || word("operator");
     setText("status", this.#connected ? word(`status_${state}`, { name }) : word("reconnecting"));
     document.body.dataset.state = this.#connected ? state : "offline";
-    byId("typing").hidden = !typing || !this.#connected;
+    this.preview.typing = typing && this.#connected;
+  }
+
+  #isSeen() {
+    return this.state.open && !document.hidden;
   }
 
   #countUnread() {
-    if (this.state.open && !document.hidden) this.reading.look();
+    if (this.#isSeen()) this.reading.look();
     this.site.report({ type: "unread", count: this.reading.unread.length });
   }
 

@@ -34,11 +34,11 @@ export class Courier {
 
   /** @param {Outgoing} letter @param {AbortSignal} signal @param {(part: number) => void} progress */
   async deliver(letter, signal, progress) {
-    const { id, route, text, files, missing } = letter;
+    const { id, route, text, choice, files, missing } = letter;
     const { page } = this.session;
     if (files.length) await this.#upload(letter, signal, progress);
     else if (route === "email") await this.session.post(route, { address: text });
-    else await this.session.post(route, missing.length ? { id, text, page, missing } : { id, text, page });
+    else await this.session.post(route, { id, text, page, choice, missing: missing.length ? missing : undefined });
   }
 
   /** @param {Outgoing} letter @param {AbortSignal} signal @param {(part: number) => void} progress */

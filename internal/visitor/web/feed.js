@@ -14,7 +14,9 @@ const RENEW_LINKS = 4 * 3600_000;
  * @typedef {object} FeedEvents
  * @property {(item: import("./types").Item) => void} item
  * @property {(status: import("./types").Status) => void} status follows the items that came with it
- * @property {() => void} erased
+ * @property {(preview: import("./types").Preview) => void} preview
+ * @property {() => void} dropped the stream has ended, and with it any preview
+ * @property {() => void} erased the whole conversation is gone
  * @property {(up: boolean) => void} connection
  */
 
@@ -22,6 +24,7 @@ export class Feed {
   #after = 0;
   #tag = "";
   #conversation = "";
+  #erasures = 0;
   #readAt = Date.now();
   #pollUntil = 0;
   #failures = 0;
@@ -91,7 +94,7 @@ export class Feed {
     let heard = false;
     expect(FIRST_EVENT);
     try {
-      const answer = await this.session.call(`stream?after=${this.#after}`, { signal });
+      const answer = await this.session.call(`stream?after=${this.#after}&previews=true`, { signal });
       const reader = /** @type {ReadableStream} */ (answer.body).pipeThrough(new TextDecoderStream()).getReader();
       for (let rest = ""; ;) {
         const { done, value } = await reader.read();
@@ -101,18 +104,26 @@ export class Feed {
         const events = (rest + value).split("\n\n");
         rest = events.pop() ?? "";
         for (const event of events) {
-          const data = event
-            .split("\n")
-            .find((field) => field.startsWith("data: "))
-            ?.slice(6);
-          if (data && event.startsWith("event: status")) this.#status(JSON.parse(data));
-          else if (data) this.#item(JSON.parse(data));
+          signal.throwIfAborted(); // reading may have started over
+          this.#event(event.split("\n"));
         }
       }
     } catch (error) {
       if (heard || !signal.aborted || stopped.aborted) throw error;
       this.#pollUntil = Date.now() + STREAM_AGAIN;
+    } finally {
+      this.events.dropped();
     }
+  }
+
+  /** @param {string[]} lines */
+  #event(lines) {
+    const field = (/** @type {string} */ name) => lines.find((line) => line.startsWith(name))?.slice(name.length);
+    const [kind, data] = [field("event: "), field("data: ")];
+    if (!data) return;
+    if (!kind) this.#item(JSON.parse(data));
+    else if (kind === "status") this.#status(JSON.parse(data));
+    else if (kind === "preview") this.events.preview(JSON.parse(data));
   }
 
   /** @param {import("./types").Item} item */
@@ -129,8 +140,13 @@ export class Feed {
       this.events.erased();
       throw new Error("the conversation was erased, so reading starts over");
     }
-    [this.#conversation, this.#tag, this.#failures] = [conversation, status.tag, 0];
+    const erasures = status.erasures ?? 0;
+    const isOutdated = this.#conversation && erasures !== this.#erasures;
+    [this.#conversation, this.#erasures, this.#tag, this.#failures] = [conversation, erasures, status.tag, 0];
     this.events.connection(true);
     this.events.status(status);
+    if (!isOutdated) return;
+    this.#after = 0;
+    this.restart();
   }
 }

@@ -5,6 +5,7 @@ import { Refusal } from "./request.js";
 
 /** @typedef {import("./types").Outgoing} Outgoing */
 /** @typedef {import("./types").Upload & { bytes: ArrayBuffer }} Attached */
+/** @typedef {Pick<Outgoing, "route" | "text" | "choice"> & { id?: string }} Fresh */
 
 const MAX_LETTERS = 100;
 /** A limit that lifts within this is waited out without a word. */
@@ -44,12 +45,16 @@ export class Outbox {
     this.letters.sort((a, b) => a.at - b.at);
   }
 
-  /** Reports whether there was room. @param {Outgoing["route"]} route @param {Attached[]} attached */
-  add(route, text = "", attached = []) {
+  /** Reports whether there was room. @param {Fresh} fresh @param {Attached[]} attached */
+  add(fresh, attached = []) {
     this.#adopt();
+    if (this.letters.some(({ id }) => id === fresh.id)) {
+      this.#update(); // another tab has made the same press
+      return true;
+    }
     if (this.letters.length >= MAX_LETTERS) return false;
     const files = attached.map(({ key, name, type, size }) => ({ key, name, type, size }));
-    const letter = this.#append({ route, text, files, state: "sending" });
+    const letter = this.#append({ ...fresh, files, state: "sending" });
     const written = this.shelf.put(letter);
     Promise.all(attached.map(({ key, bytes }) => this.shelf.bytes.put(key, bytes))).then((stored) => {
       letter.kept = written && stored.every(Boolean);
@@ -89,7 +94,7 @@ export class Outbox {
     this.#update();
   }
 
-  /** @param {Pick<Outgoing, "route" | "text" | "files" | "state" | "refusal" | "kept">} fields */
+  /** @param {Fresh & Pick<Outgoing, "files" | "state" | "kept">} fields */
   #append(fields) {
     /** @type {Outgoing} */
     const letter = { id: newId(), at: this.#nextPlace(), missing: [], ...fields };

@@ -20,11 +20,28 @@ export const make = (tag, props, ...children) => {
   return element;
 };
 
-/** @type {(label: string, props: object, act: () => void) => HTMLButtonElement} */
+/** @type {(label: string, props: object, act: (event: MouseEvent) => void) => HTMLButtonElement} */
 export const button = (label, props, act) => {
   const element = make("button", { type: "button", ...props }, label);
   element.addEventListener("click", act);
   return element;
+};
+
+/** Returns a copy of one of the page's drawings. @param {string} name */
+export function icon(name) {
+  const { content } = /** @type {HTMLTemplateElement} */ (byId("icons"));
+  return /** @type {Element} */ (content.querySelector(`.${name}`)).cloneNode(true);
+}
+
+/**
+ * Opens a web address in a new tab, which learns nothing of this one. Any other address leads nowhere.
+ * @type {(url: string, props: object, ...children: (Node | string)[]) => HTMLAnchorElement}
+ */
+export const outsideLink = (url, props, ...children) => {
+  const link = make("a", { target: "_blank", rel: "noopener noreferrer", ...props }, ...children);
+  if (/^https?:\/\//i.test(url)) link.href = url;
+  link.setAttribute("aria-describedby", "new-tab");
+  return link;
 };
 
 /** Leaves a text that is the same alone, since a screen reader would say it again. */

@@ -1,8 +1,11 @@
 // Knows how far the visitor has read, and tells the gateway.
 import { backoff, byId, pause } from "./page.js";
 import { Refusal } from "./request.js";
+import { isAtEnd, offsetOf, showStart } from "./scroll.js";
 
 export class Reading {
+  /** The seq of the last reply that the visitor saw grow, and so has seen the start of. */
+  watched = 0;
   #conversation = "";
   /** The seq up to which the visitor has read, and up to which the gateway knows that. */
   #read = 0;
@@ -25,6 +28,7 @@ export class Reading {
     if (conversation_id !== this.#conversation) {
       this.#conversation = conversation_id;
       this.#known = 0;
+      this.watched = 0;
       this.#read = local?.conversation === conversation_id ? local.seq : 0;
     }
     this.#known = Math.max(this.#known, seen);
@@ -36,12 +40,10 @@ export class Reading {
   look() {
     const { unread } = this;
     if (!unread.length) return;
-    const scroller = byId("scroller");
-    const view = scroller.getBoundingClientRect();
-    const topOf = (/** @type {{ seq: number }} */ { seq }) => this.transcript.rowOf(seq).getBoundingClientRect().top;
-    // The scroller is reversed, so 0 is its end. A visitor who has scrolled back is left there.
-    if (scroller.scrollTop > -2) scroller.scrollTop = Math.min(0, topOf(unread[0]) - view.top);
-    this.#read = unread.findLast((item) => topOf(item) < view.bottom)?.seq ?? this.#read;
+    // A visitor who has scrolled back is left there.
+    if (isAtEnd() && unread[0].seq !== this.watched) showStart(this.transcript.rowOf(unread[0].seq));
+    const { clientHeight } = byId("scroller");
+    this.#read = unread.findLast(({ seq }) => offsetOf(this.transcript.rowOf(seq)) < clientHeight)?.seq ?? this.#read;
     this.#tell();
   }
 

@@ -69,7 +69,8 @@ export class Shelf {
     for (const key of this.#keysOf("localStorage", owners.wasSamePerson)) {
       const [letter] = lettersIn(key);
       localStorage.removeItem(key);
-      if (letter) this.put({ ...letter, refusal: "failed" });
+      // A press belongs to the conversation that made the offer, so only its words go on.
+      if (letter) this.put({ ...letter, choice: undefined, refusal: "failed" });
     }
   }
 
@@ -96,8 +97,8 @@ export class Shelf {
   }
 
   /** Reports whether the letter is kept. @param {Letter} letter */
-  put({ id, at, route, text, files, missing, refusal }) {
-    return write("localStorage", this.prefix + id, { id, at, route, text, files, missing, refusal });
+  put({ id, at, route, text, choice, files, missing, refusal }) {
+    return write("localStorage", this.prefix + id, { id, at, route, text, choice, files, missing, refusal });
   }
 
   /** @param {Letter} letter */

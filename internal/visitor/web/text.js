@@ -18,8 +18,8 @@ export const directed = (text) => splitRuns(text).map((run) => (run.ltr ? leftTo
 /** Without the controls that could disguise a file's ending. @param {string} name */
 const honest = (name) => name.replace(/\p{Bidi_Control}/gu, "");
 
-/** @param {string} name */
-export const fileLabel = (name) => make("bdi", {}, ...directed(honest(name)));
+/** Isolates the name of a file, a choice or a source. @param {string} name */
+export const label = (name) => make("bdi", {}, ...directed(honest(name)));
 
 /** Isolates a name or an address for a sentence that is a plain string. @param {string} name */
 export const isolated = (name) =>

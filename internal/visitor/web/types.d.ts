@@ -24,6 +24,30 @@ export interface Attachment {
   error?: string;
 }
 
+/** A button under a reply. One with a url only leads there; any other has an id. */
+export interface Choice {
+  id?: string;
+  label: string;
+  url?: string;
+}
+
+/** Names one choice of the reply at seq. */
+export interface Press {
+  id: string;
+  seq: number;
+}
+
+export interface Source {
+  title: string;
+  url?: string;
+}
+
+/** The agent's answer so far. An empty text takes it away. */
+export interface Preview {
+  text: string;
+  html?: string;
+}
+
 export interface Item {
   seq: number;
   id?: string;
@@ -32,6 +56,10 @@ export interface Item {
   html?: string;
   at: string;
   attachments?: Attachment[];
+  choices?: Choice[];
+  sources?: Source[];
+  choice?: Press;
+  erased?: boolean;
 }
 
 export interface Status {
@@ -41,6 +69,8 @@ export interface Status {
   typing: boolean;
   closed?: boolean;
   seen?: number;
+  /** When this grows, an item that was read may have been erased. */
+  erasures?: number;
   takes_email?: boolean;
   email?: string;
   tag: string;
@@ -68,6 +98,8 @@ export interface Letter {
   route: "messages" | "handoff" | "email";
   /** A message's text, or an email address. */
   text: string;
+  /** The choice whose label the text is. */
+  choice?: Press;
   files: Upload[];
   /** The names of the files that it must go without. */
   missing: string[];

@@ -23,6 +23,17 @@ export class Retry {
     this.#timer = setTimeout(() => this.now(), delay);
   }
 
+  /** Resolves with the first attempt that succeeds. @template T @param {(failures: number) => Promise<T>} attempt */
+  async until(attempt) {
+    for (let failures = 0; ; failures++) {
+      try {
+        return await attempt(failures);
+      } catch {
+        await new Promise((resolve) => this.after(delayAfter(failures), () => resolve(0)));
+      }
+    }
+  }
+
   now() {
     const attempt = this.#attempt;
     this.cancel();

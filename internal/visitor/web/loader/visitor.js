@@ -27,6 +27,11 @@ export class Visitor {
     return `${generation}/${this.identity ? `user:${subjectOf(this.identity)}` : `guest:${guest}`}`;
   }
 
+  /** Whether there may be replies to count or words to send, even while the chat is closed. */
+  get hasChat() {
+    return Boolean(this.identity || this.saved.pass || this.saved.unsent);
+  }
+
   /** Takes up what other tabs have done. A sign-out there, or another user, ends this tab's identity. */
   refresh() {
     const before = this.saved;
