@@ -88,7 +88,7 @@ func widgetRichReplies(t *testing.T, browser *browsertest.Browser) {
 		t.Errorf("a link button was followed with a %s", got)
 	}
 	s.tab.Front()
-	s.chat.AwaitValue(`((a) => a.target + " " + a.rel)(document.querySelector(".choices a"))`, "_blank noopener noreferrer")
+	s.chat.AwaitValue(`document.querySelector(".choices a[target=_blank]").rel`, "noopener noreferrer")
 
 	// A double click whose receipt is lost.
 	s.tab.Allow("502")
