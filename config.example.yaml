@@ -43,6 +43,7 @@ agents: # each kind's own keys: docs/agents.md
     url: http://127.0.0.1:11434/v1
     model: llama3.2
     tools: false # llama3.2 calls one even for a greeting; leave this out for a model that chooses well
+    images: false # true shows the model the party's pictures
     api_key: ${OPENAI_API_KEY:-}
 
 channels:
@@ -56,6 +57,7 @@ channels:
     # Every kind takes the keys below. Apart from agent and notices, these are the defaults.
     agent: worker # none: every message requests a person
     mode: auto # approve: the agent's replies wait as drafts
+    previews: true # a widget shows the answer while it is written
     while_requested: answer # silent: no turn starts while a person is sought
     suspended: false # true refuses events, and pauses turns and deliveries
     debounce: 0s # quiet time before a turn
