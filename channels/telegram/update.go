@@ -127,7 +127,7 @@ func (a *adapter) placeInDirectTopic(ev *channels.Event, m gjson.Result) {
 	ev.Operator = cmp.Or(ev.Operator, &operator)
 }
 
-// sharedByCustomers names the conversation that all of a channel's customers once shared, which a person may still hold.
+// sharedByCustomers names the conversation that a channel's customers once shared, which a person may still hold.
 func sharedByCustomers(m gjson.Result) []string { return []string{roomOf(m).key()} }
 
 // summons is a mention or a command in a message.

@@ -24,7 +24,7 @@ func isPhoto(file channels.Attachment) bool {
 	return still && len(file.Data) <= maxPhoto
 }
 
-// sendFile sends a picture as a photo, and as a document if Telegram refuses that, as it does one that is long and thin.
+// sendFile sends a picture as a photo, and as a document if Telegram refuses that, as it does a long, thin one.
 func (a *adapter) sendFile(ctx context.Context, m message, file channels.Attachment) (gjson.Result, error) {
 	if isPhoto(file) {
 		answer, err := a.upload(ctx, "sendPhoto", "photo", m, file)

@@ -38,7 +38,9 @@ const maxUpdates = 100
 func (s *Server) getUpdates(r *http.Request, p getUpdatesParams) ([]json.RawMessage, *refusal) {
 	for {
 		s.mu.Lock()
-		s.pending = slices.DeleteFunc(s.pending, func(u update) bool { return u.id < p.Offset || !u.isAmong(p.AllowedUpdates) })
+		s.pending = slices.DeleteFunc(s.pending, func(u update) bool {
+			return u.id < p.Offset || !u.isAmong(p.AllowedUpdates)
+		})
 		bodies := []json.RawMessage{}
 		for _, u := range s.pending[:min(len(s.pending), maxUpdates)] {
 			bodies = append(bodies, u.body)
