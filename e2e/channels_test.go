@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/apptest"
+	"chatgateway/internal/testkit/standin"
 )
 
 // platform is one kind of channel as the shared suite drives it: one party in one thread.
@@ -25,6 +26,13 @@ type platform struct {
 	// echo delivers the last reply back as an event. It is nil where the platform does that by itself, or never.
 	echo  func(g *apptest.Gateway)
 	shown func() []string
+	// messages is shown, with files and buttons.
+	messages func() []standin.Shown
+	// press has the party press a button, and is nil where choices are a list.
+	press func(g *apptest.Gateway, label string)
+	// uploads says that files arrive as such, and bold is how **invoice** does.
+	uploads bool
+	bold    string
 	// These spoil the next send: a rate limit, a refusal, and a connection that breaks after it took effect.
 	limit, refuse, drop func()
 	// afterDrop is the state that such a delivery ends in.
@@ -109,6 +117,10 @@ func TestEveryChannelKindKeepsThePromises(t *testing.T) {
 			s.wantShown("withdrawn", "From the desk")
 		},
 	}
+	onEveryPlatform(t, suite)
+}
+
+func onEveryPlatform(t *testing.T, suite map[string]func(*testing.T, subject)) {
 	for kind, start := range platforms() {
 		for name, test := range suite {
 			t.Run(kind+"/"+name, func(t *testing.T) {

@@ -2,14 +2,16 @@ package e2e
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/standin"
@@ -55,29 +57,49 @@ func textsOf[T any](items []T, text func(T) string) (texts []string) {
 func webhookPlatform(t *testing.T) platform {
 	var faults standin.Faults
 	var mu sync.Mutex
-	var ids, texts []string
+	var ids []string
+	var replies []gjson.Result
 	receiver := httptest.NewServer(faults.Around(func(_ http.ResponseWriter, r *http.Request) {
-		var reply struct{ Text string }
+		body, err := io.ReadAll(r.Body)
 		mu.Lock()
 		defer mu.Unlock()
-		if id := r.Header.Get("Webhook-Id"); json.NewDecoder(r.Body).Decode(&reply) == nil && !slices.Contains(ids, id) {
-			ids, texts = append(ids, id), append(texts, reply.Text)
+		if id := r.Header.Get("Webhook-Id"); err == nil && !slices.Contains(ids, id) {
+			ids, replies = append(ids, id), append(replies, gjson.ParseBytes(body))
 		}
 	}))
 	t.Cleanup(receiver.Close)
+	taken := func() []gjson.Result { mu.Lock(); defer mu.Unlock(); return slices.Clone(replies) }
 	return platform{
 		keys: fmt.Sprintf(`secrets: ["${SECRET}"], reply_url: %q`, receiver.URL),
 		say: func(g *apptest.Gateway, text string) func() {
 			body := `{"conversation": "t", "text": "` + text + `"}`
 			return deliver(g, apptest.Signed(rand.Text(), body), []byte(body))
 		},
-		forge:     func(g *apptest.Gateway) apptest.Answer { return hook(g, apptest.Signed("1", "{}"), []byte("{ }")) },
-		shown:     func() []string { mu.Lock(); defer mu.Unlock(); return slices.Clone(texts) },
+		forge:    func(g *apptest.Gateway) apptest.Answer { return hook(g, apptest.Signed("1", "{}"), []byte("{ }")) },
+		shown:    func() []string { return textsOf(taken(), func(r gjson.Result) string { return r.Get("text").Str }) },
+		messages: func() []standin.Shown { return shownOfFields(taken()) },
+		press: func(g *apptest.Gateway, label string) {
+			offer := taken()[0]
+			id := offer.Get(`choices.#(label=="` + label + `").id`).Raw
+			g.Hook("it", rand.Text(), `{"conversation": "t", "choice": {"id": `+id+`, "seq": `+offer.Get("seq").Raw+`}}`)
+		},
+		bold:      "**invoice**",
 		limit:     func() { faults.Inject(standin.Fault{Status: 429, RetryAfter: "1"}) },
 		refuse:    func() { faults.Inject(standin.Fault{Status: 410}) },
 		drop:      func() { faults.Inject(standin.Fault{Apply: true}) },
 		afterDrop: "sent",
 	}
+}
+
+func shownOfFields(replies []gjson.Result) (all []standin.Shown) {
+	for _, reply := range replies {
+		shown := standin.Shown{Text: reply.Get("[text,attachments,sources]").Raw}
+		for _, choice := range reply.Get("choices").Array() {
+			shown.Buttons = append(shown.Buttons, standin.Button{Label: choice.Get("label").Str, URL: choice.Get("url").Str})
+		}
+		all = append(all, shown)
+	}
+	return all
 }
 
 func githubPlatform(t *testing.T) platform {
@@ -101,6 +123,7 @@ func githubPlatform(t *testing.T) platform {
 		operatorSays: func(g *apptest.Gateway, text string) { send(g, thread.Comment(githubtest.Owner(), text)) },
 		echo:         func(g *apptest.Gateway) { send(g, hub.Posted()[0]) },
 		shown:        func() []string { return textsOf(hub.Posted(), (*githubtest.Comment).Text) },
+		messages:     hub.Shown, bold: "**invoice**",
 		limit: func() {
 			hub.Script(githubtest.Fault{Method: "POST", Status: 429, Header: http.Header{"Retry-After": {"1"}}})
 		},
@@ -128,7 +151,10 @@ func discordPlatform(t *testing.T) platform {
 		forge: func(g *apptest.Gateway) apptest.Answer {
 			return hook(g, discord.Sign([]byte("{}"), time.Now()), []byte(`{"type": 1}`))
 		},
-		shown:     func() []string { return discord.BotTexts(dm) },
+		shown:    func() []string { return discord.BotTexts(dm) },
+		messages: func() []standin.Shown { return discord.Shown(dm) },
+		press:    func(_ *apptest.Gateway, label string) { discord.Press(dm, discordAda(), label) },
+		uploads:  true, bold: "**invoice**",
 		limit:     spoil(discordtest.Fault{Status: 429, Body: `{"retry_after": 0.5, "global": false}`}),
 		refuse:    spoil(discordtest.Fault{Status: 403, Body: `{"code": 50007}`}),
 		drop:      spoil(discordtest.Fault{Apply: true, Drop: true}),
@@ -142,6 +168,7 @@ func slackKeys(s *slacktest.Server) string {
 
 func slackPlatform(t *testing.T) platform {
 	s := slacktest.New(t)
+	s.SetScopes("chat:write files:write files:read channels:history")
 	thread := s.Stamp(slacktest.Message{}).TS
 	send := func(g *apptest.Gateway, m slacktest.Message) func() {
 		body := slacktest.Event(m)
@@ -159,8 +186,13 @@ func slackPlatform(t *testing.T) platform {
 		operatorSays: func(g *apptest.Gateway, text string) { send(g, in("ULEAD", text)) },
 		echo:         func(g *apptest.Gateway) { send(g, s.Posted()[0]) },
 		shown:        func() []string { return textsOf(s.Posted(), func(m slacktest.Message) string { return m.Text }) },
-		limit:        func() { s.Inject(standin.Fault{Status: 429, RetryAfter: "1"}) },
-		refuse:       func() { s.Inject(standin.Fault{Status: 200, Body: `{"ok": false, "error": "is_archived"}`}) },
+		messages:     s.Shown, uploads: true, bold: "**invoice**",
+		press: func(g *apptest.Gateway, label string) {
+			form := s.Press("UADA", label)
+			hook(g, s.Sign(form), form).Expect(http.StatusOK)
+		},
+		limit:  func() { s.Inject(standin.Fault{Status: 429, RetryAfter: "1"}) },
+		refuse: func() { s.Inject(standin.Fault{Status: 200, Body: `{"ok": false, "error": "is_archived"}`}) },
 		drop: func() {
 			s.Inject(standin.Fault{Apply: true, Status: 200, Body: `{"ok": false, "error": "internal_error"}`})
 		},
@@ -183,6 +215,8 @@ func telegramPlatform(t *testing.T) platform {
 		forge:        func(g *apptest.Gateway) apptest.Answer { return hook(g, nil, s.Update(1, 1, `"text": "Hello"`)) },
 		operatorSays: func(g *apptest.Gateway, text string) { from(g, 2, text) },
 		shown:        func() []string { return textsOf(s.Posted(), func(c telegramtest.Call) string { return c.Text }) },
+		messages:     s.Shown, uploads: true, bold: "<b>invoice</b>",
+		press: func(g *apptest.Gateway, label string) { hook(g, telegramtest.Header(), s.Press(1, label)).Expect(200) },
 		limit: func() {
 			s.Inject(standin.Fault{Status: 429, Body: `{"ok": false, "error_code": 429, "parameters": {"retry_after": 1}}`})
 		},
@@ -196,7 +230,6 @@ func telegramPlatform(t *testing.T) platform {
 
 func emailPlatform(t *testing.T) platform {
 	smtp, imap := mailtest.NewSMTP(t, mailtest.Options{}), mailtest.NewIMAP(t, mailtest.Options{})
-	var taken []mailtest.Submission
 	inThread := func(from, text string) []byte {
 		return mailtest.Mail(from, "To: ann@example.org", "Message-ID: <"+rand.Text()+"@example.org>",
 			"References: <root@example.org>", text)
@@ -224,15 +257,13 @@ func emailPlatform(t *testing.T) platform {
 			file(g, mailtest.Sent, inThread("From: lead@example.com", text))
 		},
 		echo: func(g *apptest.Gateway) {
-			file(g, mailtest.Sent, taken[0].Raw)
-			file(g, mailtest.Inbox, taken[0].Raw)
+			file(g, mailtest.Sent, smtp.Taken()[0].Raw)
+			file(g, mailtest.Inbox, smtp.Taken()[0].Raw)
 		},
 		shown: func() []string {
-			for smtp.Waiting() > 0 {
-				taken = append(taken, smtp.Next())
-			}
-			return textsOf(taken, func(m mailtest.Submission) string { return m.Text })
+			return textsOf(smtp.Taken(), func(m mailtest.Submission) string { return m.Text })
 		},
+		messages: smtp.Shown, uploads: true, bold: "your invoice.",
 		limit:     func() { smtp.Script(mailtest.Response{AtRecipient: 451, Text: "slow down"}) },
 		refuse:    func() { smtp.Script(mailtest.Response{AtRecipient: 550}) },
 		drop:      func() { smtp.Script(mailtest.Response{Drop: true}) },
