@@ -66,7 +66,7 @@ func TestAnOperatorSendsFilesAsJSONOrAsAFormAndARepeatCountsOnce(t *testing.T) {
 		}
 		r.Post(conversation+"/messages", message).Expect(200).Has("seq", entry.Text("seq"))
 		r.Post(conversation+"/messages", strings.Replace(message, "7.pdf", "8.pdf", 1)).Expect(409, "event_conflict")
-		r.Get(conversation).Has("preview.text", "7.pdf")
+		r.Get(conversation).Has("preview.file", "7.pdf")
 
 		header, form := uploadForm(r.Client, "f", "Two\r\nlines", "a.txt", []byte("a"))
 		r.Send(http.MethodPost, conversation+"/messages", header, form[:len(form)-8]).Expect(400, "malformed")

@@ -186,7 +186,7 @@ func slackPlatform(t *testing.T) platform {
 		operatorSays: func(g *apptest.Gateway, text string) { send(g, in("ULEAD", text)) },
 		echo:         func(g *apptest.Gateway) { send(g, s.Posted()[0]) },
 		shown:        func() []string { return textsOf(s.Posted(), func(m slacktest.Message) string { return m.Text }) },
-		messages:     s.Shown, uploads: true, bold: "**invoice**",
+		messages:     s.Shown, uploads: true, bold: " *invoice*.",
 		press: func(g *apptest.Gateway, label string) {
 			form := s.Press("UADA", label)
 			hook(g, s.Sign(form), form).Expect(http.StatusOK)
@@ -215,7 +215,13 @@ func telegramPlatform(t *testing.T) platform {
 		forge:        func(g *apptest.Gateway) apptest.Answer { return hook(g, nil, s.Update(1, 1, `"text": "Hello"`)) },
 		operatorSays: func(g *apptest.Gateway, text string) { from(g, 2, text) },
 		shown:        func() []string { return textsOf(s.Posted(), func(c telegramtest.Call) string { return c.Text }) },
-		messages:     s.Shown, uploads: true, bold: "<b>invoice</b>",
+		messages: func() (shown []standin.Shown) {
+			for _, c := range s.Posted() {
+				shown = append(shown, standin.Shown{Text: c.Source, Files: c.Files, Buttons: c.Buttons})
+			}
+			return shown
+		},
+		uploads: true, bold: "<b>invoice</b>",
 		press: func(g *apptest.Gateway, label string) { hook(g, telegramtest.Header(), s.Press(1, label)).Expect(200) },
 		limit: func() {
 			s.Inject(standin.Fault{Status: 429, Body: `{"ok": false, "error_code": 429, "parameters": {"retry_after": 1}}`})

@@ -71,17 +71,12 @@ func TestEveryReleasedDatabaseOpensWhole(t *testing.T) {
 func openReleased(t *testing.T, name, database string) {
 	var was released
 	file := filepath.Join(t.TempDir(), "released.db")
-	unpacked := need.Value(io.ReadAll(need.Value(gzip.NewReader(bytes.NewReader(need.Value(os.ReadFile(name + ".db.gz")))))))
+	packed := need.Value(os.ReadFile(name + ".db.gz"))
+	unpacked := need.Value(io.ReadAll(need.Value(gzip.NewReader(bytes.NewReader(packed)))))
 	need.Value(0, os.WriteFile(file, unpacked, 0o600))
 	need.Value(0, json.Unmarshal(need.Value(os.ReadFile(name+".json")), &was))
-	if report, _, err := archive.Restore(
-		t.Context(),
-		file,
-		database,
-		false,
-		archive.Silent,
-	); err != nil ||
-		!report.Intact() {
+	report, _, err := archive.Restore(t.Context(), file, database, false, archive.Silent)
+	if err != nil || !report.Intact() {
 		t.Fatalf("%+v, %v", report, err)
 	}
 

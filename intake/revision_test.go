@@ -65,6 +65,15 @@ func TestAnAgentSeesTheLatestTextAndNothingOfADeletedMessage(t *testing.T) {
 	})
 }
 
+func TestAnEditDoesNotBringErasedWordsBack(t *testing.T) {
+	withCore(t, nil, func(t *testing.T, c *coretest.Core) {
+		id := expect(c, posted("1", "My card is 4111"), "accepted").ConversationID
+		c.Check(c.Desk.Erase(t.Context(), c.Owner, id, 1))
+		expect(c, edited("1", "My card is 4111!", 20), "ignored")
+		expect(c, deleted("1"), "held")
+	})
+}
+
 func TestATurnOfDeletedMessagesEndsWithoutItsAgent(t *testing.T) {
 	withCore(t, nil, func(t *testing.T, c *coretest.Core) {
 		id := expect(c, posted("1", "Oops"), "accepted").ConversationID

@@ -45,6 +45,8 @@ func (c Revisions) Pointless(ev *channels.Event, seq int64) (why string, err err
 		return "the message has been deleted", nil
 	case ev.Action == channels.Delete:
 		return "", nil
+	case current.Facts.Erased: // an edit, or a catch-up, would bring the words back
+		return "the message has been erased", nil
 	case current.Text == ev.Text:
 		return "the text is unchanged", nil
 	case !ev.At.IsZero() && ev.At.Before(current.Facts.EditedAt):

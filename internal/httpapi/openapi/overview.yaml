@@ -32,6 +32,7 @@ components:
           properties:
             role: {type: string, enum: [party, agent, operator]}
             text: {type: string, maxLength: 160}
+            file: {type: string, description: The first attachment of a message without text}
         drafts: {type: integer, format: int64}
         preview_seq: {type: integer, format: int64, description: The entry that preview is of}
         draft_seqs: {type: array, maxItems: 20, items: {type: integer, format: int64}, description: The entries of the oldest drafts}

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -58,6 +57,8 @@ type Conversation struct {
 type Preview struct {
 	Role channels.Role `json:"role"`
 	Text string        `json:"text"`
+	// File names the first attachment of a message without text.
+	File string `json:"file,omitempty"`
 }
 
 // Summary is the agent's account of a conversation.
@@ -145,7 +146,7 @@ func (r *Reader) previewOf(tx *sqlstore.Tx, id stored.ConversationID) (_ *Previe
 	if sentFromHere {
 		p.Text = r.Markdown.Plain(p.Text)
 	}
-	p.Text = oneLine(cmp.Or(p.Text, gjson.Get(facts, "attachments.0.name").Str))
+	p.Text, p.File = oneLine(p.Text), oneLine(gjson.Get(facts, "attachments.0.name").Str)
 	return &p, seq, nil
 }
 

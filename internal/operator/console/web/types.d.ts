@@ -42,7 +42,7 @@ export interface Conversation {
   preview_seq?: number;
   replies_refused: boolean;
   releasable?: boolean;
-  preview: { role: Role; text: string } | null;
+  preview: { role: Role; text: string; file?: string } | null;
   created_at: string;
   activity_at: string;
 }

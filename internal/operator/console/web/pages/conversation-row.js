@@ -49,8 +49,7 @@ const preview = ({ preview: last }) =>
     "span.row-preview.clip",
     {},
     last && speakers[last.role],
-    h("bdi", {}, last ? prose(last.text) : "No message yet"),
-    last?.text === "" && "No text",
+    h("bdi", {}, last ? prose(last.text || last.file || "No text") : "No message yet"),
   );
 
 /** @param {Match} match */
