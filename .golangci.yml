@@ -139,6 +139,7 @@ linters:
             - chatgateway/internal/sending
             - chatgateway/intake
             - chatgateway/internal/operator/
+            - chatgateway/internal/visitor
             - chatgateway/channels/widget
           deny:
             - {pkg: chatgateway/, desc: only the surface and the wiring stand above these}

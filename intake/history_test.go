@@ -46,7 +46,8 @@ func TestAQuoteThatIsNotOnRecordIsContextOnce(t *testing.T) {
 		}
 
 		// A note was never sent, so a match with it must not show.
-		_, _, err := c.Desk.Write(t.Context(), c.Owner, id, ledger.Message{Written: ledger.Text("This may be fraud"), Note: true})
+		written := ledger.Message{Written: ledger.Text("This may be fraud"), Note: true}
+		_, _, err := c.Desk.Write(t.Context(), c.Owner, id, written)
 		c.Check(err)
 		expect(c, quoting("2", "Well?", "This may be fraud", "Why?", "Your order is cancelled."), "accepted")
 		if m := c.Answer().Messages[0]; m.Text != "Well?" || len(m.Context) != 1 || m.Context[0].Text != "This may be fraud" {

@@ -274,7 +274,8 @@ func TestAConversationBegunByARequestForAPersonCanBeAnswered(t *testing.T) {
 	})
 	ask := message("1", "a", "")
 	ask.Action, ask.Route = channels.Ask, []byte("here")
-	_, _, err := c.Desk.Write(t.Context(), c.Owner, expect(c, ask, "accepted").ConversationID, ledger.Message{Written: ledger.Text("Hi")})
+	written := ledger.Message{Written: ledger.Text("Hi")}
+	_, _, err := c.Desk.Write(t.Context(), c.Owner, expect(c, ask, "accepted").ConversationID, written)
 	c.Check(err)
 	if c.Flush(); route != "here" {
 		t.Errorf("the reply went to %q", route)

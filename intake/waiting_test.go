@@ -152,7 +152,8 @@ func TestAMessageIsHeldUntilItsConversationMovesOn(t *testing.T) {
 
 		c.Say("asked", "Hello?")
 		change(c, ids["closed"], handoff.Close)
-		_, _, err := c.Desk.Write(t.Context(), c.Owner, ids["answered"], ledger.Message{Written: ledger.Text("Yes"), SeenSeq: new(int64(1))})
+		written := ledger.Message{Written: ledger.Text("Yes"), SeenSeq: new(int64(1))}
+		_, _, err := c.Desk.Write(t.Context(), c.Owner, ids["answered"], written)
 		c.Check(err)
 		c.Check(c.Gate.Forget(t.Context(), coretest.Channel, ids["forgotten"]))
 		expectHeld(c, "unseen", "left")

@@ -63,7 +63,7 @@ func (c Offers) Named(press channels.Press) (*Chosen, error) {
 	})
 }
 
-// Numbered returns the choice with this number, from 1, if the last answer on a channel ended in a list. Else it is nil.
+// Numbered returns the choice with this number, from 1, if the last answer on a channel ended in a list, or nil.
 func (c Offers) Numbered(channel string, number int) (*Chosen, error) {
 	latest, err := c.deliveries(`d.seq > 0 AND d.kind IN ('reply', 'copy') AND d.target = $2
 		ORDER BY d.seq DESC LIMIT $3`, ChannelTarget(channel), listLookBack)

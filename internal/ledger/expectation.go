@@ -27,7 +27,8 @@ func (c *Conversation) Expect(seen Expectation) error {
 	}
 	var wrote bool
 	err := c.tx.sql.QueryRow(`SELECT EXISTS (SELECT 1 FROM entries
-		WHERE conversation_id = $1 AND seq > $2 AND kind IN ('message', 'edit') AND role = 'party')`, c.ID, *seen.Seq).Scan(&wrote)
+		WHERE conversation_id = $1 AND seq > $2 AND kind IN ('message', 'edit') AND role = 'party')`, c.ID, *seen.Seq).
+		Scan(&wrote)
 	if err == nil && wrote {
 		return ErrNewMessages
 	}

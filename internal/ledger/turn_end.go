@@ -35,7 +35,8 @@ func (t *Turn) Finish() error {
 	if c.work.Failure != nil || c.work.Stall.Since != 0 {
 		c.tx.sql.Wake(TopicMended)
 	}
-	return firstError(err, func() error { return t.end(Done) }, c.recovery().endStall, c.recovery().mend, c.scheduler().schedule)
+	end := func() error { return t.end(Done) }
+	return firstError(err, end, c.recovery().endStall, c.recovery().mend, c.scheduler().schedule)
 }
 
 func (t *Turn) markAnswered() error {

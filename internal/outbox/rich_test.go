@@ -194,7 +194,8 @@ func TestAPressCountsOnceAndGoesToWhoeverAnswers(t *testing.T) {
 		if first, again := press("1", offered[0].Token), press("2", offered[0].Token); first.Duplicate || !again.Duplicate {
 			t.Errorf("two presses got %+v and %+v", first, again)
 		}
-		if said := r.Answer("Thanks").Messages; len(said) != 1 || said[0].Text != "I have paid" || said[0].Choice.ID != "paid" {
+		said := r.Answer("Thanks").Messages
+		if len(said) != 1 || said[0].Text != "I have paid" || said[0].Choice.ID != "paid" {
 			t.Errorf("the agent got %+v", said)
 		}
 		if r.Flush(); string(r.parts[4].Route) != "there" {

@@ -180,7 +180,7 @@ func conclude(t *ledger.Turn, reply agents.Reply) error {
 	return t.Finish()
 }
 
-// messageIDs names messages that came without an id by their place and content, so that a repeated call is still a repeat.
+// messageIDs names messages that came without an id by their place and content, so that a repeat is known.
 func messageIDs(messages []agents.ReplyMessage) []string {
 	ids := make([]string, len(messages))
 	for i, m := range messages {

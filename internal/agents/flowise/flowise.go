@@ -62,7 +62,8 @@ func (f *flow) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error
 	question := request{Question: turn.Text(turn.Missed()), ChatID: turn.Conversation.ID, Override: override{turn.Facts()}}
 	question.Uploads = f.uploads(ctx, turn)
 	prediction, err := agents.FirstDocument(f.service.Post(ctx, f.url, question))
-	if refusal, refused := errors.AsType[*agents.Refusal](err); refused && question.Uploads != nil && blamesFiles(refusal) {
+	refusal, refused := errors.AsType[*agents.Refusal](err)
+	if refused && question.Uploads != nil && blamesFiles(refusal) {
 		question.Uploads = nil
 		prediction, err = agents.FirstDocument(f.service.Post(ctx, f.url, question))
 	}

@@ -94,7 +94,8 @@ func TestAPictureGoesAsDataAndADocumentAsItsText(t *testing.T) {
 		}
 	})
 	Expect(t, connect(t, server.URL), WithFiles(), Says("Hi"))
-	const want = `[{"type":"file","name":"screen.png","mime":"image/png","data":"data:image/png;base64,iVBORw0KGgpwaWN0dXJl"},` +
+	const want = `[{"type":"file","name":"screen.png","mime":"image/png",` +
+		`"data":"data:image/png;base64,iVBORw0KGgpwaWN0dXJl"},` +
 		`{"type":"file:full","name":"order.txt","mime":"text/plain","data":"Read: files order.txt text/plain Order 7"}]`
 	if got := server.Calls()[1].JSON.Get("uploads").Raw; got != want {
 		t.Errorf("got %s", got)

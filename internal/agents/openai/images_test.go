@@ -74,9 +74,11 @@ func TestATurnGoesOnWithoutImagesThatAreRefused(t *testing.T) {
 func TestTheTextIsPreviewedAsItComesAndARequestHasItsSummary(t *testing.T) {
 	turn, shown := Previewed()
 	request := call("1", "request_person", `{"reason": "a refund", "summary": "Order 7 came broken."}`)
-	server := OpenAI(t, Events(Delta(`{"reasoning": "Hm."}`), Content("One "), Content("moment."), request, Finish("stop")))
+	reasoning := Delta(`{"reasoning": "Hm."}`)
+	server := OpenAI(t, Events(reasoning, Content("One "), Content("moment."), request, Finish("stop")))
 	reply, _ := Expect(t, connect(t, server.URL), turn, Outcome{Texts: []string{"One moment."}, Handoff: true})
-	if !slices.Equal(slices.Compact(*shown), []string{"One ", "One moment."}) || reply.Handoff.Summary != "Order 7 came broken." {
+	if !slices.Equal(slices.Compact(*shown), []string{"One ", "One moment."}) ||
+		reply.Handoff.Summary != "Order 7 came broken." {
 		t.Errorf("it showed %q, and requested %+v", *shown, reply.Handoff)
 	}
 }

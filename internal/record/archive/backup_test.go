@@ -147,7 +147,8 @@ func TestACopyKeepsIDsTokensAndHashes(t *testing.T) {
 		moved.Count(`files WHERE data = 'tracking'`) != 1 {
 		t.Errorf("got %s\nwant %s", picture(moved), before)
 	}
-	_, err = moved.Lease(running).Reply(ctx, agents.Reply{Messages: []agents.ReplyMessage{agents.Says("From the other side")}})
+	reply := agents.Reply{Messages: []agents.ReplyMessage{agents.Says("From the other side")}}
+	_, err = moved.Lease(running).Reply(ctx, reply)
 	moved.Check(err)
 	if id := moved.Say("e", "Hello").ConversationID; id != "conv_5" {
 		t.Errorf("the next conversation is %s", id)

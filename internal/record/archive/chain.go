@@ -56,7 +56,8 @@ func (c *chain) next(e *ledger.StoredEntry) *Fault {
 		matches = e.Salt == nil
 		c.unvouched = append(c.unvouched, ledger.RemainsOf(c.hash, c.head.ID, e))
 	} else if matches && e.Kind == ledger.EntryRecord {
-		c.unvouched = slices.DeleteFunc(c.unvouched, func(r ledger.Remains) bool { return slices.Contains(e.Facts.Remains, r) })
+		vouched := func(r ledger.Remains) bool { return slices.Contains(e.Facts.Remains, r) }
+		c.unvouched = slices.DeleteFunc(c.unvouched, vouched)
 	}
 	follows := e.Follows == ledger.Follows(c.hash)
 	switch {

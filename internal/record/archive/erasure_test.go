@@ -37,7 +37,7 @@ func pastedCard(t *testing.T, database string) *coretest.Core {
 	})
 	edit, quote := cardMessage(), coretest.Message("", "a", "Is that right?")
 	edit.Action, edit.Text, edit.Attachments = channels.Edit, card+", sorry", nil
-	quote.Context = []channels.Excerpt{{Kind: channels.Quote, Text: card}, {Kind: channels.Signature, Text: "Ada Lovelace"}}
+	quote.Context = []channels.Excerpt{{Kind: channels.Quote, Text: card}, {Kind: channels.Signature, Text: "Ada L."}}
 	for _, ev := range []channels.Event{cardMessage(), edit, quote} {
 		_, err := c.Admit(ev)
 		c.Check(err)
@@ -52,7 +52,8 @@ func pastedCard(t *testing.T, database string) *coretest.Core {
 }
 
 func matches(c *coretest.Core, words string) int {
-	found, err := c.Views.Conversations(c.T.Context(), c.Owner, views.ConversationFilter{Text: words}, views.Page{Limit: 5})
+	filter := views.ConversationFilter{Text: words}
+	found, err := c.Views.Conversations(c.T.Context(), c.Owner, filter, views.Page{Limit: 5})
 	c.Check(err)
 	return len(found.Items)
 }
@@ -77,7 +78,8 @@ func TestAnErasedMessageIsNowhereAndTheRecordStillVerifies(t *testing.T) {
 		if found := faults(t, c.DB); found != "" {
 			t.Errorf("verify found %s", found)
 		}
-		if c.Count("receipts WHERE seq <= 2 AND digest IS NOT NULL")+c.Count("entries WHERE seq <= 2 AND salt IS NOT NULL") > 0 {
+		digests := c.Count("receipts WHERE seq <= 2 AND digest IS NOT NULL")
+		if digests+c.Count("entries WHERE seq <= 2 AND salt IS NOT NULL") > 0 {
 			t.Error("a guess at the text can still be confirmed")
 		}
 		c.Check(search.Recheck(t.Context(), c.DB))

@@ -45,7 +45,8 @@ func readForm(r *http.Request) (fieldsAsJSON []byte, files []string) {
 		if part.FileName() == "" {
 			fields[part.FormName()] = string(data)
 		} else {
-			files = append(files, fmt.Sprintf("%s %s %s %s", part.FormName(), part.FileName(), part.Header.Get("Content-Type"), data))
+			kind := part.Header.Get("Content-Type")
+			files = append(files, fmt.Sprintf("%s %s %s %s", part.FormName(), part.FileName(), kind, data))
 		}
 	}
 	fieldsAsJSON, _ = json.Marshal(fields)

@@ -30,7 +30,8 @@ func unpack(archive file) fs.FS {
 		if errors.Is(err, io.EOF) {
 			return files
 		}
-		files[need.Value(header, err).Name] = &fstest.MapFile{Data: need.Value(io.ReadAll(members)), Mode: header.FileInfo().Mode()}
+		name := need.Value(header, err).Name
+		files[name] = &fstest.MapFile{Data: need.Value(io.ReadAll(members)), Mode: header.FileInfo().Mode()}
 	}
 }
 
@@ -99,7 +100,8 @@ func TestAnArchiveHoldsTheBinaryAndTheDocsInOneFolder(t *testing.T) {
 				t.Errorf("%s differs in %s", name, archive.name)
 			}
 		}
-		if again := need.Value(c.target.pack("1.2.3", []byte("code"), companions)); again.checksumLine() != archive.checksumLine() {
+		again := need.Value(c.target.pack("1.2.3", []byte("code"), companions))
+		if again.checksumLine() != archive.checksumLine() {
 			t.Errorf("%s differs when it is packed again", archive.name)
 		}
 	}
