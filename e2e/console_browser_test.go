@@ -75,6 +75,9 @@ func TestConsoleInABrowser(t *testing.T) {
 		{"figures that cannot be read", consoleShowsNoStaleFigures},
 		{"a channel that needs no address", consoleGivesOnlyStepsThatApply},
 		{"held mail and context", consoleShowsHeldMailAndContext},
+		{"files and Markdown", consoleSendsFiles},
+		{"an agent's rich reply", consoleFollowsARichReply},
+		{"edited, erased and cut messages", consoleShowsWhatBecameOfMessages},
 	})
 }
 

@@ -3,8 +3,6 @@ package e2e
 import (
 	"bytes"
 	"fmt"
-	"image"
-	"image/png"
 	"mime/multipart"
 	"net/http"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/browsertest"
 	"chatgateway/internal/testkit/need"
+	"chatgateway/internal/testkit/standin/githubtest"
 	"chatgateway/internal/testkit/standin/telegramtest"
 )
 
@@ -134,7 +133,7 @@ const hostileText = `<img src=x onerror=alert(1)><script>alert(2)</script>"'&amp
 
 // fillWithHostileText puts it wherever text from outside goes.
 // It returns each conversation and page with the places that must show it.
-func (r *consoleRig) fillWithHostileText() [][2]string {
+func (r *consoleRig) fillWithHostileText(hub *githubtest.Server) [][2]string {
 	h := hostileText
 	event := func(channel, id, key, text string) apptest.Answer {
 		return r.Hook(channel, id, fmt.Sprintf(`{"conversation": %q, "text": %q, "title": %[3]q, "url": "javascript:alert(4)",
@@ -150,8 +149,17 @@ func (r *consoleRig) fillWithHostileText() [][2]string {
 	banned := apptest.Conversation(event("review", "banned", h, h).Expect(http.StatusAccepted))
 	r.Post(banned+"/ban", "").Expect(http.StatusOK)
 	drafted := apptest.Conversation(event("review", "drafted", "drafted", h).Expect(http.StatusAccepted))
-	r.nextTurn().do("reply", fmt.Sprintf(`{"messages": [{"text": %q}], "handoff": {"reason": %[1]q}}`, h)).
-		Expect(http.StatusOK)
+	r.nextTurn().do("reply", fmt.Sprintf(`{"messages": [%s], "handoff": {"reason": %q, "summary": %[2]q}}`,
+		richMessage(h, h[:28]), h)).Expect(http.StatusOK)
+	thread := hub.Open(githubtest.Issue, githubtest.Visitor(), "Revised", "")
+	edited, deleted := thread.Comment(githubtest.Visitor(), h), thread.Comment(githubtest.Visitor(), h+"!")
+	revised := r.fromRepo(edited.Created())
+	r.Post(revised+"/takeover", "").Expect(http.StatusOK)
+	r.fromRepo(deleted.Created())
+	r.fromRepo(edited.Edit(githubtest.Visitor(), h+" again"))
+	r.fromRepo(deleted.Delete(githubtest.Visitor()))
+	note := r.Post(revised+"/messages", `{"text": "Oops", "note": true}`).Text("seq")
+	r.Do(http.MethodDelete, revised+"/entries/"+note, "").Expect(http.StatusNoContent)
 	r.Post("/v1/saved-replies", fmt.Sprintf(`{"title": %q, "text": %q}`, h[:80], h)).Expect(http.StatusCreated)
 	r.Post("/v1/inbox", fmt.Sprintf(
 		`{"operator": "lead", "subject": %q, "body": %[1]q, "payload": {"conversation_id": "\ud800", "channel": %[1]q}}`, h)).
@@ -159,8 +167,9 @@ func (r *consoleRig) fillWithHostileText() [][2]string {
 
 	return [][2]string{
 		{path, ".row-name, .row-title, .exchange h2, .party .bubble, .note .bubble, .failed .bubble, .event.bad, .details"},
-		{drafted, ".handoff, .draft .bubble"},
+		{drafted, ".handoff, .briefing, .draft .bubble, .attachment, .choices, .sources"},
 		{r.uploadPicture(), ".attachment:not(.picture)"},
+		{revised, ".party .bubble, .versions"},
 		{"Inbox", ".record-title, .excerpt"}, {"Dead turns", ".excerpt"}, {"Undelivered", ".excerpt"},
 		{"Quarantine", ".excerpt, .meta"},
 		{"Bans", ".record-title"}, {"Saved replies", ".excerpt"}, {"Overview", ""}, {"Channels", ""},
@@ -173,7 +182,7 @@ func (r *consoleRig) uploadPicture() string {
 	form := multipart.NewWriter(&body)
 	_, _ = form.WriteField("id", "1"), form.WriteField("text", "What is Chat Gateway?")
 	picture, _ := form.CreateFormFile("file", "screen.png")
-	_ = png.Encode(picture, image.NewGray(image.Rect(0, 0, 160, 90)))
+	_, _ = picture.Write(screenPicture())
 	page, _ := form.CreateFormFile("file", hostileText[:28])
 	_, _ = page.Write([]byte(hostileText))
 	_ = form.Close()
@@ -200,8 +209,9 @@ func refuseReplies(c *apptest.Call) { c.Respond(http.StatusBadRequest, "") }
 func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 	need.AllChecks(t)
 	atBothWidths(t, func(t *testing.T, place workplace) {
-		r := newConsoleRig(t, place, refuseReplies, "")
-		pages, s := r.fillWithHostileText(), r.seat(apptest.OwnerToken)
+		hub := githubtest.New(t)
+		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub))
+		pages, s := r.fillWithHostileText(hub), r.seat(apptest.OwnerToken)
 		if !s.phone {
 			s.Resize(1440, 900)
 		}
@@ -227,6 +237,29 @@ func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 		s.AwaitText(".record-title :text(<img)", hostileText[:28])
 		s.inspect(t, "channel")
 
+		s.read(pages[1][0])
+		s.press("edit")
+		s.inspect(t, "draft")
+		s.answerDialog("Goes with it", "cancel")
+		s.showDetails()
+		s.press("choose-to-erase")
+		s.inspect(t, "erasing")
+		s.press("erase")
+		s.inspect(t, "erase")
+		s.answerDialog("Erase this message?", "cancel")
+
+		s.read(r.open("growing", "Hello"))
+		// A preview stops before a tag that is not written as code.
+		r.nextTurn().do("preview", fmt.Sprintf(`{"text": %q}`, "See https://example.com/a and `"+hostileText[:28]+"` now")).
+			Expect(http.StatusOK)
+		s.AwaitText(".growing", hostileText[:28])
+		s.Type("#composer", "**Look** "+hostileText)
+		s.press("preview")
+		s.AwaitText(".preview", hostileText[:28])
+		s.Choose("#files", fileOnDisk(t, "screen.png", screenPicture()), fileOnDisk(t, hostileText[:28], nil))
+		s.AwaitText(".composer-notice", "An empty file cannot be sent")
+		s.inspect(t, "writing")
+
 		s.read(pages[2][0])
 		s.AwaitValue(`document.querySelector(".picture img")?.naturalWidth`, "160")
 		s.press("saved")
@@ -238,6 +271,7 @@ func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 		s.inspect(t, "shortcuts")
 		s.answerDialog("Keyboard shortcuts", "cancel")
 		s.press("sign-out")
+		s.answerDialog("screen.png", "accept")
 		s.AwaitVisible("#token")
 		s.inspect(t, "sign-in")
 	})
@@ -260,7 +294,7 @@ func (s *seat) inspect(t *testing.T, name string) {
 		s.Screenshot("console-" + width + "-" + name + "-" + scheme)
 	}
 	const planted = `body script, [onerror], img[src="x"],
-		a:not([href^="#/"], [href^="files/"], [href^="https://example.com/"])`
+		a:not([href^="#/"], [href^="files/"], [href^="https://example.com/"], [href^="https://github.com/acme/"])`
 	s.AwaitValue(browsertest.Find(planted)+`?.outerHTML ?? ""`, "")
 	s.AwaitValue(`[...document.querySelectorAll("main, .page-scroll, .transcript")]
 		.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className).join()`, "")
@@ -269,8 +303,9 @@ func (s *seat) inspect(t *testing.T, name string) {
 func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) {
 	need.AllChecks(t)
 	atBothWidths(t, func(t *testing.T, place workplace) {
-		r := newConsoleRig(t, place, refuseReplies, "")
-		r.fillWithHostileText()
+		hub := githubtest.New(t)
+		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub))
+		r.fillWithHostileText(hub)
 		// An action uses its row up, so each needs rows to spare.
 		for _, key := range []string{"a", "b", "c"} {
 			r.askForPerson("waiting " + key)

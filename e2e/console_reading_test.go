@@ -113,6 +113,9 @@ func consoleKeepsTheReadersPlace(t *testing.T, place workplace) {
 		s.press("later")
 		s.AwaitText(".lines", "n273x")
 	})
+	// An erasure is recorded far beyond what is on the screen.
+	r.Do(http.MethodDelete, path+"/entries/176", "").Expect(http.StatusNoContent)
+	s.awaitAll(`[data-seq="176"] .bubble`, "Erased")
 	s.press("latest")
 	s.Await(inView(".party :text(News)"))
 }

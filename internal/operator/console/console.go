@@ -17,8 +17,9 @@ var sources embed.FS
 const Page = "index.html"
 
 // contentPolicy allows nothing inline, nothing from elsewhere, no framing, and no string to become
-// markup. The one policy that it names hands replies to a parser outside the page.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+// markup. The one policy that it names hands replies to a parser outside the page. Blobs are the
+// thumbnails of files that have not been sent.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types replies"
 

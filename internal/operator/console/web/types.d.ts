@@ -39,6 +39,7 @@ export interface Conversation {
   drafts: number;
   draft_seqs?: number[];
   match?: Match;
+  summary?: { seq: number; text: string };
   preview_seq?: number;
   replies_refused: boolean;
   releasable?: boolean;
@@ -69,6 +70,7 @@ export interface DeliveryOffer {
   actions?: ("approve" | "retry" | "withdraw")[];
   takes_over?: boolean;
   in_doubt?: boolean;
+  parts_sent?: number;
 }
 export interface Attachment {
   id?: string;
@@ -77,6 +79,22 @@ export interface Attachment {
   size?: number;
   url?: string;
   error?: string;
+}
+
+export interface Choice {
+  id?: string;
+  label: string;
+  url?: string;
+}
+export interface Source {
+  title: string;
+  url?: string;
+}
+export interface AnswerSoFar {
+  text: string;
+  html: string;
+  running: boolean;
+  tag: string;
 }
 
 export interface Excerpt {
@@ -99,7 +117,7 @@ export interface Held {
 
 export interface Entry {
   seq: number;
-  kind: "message" | "note" | "handoff" | "notice" | "record";
+  kind: "message" | "note" | "handoff" | "notice" | "record" | "edit" | "deletion";
   text: string;
   at: string;
   author: Author;
@@ -109,6 +127,14 @@ export interface Entry {
   held?: string;
   released?: number[];
   attachments?: Attachment[];
+  choices?: Choice[];
+  sources?: Source[];
+  choice?: { id: string; seq: number };
+  of?: number;
+  erased?: boolean;
+  redacted?: boolean;
+  remains?: { seq: number }[];
+  summary?: boolean;
   decision?: "deliver" | "draft" | "suppress";
   turn_id?: string;
   approves?: number;
@@ -295,6 +321,8 @@ export interface Page {
   /** Reads its data again. */
   refresh(): Promise<unknown>;
   view(): Child;
+  /** Stops what it has running, since another page takes its place. */
+  leave?(): void;
   /** What single keys do on it. */
   keys?(): Record<string, (() => unknown) | undefined>;
   /** What takes the characters that were typed outside any field, if anything does now. */
@@ -310,19 +338,25 @@ export interface Scene {
   sought: { seq: number; hits: string[] };
 }
 
+/** A file that has been attached and not sent. The shell's store has its bytes, until a reload. */
+export interface Enclosure {
+  id: string;
+  name: string;
+  size: number;
+}
+
 /** What is in a conversation's box. */
 export interface Writing {
   text: string;
   note: boolean;
+  files: Enclosure[];
 }
 
 /** A reply or note that the gateway has not acknowledged yet. */
-export interface Unsent {
+export interface Unsent extends Writing {
   id: string;
   conversation: string;
   party: string;
-  text: string;
-  note: boolean;
   /** The handoff's version and the log's length when it was written, and the last entry that its writer had seen. */
   version: number;
   afterSeq: number;

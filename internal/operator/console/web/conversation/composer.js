@@ -1,19 +1,27 @@
 // The box in which an operator writes a reply or a note.
 /** @import { Shell } from "../shell/shell.js" */
-/** @import { Conversation, Unsent } from "../types" */
+/** @import { Conversation, Enclosure, Unsent, Writing } from "../types" */
 import { h, isComposing, valueOf } from "../shared/dom.js";
+import { attachButton, enclosureList } from "./enclosures.js";
 import { focus } from "../shared/focus.js";
 import { icon } from "../shared/icons.js";
+import { MarkdownPreview } from "./markdown-preview.js";
 import { button, iconButton } from "../shared/parts.js";
 import { ReplyPicker } from "./reply-picker.js";
 import { heldByColleague } from "./standing.js";
+import { toast } from "../shared/toasts.js";
+import { isBlank } from "./writings.js";
+
+/** The box lists more files than a message takes, so that the operator chooses which to remove. */
+const mostListed = 20;
 
 export class Composer {
   #picker;
+  #preview;
   /** The text is meant as it stands, even if it starts with a slash. It does not outlive the visit. */
   #literal = false;
 
-  /** @param {Shell} shell @param {string} id the conversation's @param {(text: string, note: boolean) => void} send */
+  /** @param {Shell} shell @param {string} id the conversation's @param {(writing: Writing) => void} send */
   constructor(shell, id, send) {
     this.shell = shell;
     this.id = id;
@@ -26,6 +34,7 @@ export class Composer {
         this.#write({});
       },
     });
+    this.#preview = new MarkdownPreview(shell.draw);
     shell.writings.dropIfEmpty(id);
   }
 
@@ -33,7 +42,7 @@ export class Composer {
     return this.shell.writings.of(this.id);
   }
 
-  /** @param {Partial<import("../types").Writing>} change */
+  /** @param {Partial<Writing>} change */
   #write(change) {
     this.shell.writings.change(this.id, change);
     focus("composer");
@@ -60,14 +69,29 @@ export class Composer {
 
   /** For a key, which never turns what has been written into the other kind. @param {boolean} note */
   begin(note) {
-    this.#write(this.#writing.text.trim() ? {} : { note });
+    this.#write(isBlank(this.#writing) ? { note } : {});
   }
 
   /** @param {string} text */
   append = (text) => {
     const { text: before, note } = this.#writing;
-    this.#write({ text: before + text, note: note && before !== "" });
+    this.#write({ text: before + text, note: note && !isBlank(this.#writing) });
   };
+
+  /** A file takes the place of a missing one of its name. @param {File[]} chosen */
+  attach = (chosen) => {
+    const store = this.shell.files;
+    const names = chosen.map((file) => file.name);
+    const kept = this.#writing.files.filter((file) => !store.lacks(file) || !names.includes(file.name));
+    if (kept.length + chosen.length > mostListed) {
+      toast("Nothing was attached: that is far more than the 5 files that a message takes.", { tone: "bad" });
+      return;
+    }
+    this.#write({ files: [...kept, ...chosen.map((file) => store.hold(file))] });
+  };
+
+  /** @param {Enclosure} file */
+  #detach = (file) => this.#write({ files: this.#writing.files.filter((other) => other.id !== file.id) });
 
   /** @param {Event} event */
   #type = (event) => {
@@ -90,8 +114,9 @@ export class Composer {
 
   /** @param {Conversation | undefined} c */
   #maySend(c) {
-    const { text, note } = this.#writing;
-    return c !== undefined && text.trim() !== "" && (note || !c.replies_refused);
+    const writing = this.#writing;
+    if (!c || isBlank(writing) || this.shell.files.objectionTo(writing.files)) return false;
+    return writing.note || !c.replies_refused;
   }
 
   #submit() {
@@ -99,11 +124,10 @@ export class Composer {
       focus("composer");
       return this.#picker.chooseCurrent();
     }
-    const { text, note } = this.#writing;
     this.#picker.restart();
-    this.send(text.trim(), note);
+    this.send({ ...this.#writing, text: this.#writing.text.trim() });
     this.#literal = false;
-    this.#write({ text: "" });
+    this.#write({ text: "", files: [] });
   }
 
   /** @param {Conversation | undefined} c */
@@ -115,7 +139,8 @@ export class Composer {
 
   /** It is there before the conversation is, so that no key is lost. @param {Conversation | undefined} c */
   view(c) {
-    const { text, note } = this.#writing;
+    const { text, note, files } = this.#writing;
+    const objection = this.shell.files.objectionTo(files);
     /** @param {string} name @param {string} label @param {boolean} asNote */
     const tab = (name, label, asNote) =>
       h(
@@ -139,6 +164,9 @@ export class Composer {
       c?.replies_refused &&
         !note &&
         h("p.composer-notice", {}, "Nothing goes to the banned. Lift the ban under Details to reply."),
+      !note && this.#preview.view(text),
+      objection && h("p.composer-notice", { role: "alert" }, objection),
+      enclosureList(this.shell.files, files, this.#detach),
       h("textarea", {
         id: "composer",
         rows: 2,
@@ -159,9 +187,11 @@ export class Composer {
           tab("reply", "Reply", false),
           tab("note", "Note", true),
         ),
+        attachButton(this.attach),
         iconButton("bookmark", "Saved replies", togglePicker, { name: "saved" }),
+        !note && this.#preview.button(() => this.#write({})), // a note is shown as it was written
         h("span.hint.clip", {}, this.#hint(c)),
-        button([icon(note ? "lock" : "send"), note ? "Add note" : "Send"], () => this.#submit(), {
+        button([icon(note ? "lock" : "send"), h("span", {}, note ? "Add note" : "Send")], () => this.#submit(), {
           name: "send",
           class: "primary",
           disabled: !this.#maySend(c),

@@ -1,11 +1,13 @@
 // The open conversation: who answers it, its transcript, and the place to write.
 /** @import { Shell } from "../shell/shell.js" */
-/** @import { Conversation } from "../types" */
+/** @import { Conversation, Writing } from "../types" */
 import { post } from "../shared/api.js";
+import { briefing } from "./briefing.js";
 import { Composer } from "./composer.js";
 import { editAndSend } from "./delivery-actions.js";
 import { details } from "./details.js";
 import { h } from "../shared/dom.js";
+import { DropZone } from "./enclosures.js";
 import { partyName } from "../shared/format.js";
 import { handoffActions } from "./handoff-actions.js";
 import { handoffBar } from "./handoff-bar.js";
@@ -15,6 +17,7 @@ import { avatar, button, emptyState, iconButton } from "../shared/parts.js";
 import { linkToList } from "../shared/route.js";
 import { preferences } from "../shared/storage.js";
 import { Transcript } from "./transcript.js";
+import { blank, wordsOf } from "./writings.js";
 
 /** On a narrower screen the details cover the transcript, and so start hidden. */
 const hasRoomForDetails = () => matchMedia("(min-width: 1340px)").matches;
@@ -23,13 +26,15 @@ export class ConversationPane {
   #detailsShown = hasRoomForDetails() && preferences.read("details", true);
   /** A takeover can take the row off its list before the conversation is read. @type {Conversation | undefined} */
   #lastRow;
+  #dropZone;
 
   /** @param {Shell} shell @param {string} id @param {() => Conversation | undefined} row it as the list has it */
   constructor(shell, id, row) {
     this.shell = shell;
     this.id = id;
     this.row = row;
-    this.composer = new Composer(shell, id, (text, note) => this.#send(text, note));
+    this.composer = new Composer(shell, id, (writing) => this.#send(writing));
+    this.#dropZone = new DropZone(this.composer.attach, shell.draw);
     this.transcript = new Transcript(shell, id, this.composer.takeBack);
     this.thread = this.transcript.thread;
   }
@@ -52,10 +57,10 @@ export class ConversationPane {
     for (const alert of about ?? []) post(`inbox/${alert.id}/read`).catch(() => {}); // the next refresh tries again
   }
 
-  /** @param {string} text @param {boolean} note */
-  #send(text, note) {
+  /** @param {Writing} writing */
+  #send(writing) {
     const c = /** @type {Conversation} */ (this.#conversation); // the composer sends nothing without it
-    this.shell.outbox.add(c, { text, note, seenSeq: this.transcript.seenSeq });
+    this.shell.outbox.add(c, { ...writing, seenSeq: this.transcript.seenSeq });
     this.transcript.showEnd();
   }
 
@@ -82,6 +87,11 @@ export class ConversationPane {
     this.shell.draw();
   };
 
+  #chooseToErase = () => {
+    this.#detailsShown &&= hasRoomForDetails();
+    this.transcript.chooseToErase(true);
+  };
+
   view() {
     const gone = this.thread.problem?.status === 404;
     return h(
@@ -93,13 +103,10 @@ export class ConversationPane {
 
   #absence() {
     const { outbox, writings } = this.shell;
-    const words = [...outbox.of(this.id), writings.of(this.id)]
-      .map(({ text }) => text)
-      .join("\n")
-      .trim();
+    const words = [...outbox.of(this.id), writings.of(this.id)].map(wordsOf).join("\n").trim();
     const discard = () => {
       for (const message of outbox.of(this.id)) outbox.remove(message);
-      writings.change(this.id, { text: "" });
+      writings.change(this.id, blank);
     };
     return h(
       "div.exchange",
@@ -124,13 +131,17 @@ export class ConversationPane {
     return [
       h(
         "div.exchange",
-        {},
+        this.#dropZone.handlers(),
         this.#header(c),
         c && handoffBar(shell, c, transcript),
+        c && briefing(c, this.thread.value?.entries ?? []),
         transcript.view(hits, this.#detailsShown && !hasRoomForDetails()),
         this.composer.view(c),
+        this.#dropZone.hovered && h("div.drop-target", {}, icon("clip"), "Drop to attach"),
       ),
-      c && this.#detailsShown && details(shell, c, transcript, this.#toggleDetails),
+      c &&
+        this.#detailsShown &&
+        details(shell, c, transcript, { hide: this.#toggleDetails, erase: this.#chooseToErase }),
     ];
   }
 

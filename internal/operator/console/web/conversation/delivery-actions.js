@@ -7,7 +7,9 @@ import { ask, field, Objection } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
 import { count, partyName } from "../shared/format.js";
 import { button, isolated } from "../shared/parts.js";
+import { extras, hasExtras } from "./reply-extras.js";
 import { heldByColleague, standing } from "./standing.js";
+import { blank } from "./writings.js";
 
 /** @param {string} text */
 const quote = (text) => h("blockquote.excerpt", { dir: "auto" }, text);
@@ -27,6 +29,7 @@ class Approval {
   constructor(shell, c, entry, seenSeq) {
     this.shell = shell;
     this.c = c;
+    this.entry = entry;
     this.path = `deliveries/${entry.delivery?.id}/approve`;
     this.seenSeq = seenSeq;
   }
@@ -35,11 +38,11 @@ class Approval {
   async send(text) {
     const { shell, c, seenSeq } = this;
     const confirm = heldByColleague(shell, c);
-    if (this.#asNewReply) return shell.outbox.add(c, { text, note: false, seenSeq, confirm });
+    if (this.#asNewReply) return shell.outbox.add(c, { ...blank, text, seenSeq, confirm });
     /** @type {Delivery} */
     let sent;
     try {
-      sent = await post(this.path, { text, confirm, ...asSeen(c, seenSeq) });
+      sent = await post(this.path, { text: text || undefined, confirm, ...asSeen(c, seenSeq) }); // files need none
     } catch (error) {
       throw await this.#objectionTo(error);
     }
@@ -57,7 +60,8 @@ class Approval {
   async #overtaken(news) {
     await this.#catchUp();
     this.#asNewReply = true;
-    return new Objection([news, h("p", {}, standing(this.shell, this.c))], "Send as a new reply");
+    const loss = hasExtras(this.entry) && "A new reply has only the text, without the files, choices and sources. ";
+    return new Objection([news, h("p", {}, loss, standing(this.shell, this.c))], "Send as a new reply");
   }
 
   /** @param {unknown} error */
@@ -78,10 +82,10 @@ class Approval {
 }
 
 /** @param {Shell} shell @param {Conversation} c @param {DeliveryOffer} delivery @returns {Child[]} */
-function warnings(shell, c, { state, takes_over }) {
+function warnings(shell, c, { state, takes_over, in_doubt }) {
   const changesHands = takes_over && c.handoff.operator !== shell.me;
   return [
-    state === "uncertain" &&
+    (state === "uncertain" || (state === "withdrawn" && in_doubt)) &&
       "It may have arrived already, and would then show twice. Look at the platform first if you can.",
     changesHands && `It goes as your own reply. ${standing(shell, c)}`,
     !takes_over && state !== "pending" && c.closed && "The conversation has been closed since.",
@@ -90,18 +94,27 @@ function warnings(shell, c, { state, takes_over }) {
     .map((warning) => h("p", {}, warning));
 }
 
+/** @param {Entry} entry */
+const carried = (entry) => hasExtras(entry) && h("div.carried", {}, h("p", {}, "Goes with it"), extras(entry));
+
 /** @param {Shell} shell @param {Conversation} c @param {Entry} entry @param {number} seenSeq */
 export const approve = (shell, c, entry, seenSeq) =>
   shell.perform(async () => {
     const approval = new Approval(shell, c, entry, seenSeq);
     const submit = () => approval.send(entry.text);
     const body = warnings(shell, c, /** @type {DeliveryOffer} */ (entry.delivery));
-    if (body.length) return ask({ title: "Send it as your own reply?", accept: "Take over and send", body, submit });
+    const accept = c.handoff.operator === shell.me ? "Send" : "Take over and send";
+    if (body.length) return ask({ title: "Send it as your own reply?", accept, body: [body, carried(entry)], submit });
     try {
       return await submit();
     } catch (error) {
       if (!(error instanceof Objection)) throw error;
-      return ask({ title: "Send it all the same?", accept: error.accept, body: error.reason, submit });
+      return ask({
+        title: "Send it all the same?",
+        accept: error.accept,
+        body: [error.reason, carried(entry)],
+        submit,
+      });
     }
   });
 
@@ -115,11 +128,14 @@ export function editAndSend(shell, c, entry, seenSeq) {
       title: isDraft ? "Review the draft" : "Send as your own reply",
       accept: isDraft ? "Approve and send" : "Send",
       body: [
-        field("Reply", h("textarea", { name: "text", rows: 8, dir: "auto", required: true }, entry.text)),
+        field("Reply", h("textarea", { name: "text", rows: 8, dir: "auto", required: entry.text !== "" }, entry.text)),
+        carried(entry),
+        Boolean(delivery.parts_sent) &&
+          h("p", {}, "Part of it has arrived. If you change the text, all of it goes again; otherwise only the rest."),
         warnings(shell, c, delivery),
       ],
       submit: (fields) => approval.send(String(fields.get("text"))),
-      keep: (fields) => shell.writings.giveBack(c.id, { text: String(fields.get("text")), note: false }),
+      keep: (fields) => shell.writings.giveBack(c.id, { ...blank, text: String(fields.get("text")) }),
     }),
   );
 }

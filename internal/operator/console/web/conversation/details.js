@@ -12,11 +12,15 @@ import { channelLabel } from "../shared/layout.js";
 import { badge, button, facts, iconButton, isolated, outsideLink, when } from "../shared/parts.js";
 import { linkToList } from "../shared/route.js";
 import { toast } from "../shared/toasts.js";
+import { blank } from "./writings.js";
 
 const turnsShown = 5;
 
-/** @param {Shell} shell @param {Conversation} c @param {Transcript} transcript @param {() => void} hide */
-export function details(shell, c, transcript, hide) {
+/**
+ * @param {Shell} shell @param {Conversation} c @param {Transcript} transcript
+ * @param {{hide: () => void, erase: () => void}} pane
+ */
+export function details(shell, c, transcript, { hide, erase }) {
   const turns = transcript.thread.value?.recentTurns ?? [];
   const metadata = Object.entries(c.metadata ?? {}).map(metadataFact);
   const body = [
@@ -24,7 +28,7 @@ export function details(shell, c, transcript, hide) {
     section("Conversation", conversationFacts(shell, c)),
     metadata.length > 0 && section("Metadata", facts(metadata)),
     turns.length > 0 && section("The agent's turns", h("ul.turns", {}, turns.slice(0, turnsShown).map(turnRow))),
-    graveActions(shell, c, transcript),
+    graveActions(shell, c, transcript, erase),
   ];
   return h(
     "aside.details",
@@ -61,14 +65,15 @@ function conversationFacts(shell, c) {
 /** @param {[string, unknown]} field @returns {[string, Child]} */
 const metadataFact = ([name, value]) => [name, isolated(typeof value === "string" ? value : JSON.stringify(value))];
 
-/** @param {Shell} shell @param {Conversation} c @param {Transcript} transcript */
-function graveActions(shell, c, transcript) {
+/** @param {Shell} shell @param {Conversation} c @param {Transcript} transcript @param {() => void} erase */
+function graveActions(shell, c, transcript, erase) {
   const banOrLift = c.banned
     ? button([icon("ban"), "Lift the ban"], () => lift(shell, c), { name: "unban", class: "quiet" })
     : button([icon("ban"), "Ban…"], () => ban(shell, c), { name: "ban", class: "quiet" });
   const forgetAsSeen = () => forget(shell, c, transcript.seenSeq);
   const forgetButton = button([icon("trash"), "Forget…"], forgetAsSeen, { name: "forget", class: "quiet" });
-  return h("section.grave", {}, banOrLift, shell.isOwner && forgetButton);
+  const eraseButton = button([icon("eraser"), "Erase a message…"], erase, { name: "choose-to-erase", class: "quiet" });
+  return h("section.grave", {}, banOrLift, shell.isOwner && [eraseButton, forgetButton]);
 }
 
 /** @param {Turn} turn */
@@ -116,7 +121,7 @@ function forget(shell, c, seenSeq) {
   const body = h("p", {}, ...what, " is deleted. This cannot be undone.");
   async function submit() {
     await call("DELETE", `${conversationPath(c.id)}?expected_seq=${seenSeq}`);
-    shell.writings.change(c.id, { text: "" });
+    shell.writings.change(c.id, blank);
     shell.go(linkToList(shell.route));
   }
   const question = { title: "Forget this conversation?", accept: "Forget for ever", danger: true, body, submit };

@@ -5,10 +5,13 @@
 /** @import { Conversation, Entry, Scene, Turn } from "../types" */
 import { post } from "../shared/api.js";
 import { h } from "../shared/dom.js";
+import { eraseButton } from "./erasing.js";
 import { clock, count, partyName } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { deliveryStatus } from "./message.js";
+import { marked } from "../shared/message-content.js";
 import { button, isolated, when } from "../shared/parts.js";
+import { linkToList } from "../shared/route.js";
 
 /** @param {string | number} key @param {IconName} mark @param {Child} text @param {string} [tone] */
 const line = (key, mark, text, tone) =>
@@ -21,7 +24,7 @@ export function eventLine(scene, entry) {
   return line(
     entry.seq,
     mark,
-    [text, passedOver, " ", when(entry.at, clock)],
+    [text, passedOver, " ", when(entry.at, clock), eraseButton(scene, entry)],
     entry.seq === scene.sought.seq ? "sought" : "",
   );
 }
@@ -45,8 +48,22 @@ function banned(c, entries, text) {
   return isolated(id === c.party.id ? partyName(c) : author?.name || id);
 }
 
+/** Leads to the message that an entry is of. @param {Scene} scene @param {Entry} entry */
+const itsMessage = ({ shell, thread }, { of }) =>
+  h("a", { href: linkToList(shell.route, thread.conversation.id, of) }, "a message");
+
+/** An edit's text, where its message is not there to show it. @param {Scene} scene @param {Entry} edit */
+function newText({ thread, sought }, { seq, of, text }) {
+  const isSought = seq === sought.seq;
+  if (!text || (!isSought && thread.entries.some((entry) => entry.seq === of))) return null;
+  return [": “", h("bdi", {}, marked(text, isSought ? sought.hits : [])), "”"];
+}
+
 /** @param {Scene} scene @param {Entry} entry @returns {[IconName, Child]} */
-function deed({ shell, thread: { conversation, entries } }, { action, author, text, handoff, turn_id }) {
+function deed(scene, entry) {
+  const { shell } = scene;
+  const { conversation, entries } = scene.thread;
+  const { kind, action, author, text, handoff, turn_id } = entry;
   const who = h(
     "strong",
     {},
@@ -56,8 +73,16 @@ function deed({ shell, thread: { conversation, entries } }, { action, author, te
         ? "The gateway"
         : isolated(author.name || author.id),
   );
-  const detail = text && [": ", isolated(text)];
-  switch (action) {
+  const detail = entry.erased || entry.redacted ? " (the reason was erased)" : text && [": ", isolated(text)];
+  switch (action ?? kind) {
+    case "note":
+      return ["agent", [who, " left the summary above"]];
+    case "edit":
+      return ["pencil", [who, " edited ", itsMessage(scene, entry), newText(scene, entry)]];
+    case "deletion": // not every platform says who did it
+      return ["trash", [author.role === "system" ? "Someone" : who, " deleted ", itsMessage(scene, entry)]];
+    case "erase":
+      return ["eraser", [who, " erased ", itsMessage(scene, entry)]];
     case "request":
       return ["hand", [who, " asked for a person", detail]];
     case "takeover":

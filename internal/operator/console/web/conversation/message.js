@@ -1,13 +1,16 @@
 // A message or note, with what became of it.
 /** @import { IconName } from "../shared/icons.js" */
-/** @import { DeliveryState, Entry, Excerpt, Scene } from "../types" */
+/** @import { DeliveryOffer, DeliveryState, Entry, Excerpt, Scene } from "../types" */
 import { approve, editAndSend, retryButton, withdraw } from "./delivery-actions.js";
 import { h } from "../shared/dom.js";
+import { eraseButton } from "./erasing.js";
 import { capitalised, clock } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { attachment, contextExcerpt, plainText } from "../shared/message-content.js";
+import { contextExcerpt, plainText } from "../shared/message-content.js";
 import { button, isolated, status, when } from "../shared/parts.js";
+import { extras } from "./reply-extras.js";
 import { replyMarkup } from "./reply-markup.js";
+import { earlierVersions, historyOf } from "./revisions.js";
 
 /** @type {Record<DeliveryState, [IconName, string, string]>} */
 const deliveryStates = {
@@ -30,6 +33,14 @@ export function deliveryStatus(state, reason) {
   return status(mark, [text, reason && [": ", isolated(reason)]], tone);
 }
 
+/** Says what the party may have of a reply that has stopped. @param {DeliveryOffer} delivery */
+export function arrival({ state, parts_sent, in_doubt }) {
+  if (!["failed", "uncertain", "withdrawn"].includes(state)) return null;
+  const mayHave = state === "withdrawn" && in_doubt;
+  if (!parts_sent) return mayHave && status("warning", "It may have arrived", "warn");
+  return status("warning", mayHave ? "Part of it arrived, and more may have" : "Part of it arrived", "warn");
+}
+
 /** @param {Scene} scene @param {Entry} entry @param {Entry | undefined} previous */
 export function message(scene, entry, previous) {
   const { author, delivery, kind, seq } = entry;
@@ -38,6 +49,7 @@ export function message(scene, entry, previous) {
     previous.author.role === author.role &&
     previous.author.id === author.id &&
     !entry.approves &&
+    !entry.summary &&
     Date.parse(entry.at) - Date.parse(previous.at) < runWithin;
   const isSought = seq === scene.sought.seq;
   const classes = [
@@ -48,6 +60,7 @@ export function message(scene, entry, previous) {
     isSought && "sought",
   ];
   const hits = isSought ? scene.sought.hits : [];
+  const history = historyOf(entry, scene.thread.entries);
   /** @param {boolean} before */
   const context = (before) => entry.context?.filter((e) => leadsIn(e) === before).map((e) => contextExcerpt(e, hits));
   return h(
@@ -55,13 +68,14 @@ export function message(scene, entry, previous) {
     { key: seq, "data-seq": seq, class: classes.filter(Boolean).join(" ") },
     !continues && byline(entry),
     context(true),
-    entry.text && bubble(entry, hits),
+    words(history, hits),
+    earlierVersions(history, hits),
     entry.unreadable &&
       h("p.context", {}, status("warning", ["Cannot be shown here: ", isolated(entry.unreadable)], "warn")),
     context(false),
-    entry.attachments?.map(attachment),
-    h("div.outcome", {}, outcome(scene, entry)),
-    h("div.message-actions", {}, actions(scene, entry)),
+    extras(entry, scene.thread.entries),
+    h("div.outcome", {}, remarks(entry), outcome(scene, entry), delivery && arrival(delivery)),
+    h("div.message-actions", {}, actions(scene, entry), eraseButton(scene, entry)),
   );
 }
 
@@ -69,16 +83,30 @@ export function message(scene, entry, previous) {
 const leadsIn = ({ kind, text }) => kind === "quote" || (kind === "forward" && !text);
 
 /** @param {Entry} entry */
-const byline = ({ author, kind, at }) =>
+const byline = ({ author, kind, at, summary }) =>
   h(
     "div.byline",
     {},
     author.role === "agent" && icon("agent"),
     kind === "note" && icon("lock"),
     h("bdi.clip", {}, author.role === "agent" ? "Agent" : author.name || author.id),
-    kind === "note" && h("span", {}, "Note"),
+    kind === "note" && h("span", {}, summary ? "Summary" : "Note"),
     when(at, clock),
   );
+
+/** @param {import("./revisions.js").History} history @param {string[]} hits */
+function words(history, hits) {
+  const { latest, deleted } = history;
+  if (latest.erased) return h("div.bubble.gone", {}, status("eraser", "Erased"));
+  if (deleted) return h("div.bubble.gone", {}, status("trash", "Deleted on the platform"));
+  return latest.text && bubble(latest, hits);
+}
+
+/** @param {Entry} entry */
+const remarks = ({ choice, redacted, erased }) => [
+  choice && status("done", "Chosen from the reply's choices"),
+  redacted && !erased && status("eraser", "A quote of erased words was removed"),
+];
 
 /** @param {Entry} entry @param {string[]} hits */
 const bubble = (entry, hits) =>

@@ -1,24 +1,40 @@
 // Sends replies and notes in order, each under one id however often it is tried.
 /** @import { Shell } from "../shell/shell.js" */
-/** @import { Conversation, Unsent } from "../types" */
-import { asProblem, conversationPath, get, post } from "../shared/api.js";
-import { partyName } from "../shared/format.js";
+/** @import { Conversation, Entry, List, Unsent, Writing } from "../types" */
+import { asProblem, call, conversationPath, get, post, usualTimeout } from "../shared/api.js";
+import { bytesIn } from "./file-store.js";
+import { partyName, randomId } from "../shared/format.js";
 import { heldByColleague, standing } from "./standing.js";
 import { scratch } from "../shared/storage.js";
 
 const longestPause = 8_000;
+/** In bytes a millisecond. An upload is given the time that it would take at this rate. */
+const slowestUpload = 20;
+
+/**
+ * Whether the entry is that message, as far as the log shows.
+ * @param {Entry} entry @param {Unsent} unsent @param {string} me
+ */
+export const isEntryOf = ({ seq, author, text, attachments = [] }, unsent, me) =>
+  seq > unsent.afterSeq &&
+  author.id === me &&
+  text === unsent.text &&
+  attachments.map((file) => file.size).join() === unsent.files.map((file) => file.size).join();
 
 export class Outbox {
   /** @type {Unsent[]} */
   messages;
-  #sending = false;
+  /** The conversations whose messages are going out. An upload holds up only its own. @type {Set<string>} */
+  #sending = new Set();
   /** Each hears of every change, until it reports that it has heard enough. @type {(() => boolean)[]} */
   #watchers = [];
 
   /** @param {Shell} shell */
   constructor(shell) {
     this.shell = shell;
-    this.messages = scratch.read(`outbox/${shell.me}`, []);
+    /** @type {Unsent[]} */
+    const kept = scratch.read(`outbox/${shell.me}`, []);
+    this.messages = kept.map((message) => ({ ...message, files: message.files ?? [] }));
   }
 
   /** @param {string} conversation */
@@ -32,11 +48,10 @@ export class Outbox {
     return line.slice(0, line.indexOf(message)).some((earlier) => earlier.refusal);
   }
 
-  /** @param {Conversation} c @param {{text: string, note: boolean, seenSeq: number, confirm?: boolean}} writing */
+  /** @param {Conversation} c @param {Writing & {seenSeq: number, confirm?: boolean}} writing */
   add(c, writing) {
-    const id = crypto.getRandomValues(new Uint32Array(4)).join("-"); // plain HTTP has no randomUUID
     this.messages.push({
-      id,
+      id: randomId(),
       conversation: c.id,
       party: partyName(c),
       version: c.handoff.version,
@@ -66,8 +81,7 @@ export class Outbox {
     return new Promise((resolve) => {
       const look = () => {
         const line = this.of(conversation);
-        const ended =
-          !line.length || line.some((message) => message.refusal) || this.messages.some((message) => message.retrying);
+        const ended = !line.length || line.some((message) => message.refusal || message.retrying);
         if (ended) resolve(!line.length);
         return ended;
       };
@@ -84,26 +98,33 @@ export class Outbox {
     if (this.shell.ended.aborted) return;
     scratch.write(`outbox/${this.shell.me}`, this.messages.length ? this.messages : undefined);
     this.#watchers = this.#watchers.filter((look) => !look());
+    this.shell.files.sweep();
     this.shell.draw();
   }
 
-  #next() {
-    if (this.shell.ended.aborted) return undefined;
-    return this.messages.find((message) => !message.refusal && !this.isBehind(message));
+  /** @param {string} conversation */
+  #next(conversation) {
+    const [first] = this.of(conversation);
+    return this.shell.ended.aborted || first?.refusal ? undefined : first;
   }
 
-  async resume() {
+  resume() {
     this.#save();
-    if (this.#sending) return;
-    this.#sending = true;
+    for (const { conversation } of this.messages) this.#drain(conversation);
+  }
+
+  /** @param {string} conversation */
+  async #drain(conversation) {
+    if (this.#sending.has(conversation)) return;
+    this.#sending.add(conversation);
     let failures = 0;
-    for (let message = this.#next(); message; message = this.#next()) {
+    for (let message = this.#next(conversation); message; message = this.#next(conversation)) {
       await this.#attempt(message);
       this.#save();
       failures = message.retrying ? failures + 1 : 0;
       if (failures) await new Promise((resolve) => setTimeout(resolve, Math.min(250 * 2 ** failures, longestPause)));
     }
-    this.#sending = false;
+    this.#sending.delete(conversation);
   }
 
   /** @param {Unsent} message */
@@ -120,16 +141,39 @@ export class Outbox {
 
   /** @param {Unsent} message */
   async #send(message) {
-    const { id, text, note, confirm, version, seenSeq } = message;
-    const body = { id, text, note, confirm, expected_version: version, seen_seq: seenSeq };
+    if (message.files.some(this.shell.files.lacks)) return this.#settleWithoutFiles(message);
     try {
-      await post(`${conversationPath(message.conversation)}/messages`, body);
+      await this.#post(message);
     } catch (error) {
       if (!["version_conflict", "confirmation_required"].includes(asProblem(error).code)) throw error;
       return this.#reconsider(message);
     }
     await this.shell.refresh();
     this.remove(message);
+  }
+
+  /** @param {Unsent} message */
+  #post({ conversation, id, text, files, note, confirm, version, seenSeq }) {
+    const path = `${conversationPath(conversation)}/messages`;
+    const terms = { note, confirm, expected_version: version, seen_seq: seenSeq };
+    if (!files.length) return post(path, { id, text, ...terms });
+    const form = new FormData();
+    form.set("id", id);
+    form.set("text", text);
+    for (const [name, value] of Object.entries(terms)) if (value !== undefined) form.set(name, JSON.stringify(value));
+    for (const file of files) form.append("file", /** @type {Blob} */ (this.shell.files.bytesOf(file)), file.name);
+    return call("POST", path, form, { timeout: usualTimeout + Math.ceil(bytesIn(files) / slowestUpload) });
+  }
+
+  /** After a reload it cannot go again, but it may have arrived before. @param {Unsent} message */
+  async #settleWithoutFiles(message) {
+    /** @type {List<Entry>} */
+    const since = await get(`${conversationPath(message.conversation)}/entries`, {
+      after: message.afterSeq,
+      limit: 500,
+    });
+    if (since.items.some((entry) => isEntryOf(entry, message, this.shell.me))) return this.remove(message);
+    message.refusal = "Its files did not survive the reload. Edit it, and attach them again.";
   }
 
   /**

@@ -28,6 +28,8 @@ export class ThreadReader {
   #after;
   #through = Infinity;
   #lastSeq = 0;
+  /** The log's length at the last read that succeeded. */
+  #readAt = 0;
   /** @type {Map<number, Entry>} */
   #entries = new Map();
   /** By the last message that each was given. @type {Map<number, Turn>} */
@@ -89,12 +91,15 @@ export class ThreadReader {
     }
     const seqs = this.#stretch(conversation.last_seq);
     const elsewhere = (conversation.draft_seqs ?? []).filter((seq) => !seqs.includes(seq));
+    // An erasure among new entries that lie outside the stretch would go unnoticed.
+    const missesNews = conversation.last_seq - this.#readAt > seqs.filter((seq) => seq > this.#readAt).length;
     const [entries, drafts, pastTurns, recent] = await Promise.all([
-      this.#readEntries(seqs.filter((seq) => !isFinal(this.#entries.get(seq)))),
+      this.#readChanged(seqs.filter((seq) => missesNews || !isFinal(this.#entries.get(seq)))),
       Promise.all(elsewhere.map((seq) => this.#readEntries([seq]))),
       this.#readTurns(seqs.filter((seq) => !this.#entries.has(seq))),
       this.#newestTurns({ limit: recentTurns }),
     ]);
+    this.#readAt = conversation.last_seq;
     this.#entries = keptFor(
       seqs,
       this.#entries,
@@ -117,7 +122,17 @@ export class ThreadReader {
 
   /** A new link to the same picture would load it again. @param {Entry} entry */
   #withKnownLinks(entry) {
-    return { ...entry, attachments: (this.#entries.get(entry.seq) ?? entry).attachments };
+    const known = this.#entries.get(entry.seq);
+    return known && !entry.erased ? { ...entry, attachments: known.attachments } : entry;
+  }
+
+  /** Reads entries, and the known ones that a new erasure among them has changed. @param {number[]} seqs */
+  async #readChanged(seqs) {
+    const entries = await this.#readEntries(seqs);
+    const changed = entries
+      .filter((entry) => entry.seq > this.#readAt)
+      .flatMap((entry) => entry.remains?.map(({ seq }) => seq) ?? []);
+    return [...entries, ...(await this.#readEntries([...this.#entries.keys()].filter((seq) => changed.includes(seq))))];
   }
 
   /** Reads from the first of the seqs to the last. @param {number[]} seqs */

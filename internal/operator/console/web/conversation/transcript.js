@@ -3,13 +3,19 @@
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Thread } from "./thread.js" */
 /** @import { Entry, Scene, Unsent } from "../types" */
+import { leadingSummary } from "./briefing.js";
 import { h, Memo } from "../shared/dom.js";
+import { erasingNotice } from "./erasing.js";
+import { focus } from "../shared/focus.js";
 import { day } from "../shared/format.js";
+import { GrowingAnswer } from "./growing-answer.js";
 import { icon } from "../shared/icons.js";
 import { eventLine, liveTurnLine, silentTurnLine, unknownFieldsLine } from "./event-lines.js";
 import { message } from "./message.js";
+import { isEntryOf } from "./outbox.js";
 import { button, placeholder, staleNotice } from "../shared/parts.js";
 import { Resource } from "../shared/resource.js";
+import { isRevision } from "./revisions.js";
 import { linkToList } from "../shared/route.js";
 import { Scroller } from "./scroller.js";
 import { ThreadReader } from "./thread.js";
@@ -18,9 +24,15 @@ import { unsentMessage } from "./unsent.js";
 export class Transcript {
   /** The last entry that the operator has had in view. */
   seenSeq = 0;
+  /** An owner is choosing a message to erase. */
+  erasing = false;
+  #life = new AbortController();
+  #answer;
   #scroller;
   #reader;
   #log = new Memo();
+  /** The agent's next word changes the log, and none of its entries. */
+  #lines = new Memo();
   /** The entry that a search led to. */
   #soughtSeq = 0;
 
@@ -31,7 +43,29 @@ export class Transcript {
     this.takeBack = takeBack;
     this.#scroller = new Scroller(shell.draw);
     this.#reader = new ThreadReader(id, () => this.#scroller.following);
-    this.thread = new Resource(() => this.#reader.read(), shell.draw);
+    this.thread = new Resource(() => this.#reader.read(), this.#takeThread);
+    this.#answer = new GrowingAnswer(id, {
+      changed: shell.draw,
+      readLog: () => this.thread.reload(),
+      ended: AbortSignal.any([this.#life.signal, shell.ended]),
+    });
+  }
+
+  #takeThread = () => {
+    const thread = this.thread.value;
+    this.#answer.follow(Boolean(thread?.reachesEnd && thread.recentTurns[0]?.state === "running"));
+    this.shell.draw();
+  };
+
+  leave() {
+    this.#life.abort();
+  }
+
+  /** @param {boolean} erasing */
+  chooseToErase(erasing) {
+    this.erasing = erasing;
+    this.shell.draw();
+    focus("transcript");
   }
 
   /** Has the next read show an entry, unless it is the one that was last sought. @param {number} seq */
@@ -72,11 +106,12 @@ export class Transcript {
     const unsent = this.shell.outbox.of(thread.conversation.id);
     /** @type {Scene} */
     const scene = { shell: this.shell, thread, transcript: this, sought: { seq: this.#soughtSeq, hits } };
-    const inputs = [thread, JSON.stringify([unsent, scene.sought])];
+    const inputs = [thread, this.erasing, this.#answer.text, JSON.stringify([unsent, scene.sought])];
     return h(
       "div.reading-area",
       {},
       staleNotice(this.thread),
+      this.erasing && erasingNotice(() => this.chooseToErase(false)),
       this.#log.of(inputs, () => this.#describe(scene, unsent)),
       !following &&
         button([icon("down"), this.#hasNews(thread) ? "New messages" : "Latest"], this.showEnd, {
@@ -103,7 +138,7 @@ export class Transcript {
   #hasNews({ conversation, entries, reachesEnd }) {
     if (!this.seenSeq) return conversation.unanswered > 0;
     if (!reachesEnd) return conversation.last_seq > this.seenSeq;
-    return entries.some((entry) => entry.seq > this.seenSeq && entry.kind === "message");
+    return entries.some((entry) => entry.seq > this.seenSeq && (entry.kind === "message" || isRevision(entry)));
   }
 
   /** @param {Scene} scene @param {Unsent[]} unsent */
@@ -125,7 +160,8 @@ export class Transcript {
         "div.lines",
         {},
         entries[0]?.seq > 1 && pager("earlier", "Show earlier messages", this.#showEarlier),
-        lines(scene),
+        this.#lines.of([thread, this.erasing, JSON.stringify(scene.sought)], () => lines(scene)),
+        this.#answer.view(),
         reachesEnd ? liveTurnLine(thread.recentTurns[0]) : pager("later", "Show later messages", this.#showLater),
         draftsElsewhere.length > 0 && h("p.day", { key: "drafts" }, "Still waiting for approval"),
         draftsElsewhere.map((draft) => message(scene, draft, undefined)),
@@ -145,8 +181,7 @@ const pager = (name, label, act) => h("div.more", { key: name }, button(label, a
  * @param {Unsent} unsent
  */
 const isInLog = (shell, entries, unsent) =>
-  !unsent.refusal &&
-  entries.some((entry) => entry.seq > unsent.afterSeq && entry.author.id === shell.me && entry.text === unsent.text);
+  !unsent.refusal && entries.some((entry) => isEntryOf(entry, unsent, shell.me));
 
 /** @param {Scene} scene @returns {Child} */
 function lines(scene) {
@@ -158,11 +193,21 @@ function lines(scene) {
   const days = shown.map((entry) => day(entry.at));
   return shown.map((entry, index) => {
     const turn = turnEndingAt.get(entry.seq);
-    const isMessage = entry.kind === "message" || entry.kind === "note";
     return [
       days[index] !== days[index - 1] && h("p.day", { key: entry.seq }, days[index]),
-      isMessage ? message(scene, entry, shown[index - 1]) : eventLine(scene, entry),
+      entryLine(scene, entry, shown[index - 1]),
       turn && [unknownFieldsLine(turn), silentTurnLine(scene, turn)],
     ];
   });
+}
+
+/** @param {Scene} scene @param {Entry} entry @param {Entry | undefined} previous */
+function entryLine(scene, entry, previous) {
+  const isSought = entry.seq === scene.sought.seq;
+  // The message just above shows it already.
+  const isEvident = previous && isRevision(entry) && entry.of === previous.seq;
+  if (isEvident && !isSought) return null;
+  const standsAbove = entry.seq === leadingSummary(scene.thread.conversation)?.seq;
+  if (standsAbove && !isSought && !scene.transcript.erasing) return eventLine(scene, entry);
+  return entry.kind === "message" || entry.kind === "note" ? message(scene, entry, previous) : eventLine(scene, entry);
 }

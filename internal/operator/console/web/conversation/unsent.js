@@ -2,6 +2,7 @@
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Unsent } from "../types" */
 import { h } from "../shared/dom.js";
+import { enclosureList } from "./enclosures.js";
 import { icon } from "../shared/icons.js";
 import { plainText } from "../shared/message-content.js";
 import { button, isolated, status } from "../shared/parts.js";
@@ -19,7 +20,8 @@ export function unsentMessage(shell, unsent, takeBack) {
   return h(
     "article.message.operator.unsent",
     { key: unsent.id, class: unsent.note && "note" },
-    h("div.bubble.plain", {}, plainText(unsent.text)),
+    unsent.text && h("div.bubble.plain", {}, plainText(unsent.text)),
+    enclosureList(shell.files, unsent.files),
     h("div.outcome", { role: "status" }, progress(shell, unsent)),
     h(
       "div.message-actions",
@@ -27,7 +29,8 @@ export function unsentMessage(shell, unsent, takeBack) {
       unsent.retrying && button("Stop trying", stopTrying, { name: "give-up", class: "small" }),
       unsent.refusal && [
         button("Edit", () => takeBack(unsent), { name: "rewrite", class: "small" }),
-        button(again, () => outbox.retry(unsent), { name: "resend", key: again, class: "small primary" }),
+        !unsent.files.some(shell.files.lacks) &&
+          button(again, () => outbox.retry(unsent), { name: "resend", key: again, class: "small primary" }),
       ],
     ),
   );

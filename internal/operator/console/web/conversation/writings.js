@@ -1,9 +1,16 @@
 // What an operator has typed and not sent, by conversation. It outlives the tab, and ends at sign-out.
 /** @import { Writing } from "../types" */
+import { fileName } from "../shared/message-content.js";
 import { preferences } from "../shared/storage.js";
 
 /** @type {Writing} */
-const blank = { text: "", note: false };
+export const blank = { text: "", note: false, files: [] };
+
+/** @param {Writing} writing */
+export const isBlank = ({ text, files }) => !text.trim() && !files.length;
+
+/** Its text, and the names of its files. @param {Writing} writing */
+export const wordsOf = ({ text, files }) => [text, ...files.map(fileName)].join("\n").trim();
 
 export class Writings {
   /** @type {Map<string, Writing>} */
@@ -21,6 +28,7 @@ export class Writings {
       "storage",
       () => {
         this.#load();
+        shell.files.sweep();
         shell.draw();
       },
       { signal: shell.ended },
@@ -31,7 +39,7 @@ export class Writings {
   #load() {
     const stored = preferences.namesUnder(this.#shelf);
     for (const id of [...stored, ...this.ids()]) {
-      if (!this.#unkept.has(id)) this.#all.set(id, preferences.read(this.#shelf + id, blank));
+      if (!this.#unkept.has(id)) this.#all.set(id, { ...blank, ...preferences.read(this.#shelf + id, blank) });
     }
   }
 
@@ -42,7 +50,7 @@ export class Writings {
 
   /** The conversations that have any. */
   ids() {
-    return [...this.#all.keys()].filter((id) => this.of(id).text.trim());
+    return [...this.#all.keys()].filter((id) => !isBlank(this.of(id)));
   }
 
   /** @param {string} id */
@@ -54,22 +62,25 @@ export class Writings {
   change(id, change) {
     const writing = { ...this.of(id), ...change };
     this.#all.set(id, writing);
-    if (preferences.write(this.#shelf + id, writing.text ? writing : undefined)) this.#unkept.delete(id);
+    const kept = writing.text || writing.files.length ? writing : undefined;
+    if (preferences.write(this.#shelf + id, kept)) this.#unkept.delete(id);
     else this.#unkept.add(id);
+    this.shell.files.sweep();
     this.shell.draw();
   }
 
   /** Puts words back in a conversation's box, before any that are there. @param {string} id @param {Writing} words */
-  giveBack(id, { text, note }) {
+  giveBack(id, { text, note, files }) {
     const now = this.of(id);
     // What was meant as a note must never slip into a reply.
-    const isNote = note || (now.note && now.text.trim() !== "");
-    this.change(id, { text: [text, now.text.trim()].filter(Boolean).join("\n"), note: isNote });
+    const isNote = note || (now.note && !isBlank(now));
+    const both = [text, now.text.trim()].filter(Boolean).join("\n");
+    this.change(id, { text: both, note: isNote, files: [...files, ...now.files] });
   }
 
   /** Has an empty box start as a reply, whatever was last written in it. @param {string} id */
   dropIfEmpty(id) {
-    if (!this.of(id).text) this.#all.delete(id);
+    if (isBlank(this.of(id))) this.#all.delete(id);
   }
 
   clear() {

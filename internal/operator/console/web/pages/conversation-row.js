@@ -1,6 +1,7 @@
 // One conversation in a queue.
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Conversation, Match } from "../types" */
+import { isBlank } from "../conversation/writings.js";
 import { h } from "../shared/dom.js";
 import { age, count, partyName } from "../shared/format.js";
 import { channelLabel } from "../shared/layout.js";
@@ -68,8 +69,11 @@ const snippet = (match) =>
 /** @param {Shell} shell @param {string} id */
 function unsentMark({ outbox, writings }, id) {
   if (outbox.of(id).some((message) => message.refusal || message.retrying)) return badge("bad", "Not sent");
-  return writings.of(id).text.trim() && badge("neutral", "Unsent text");
+  return !isBlank(writings.of(id)) && badge("neutral", unsentLabel(writings.of(id)));
 }
+
+/** @param {import("../types").Writing} writing */
+export const unsentLabel = ({ text }) => (text.trim() ? "Unsent text" : "Unsent file");
 
 /** @param {Shell} shell @param {Conversation} c */
 function standing(shell, { banned, closed, handoff, releasable, waiting }) {

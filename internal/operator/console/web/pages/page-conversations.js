@@ -3,7 +3,7 @@
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Conversation } from "../types" */
 import { ConversationPane } from "../conversation/conversation.js";
-import { conversationRow } from "./conversation-row.js";
+import { conversationRow, unsentLabel } from "./conversation-row.js";
 import { h, isComposing, Memo, valueOf } from "../shared/dom.js";
 import { focus } from "../shared/focus.js";
 import { icon } from "../shared/icons.js";
@@ -56,10 +56,16 @@ export class ConversationsPage {
     }
     this.#place = Math.max(0, this.#index());
     const isNew = id !== this.#pane?.id;
-    if (isNew)
+    if (isNew) {
+      this.leave();
       this.#pane = id ? new ConversationPane(this.shell, id, () => this.listing.items[this.#index()]) : undefined;
+    }
     const moved = this.#pane?.transcript.seek(Number(query.at) || 0);
     if (isNew || moved) this.#pane?.refresh();
+  }
+
+  leave() {
+    this.#pane?.transcript.leave();
   }
 
   refresh() {
@@ -128,7 +134,10 @@ export class ConversationsPage {
   /** Typing a reply changes nothing here, however long the list. @param {Child} empty */
   #list(empty) {
     const { shell, listing } = this;
-    const unsent = JSON.stringify([shell.writings.ids(), shell.outbox.messages]);
+    const unsent = JSON.stringify([
+      shell.writings.ids().map((id) => [id, unsentLabel(shell.writings.of(id))]),
+      shell.outbox.messages,
+    ]);
     return this.#rows.of([listing.value, listing.problem, shell.route, shell.summary.value, unsent], () =>
       h(
         "div.queue-scroll",

@@ -7,7 +7,7 @@ import { ask } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { channelFilter, channelLabel, conversationLink, excerpt, pageFrame, record } from "../shared/layout.js";
-import { deliveryStatus } from "../conversation/message.js";
+import { arrival, deliveryStatus } from "../conversation/message.js";
 import { button, emptyState, isolated, placeholder, rows, when } from "../shared/parts.js";
 import { Listing } from "../shared/resource.js";
 
@@ -93,6 +93,7 @@ export class DeliveriesPage {
       meta: [
         channelLabel(shell, delivery.channel),
         purpose(delivery),
+        arrival(delivery),
         count(delivery.attempts, "attempt"),
         when(delivery.created_at),
       ],

@@ -1,7 +1,7 @@
 // Calls to the gateway, under the session's cookie.
 /** @import { Query } from "../types" */
 
-const timeout = 20_000;
+export const usualTimeout = 20_000;
 
 /** The gateway words these for programs. */
 const forOperators = new Map(
@@ -50,17 +50,19 @@ export function queryString(query) {
  * @template T
  * @param {string} method
  * @param {string} path under /v1, which is reached relatively so that a proxy may add a prefix
- * @param {object} [body]
+ * @param {object} [body] a form, or what is sent as JSON
+ * @param {{signal?: AbortSignal, timeout?: number}} [limits]
  * @returns {Promise<T>}
  */
-export async function call(method, path, body) {
+export async function call(method, path, body, { signal, timeout = usualTimeout } = {}) {
+  const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const late = AbortSignal.timeout(timeout);
   let response, answer;
   try {
     response = await fetch(`v1/${path}`, {
       method,
-      body: body && JSON.stringify(body),
-      headers: body && { "Content-Type": "application/json" },
-      signal: AbortSignal.timeout(timeout),
+      ...(body instanceof FormData ? { body } : body && json),
+      signal: signal ? AbortSignal.any([signal, late]) : late,
     });
     answer = response.headers.get("Content-Type")?.includes("json") ? await response.json() : undefined;
   } catch {

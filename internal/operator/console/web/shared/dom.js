@@ -31,10 +31,10 @@ export const h = (selector, props = {}, ...children) => ({ selector, props, chil
 export class Memo {
   /** @type {unknown[]} */
   #inputs = [];
-  /** @type {Description | undefined} */
+  /** @type {Child} */
   #description;
 
-  /** @param {unknown[]} inputs @param {() => Description} describe */
+  /** @param {unknown[]} inputs @param {() => Child} describe */
   of(inputs, describe) {
     if (!this.#description || inputs.some((input, index) => input !== this.#inputs[index])) {
       this.#inputs = inputs;

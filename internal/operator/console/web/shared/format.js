@@ -52,6 +52,9 @@ export function size(bytes) {
   return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
+/** Plain HTTP has no randomUUID. */
+export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** @param {Conversation} conversation */
 export const partyName = ({ party, key }) => party.name || party.id || key;
 

@@ -64,10 +64,16 @@ export function contextExcerpt({ kind, author, title, url, text = "" }, hits) {
   );
 }
 
+/** @param {string} [type] */
+export const isPicture = (type = "") => pictures.includes(type);
+
+/** Leaves out the characters that could disguise its ending. @param {{name: string}} file */
+export const fileName = ({ name }) => name.replace(/\p{Bidi_Control}/gu, "");
+
 /** @param {Attachment} file */
 export function attachment(file) {
   const address = file.id ? ownAddress(file) : webAddress(file.url);
-  const name = file.name.replace(/\p{Bidi_Control}/gu, ""); // these could disguise its ending
+  const name = fileName(file);
   const label = [
     icon(file.error ? "warning" : "file"),
     h("bdi.clip", {}, prose(name)),
@@ -75,7 +81,7 @@ export function attachment(file) {
   ];
   if (!address || file.error) return h("div.attachment", {}, h("span", {}, label));
   // Only the gateway's own files are shown: fetching a picture from elsewhere would tell its sender who looked.
-  const shown = file.id && pictures.includes(file.content_type ?? "");
+  const shown = file.id && isPicture(file.content_type);
   return h(
     "div.attachment",
     { class: shown && "picture" },

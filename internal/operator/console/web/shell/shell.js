@@ -7,6 +7,7 @@ import { icon } from "../shared/icons.js";
 import { Keyboard } from "./keyboard.js";
 import { followChanges } from "./live.js";
 import { Notifier } from "./notifier.js";
+import { FileStore } from "../conversation/file-store.js";
 import { Outbox } from "../conversation/outbox.js";
 import { BansPage } from "../pages/page-bans.js";
 import { ChannelsPage } from "../pages/page-channels.js";
@@ -25,7 +26,7 @@ import { preferences } from "../shared/storage.js";
 import { readSummary, waitingCount } from "./summary.js";
 import { clearToasts, toast } from "../shared/toasts.js";
 import { unsentNotices } from "../conversation/unsent.js";
-import { Writings } from "../conversation/writings.js";
+import { wordsOf, Writings } from "../conversation/writings.js";
 
 /** @type {Map<string, new (shell: Shell) => Page>} */
 const pages = new Map(
@@ -61,6 +62,8 @@ export class Shell {
       () => readSummary(this.me, this.#listedChannel()),
       () => this.#takeSummary(),
     );
+    /** @type {FileStore} */
+    this.files = new FileStore(() => this.#unsent().flatMap((writing) => writing.files), this.draw);
     /** @type {Outbox} */
     this.outbox = new Outbox(this);
     /** @type {Writings} */
@@ -75,7 +78,7 @@ export class Shell {
     addEventListener(
       "beforeunload",
       (event) => {
-        if (this.outbox.messages.length || this.writings.atRisk) event.preventDefault();
+        if (this.outbox.messages.length || this.writings.atRisk || this.files.atRisk) event.preventDefault();
       },
       { signal: this.ended },
     );
@@ -123,7 +126,10 @@ export class Shell {
     this.route = currentRoute();
     if (channel !== this.#listedChannel()) this.summary.reload();
     this.menuOpen = false;
-    if (this.page.constructor !== this.#pageType()) this.page = new (this.#pageType())(this);
+    if (this.page.constructor !== this.#pageType()) {
+      this.page.leave?.();
+      this.page = new (this.#pageType())(this);
+    }
     this.page.navigate();
     this.draw();
   }
@@ -172,16 +178,21 @@ export class Shell {
     if (!this.ended.aborted) await this.refresh();
   }
 
+  /** What the operator has written and the gateway does not have. */
+  #unsent() {
+    return [...this.outbox.messages, ...this.writings.ids().map((id) => this.writings.of(id))];
+  }
+
   signOut() {
     return this.perform(async () => {
-      const unsent = [...this.outbox.messages, ...this.writings.ids().map((id) => this.writings.of(id))];
+      const unsent = this.#unsent();
       const agreed =
         !unsent.length ||
         (await ask({
           title: "Sign out and discard what you have not sent?",
           accept: "Discard and sign out",
           danger: true,
-          body: unsent.map(({ text }) => h("blockquote.excerpt", { dir: "auto" }, text)),
+          body: unsent.map((writing) => h("blockquote.excerpt", { dir: "auto" }, wordsOf(writing))),
         }));
       if (!agreed) return;
       await call("DELETE", "session");
