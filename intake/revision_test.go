@@ -8,6 +8,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/testkit/coretest"
+	"chatgateway/internal/testkit/need"
 )
 
 func posted(id, text string) channels.Event {
@@ -53,6 +54,9 @@ func TestAnAgentSeesTheLatestTextAndNothingOfADeletedMessage(t *testing.T) {
 		expect(c, edited("2", "Back", 30), "ignored")
 		expect(c, deleted("unknown"), "ignored")
 		expect(c, edited("unknown", "Hm", 1), "ignored")
+		if listed := need.Value(c.Views.Conversation(c.T.Context(), c.Owner, "conv_1")); listed.Preview.Text != "" {
+			c.T.Errorf("the list shows %q", listed.Preview.Text)
+		}
 		expectTexts(c, c.Answer("Sent").Messages, "Order 8")
 
 		expect(c, calling(edited("1", "Order 9", 40)), "held")

@@ -1,6 +1,7 @@
 package agents_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,41 @@ func TestAPreviewShowsOrdinaryWordsAtOnce(t *testing.T) {
 	} {
 		if got := new(agents.Previewer).Showable(text); got != text {
 			t.Errorf("%q shows as %q", text, got)
+		}
+	}
+}
+
+func TestFollowingAGrowingTextShowsNothingThatJudgingItWholeHides(t *testing.T) {
+	pieces := []string{
+		"It ships. ", "On Monday.\n", "\n", "<think>Hm. so Hm.", "<think>so. Hm. </think>", "</think>", "`a. b` ", "```\nx. y\n```\n", "[[handoff: a. b]] ",
+		"[a. b](c) ", `{"name": "request_person"}`, "I will call request_person. ", "<|im_end|>", "- one\n", "so ",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 150 {
+		var text string
+		for range 7 {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		var whole, growing agents.Previewer
+		follow := growing.Following()
+		for end := 0; end <= len(text); end += 1 + random.IntN(9) {
+			got, want := follow(text[:end]), whole.Showable(text[:end])
+			for _, hidden := range []string{"Hm", "<", "{", "request", "hand"} {
+				if strings.Count(got, hidden) > strings.Count(want, hidden) {
+					t.Fatalf("of %q it shows %q, and the whole only %q", text[:end], got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestFollowingAPlainTextKeepsUpWithIt(t *testing.T) {
+	const text = "<think>Hm. So.</think>It ships. See `a. b`:\n\n```go\nx. y\nz\n```\n- [a. b](c)\n- Done. Really."
+	follow := new(agents.Previewer).Following()
+	for end := range len(text) + 1 {
+		got, want := follow(text[:end]), new(agents.Previewer).Showable(text[:end])
+		if got != want {
+			t.Fatalf("of %q it shows %q, want %q", text[:end], got, want)
 		}
 	}
 }

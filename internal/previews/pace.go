@@ -12,7 +12,10 @@ import (
 const (
 	// An answer is posted every leastGap, or less often so that all together are posted every sharedGap.
 	leastGap  = 50 * time.Millisecond
-	sharedGap = 3 * time.Millisecond
+	sharedGap = 4 * time.Millisecond
+	// Texts that are slow to judge are posted less often still, so that all together take a tenth of a core.
+	restPerWork = 10
+	longestGap  = 5 * time.Second
 	// firstWords is how much sooner an answer is looked at again while it has shown nothing.
 	firstWords = 4
 	postTime   = 2 * time.Second
@@ -32,20 +35,23 @@ type attempt struct {
 // writer is one attempt that has offered words. Its goroutine ends with it, or after a preview's life.
 type writer struct {
 	offered chan struct{}
-	// These are guarded by the pacer's lock. A nil text ends the writer.
+	// showable is the first offer's.
+	showable func(string) string
+	// These are guarded by the pacer's lock.
 	stamp Stamp
-	text  func() string
+	text  string
+	ended bool
 }
 
 // Offer has an answer shown: at once, and from then on at a pace. It never waits.
-// text is asked only when a post is due, and on another goroutine.
-func (b *Board) Offer(stamp Stamp, text func() string) {
+// The attempt's first showable judges its texts, only when a post is due, and on another goroutine.
+func (b *Board) Offer(stamp Stamp, text string, showable func(string) string) {
 	p, key := &b.pacer, attempt{stamp.Turn, stamp.Epoch}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	w := p.writers[key]
 	if w == nil && len(p.writers) < maxKept {
-		w = &writer{offered: make(chan struct{}, 1)}
+		w = &writer{offered: make(chan struct{}, 1), showable: showable}
 		if p.writers == nil {
 			p.writers = map[attempt]*writer{}
 		}
@@ -65,7 +71,7 @@ func (b *Board) End(turn stored.TurnID, epoch int64) {
 	defer p.mu.Unlock()
 	if w := p.writers[key]; w != nil {
 		delete(p.writers, key)
-		w.text = nil
+		w.ended = true
 		w.signal()
 	}
 }
@@ -86,18 +92,20 @@ func (b *Board) follow(key attempt, w *writer) {
 			b.End(key.turn, key.epoch)
 		}
 		b.pacer.mu.Lock()
-		next, text, writers := preview{Stamp: w.stamp}, w.text, len(b.pacer.writers)
+		next, text, ended, writers := preview{Stamp: w.stamp}, w.text, w.ended, len(b.pacer.writers)
 		b.pacer.mu.Unlock()
-		if text != nil {
-			next.text = bounded(text())
+		began := time.Now()
+		if !ended {
+			next.text = bounded(w.showable(text))
 		}
+		judged := time.Since(began)
 		if next != shown && next.text+shown.text != "" && b.postInTime(next) {
 			shown = next
 		}
-		if text == nil {
+		if ended {
 			return
 		}
-		time.Sleep(gap(writers, shown.text != ""))
+		time.Sleep(gap(writers, judged, shown.text != ""))
 	}
 }
 
@@ -108,12 +116,12 @@ func (b *Board) postInTime(p preview) bool {
 	return b.post(ctx, p) == nil
 }
 
-func gap(writers int, showing bool) time.Duration {
+func gap(writers int, judged time.Duration, showing bool) time.Duration {
 	gap := max(leastGap, time.Duration(writers)*sharedGap)
 	if !showing {
-		return gap / firstWords
+		gap /= firstWords
 	}
-	return gap
+	return max(gap, min(time.Duration(writers)*judged*restPerWork, longestGap))
 }
 
 func bounded(text string) string {

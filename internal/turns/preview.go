@@ -23,7 +23,7 @@ func (l Lease) Preview(ctx context.Context, text string) error {
 		switch l.standing(t, stored.TimeOf(tx.Now())) {
 		case leased:
 			// What an agent posts itself says nothing of its next answer.
-			l.service.show(previews.StampOf(t), &agents.Previewer{}, text)
+			l.service.previews.Offer(previews.StampOf(t), text, new(agents.Previewer).Following())
 			return nil
 		case fenced:
 			return ErrCancelled
@@ -33,16 +33,13 @@ func (l Lease) Preview(ctx context.Context, text string) error {
 	})
 }
 
-func (s *Service) show(stamp previews.Stamp, by *agents.Previewer, text string) {
-	s.previews.Offer(stamp, func() string { return by.Showable(text) })
-}
-
 // toolsFor returns what the gateway does for a kind while it answers a turn.
 func (s *Service) toolsFor(q *queue, turn agents.Turn, a attemptID) agents.Gateway {
 	conversation := stored.ParseID[stored.ConversationID](turn.Conversation.ID)
 	stamp := previews.Stamp{Conversation: conversation, Turn: a.turn, Epoch: a.epoch}
+	showable := q.previewer.Following()
 	return agents.Gateway{
-		Show: func(text string) { s.show(stamp, &q.previewer, text) },
+		Show: func(text string) { s.previews.Offer(stamp, text, showable) },
 		ReadFile: func(ctx context.Context, file agents.Attachment) ([]byte, func(), error) {
 			f, err := s.files.Read(ctx, ledger.File(file))
 			return f.Data, f.Close, err

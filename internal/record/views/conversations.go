@@ -109,7 +109,7 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 			return Conversation{}, err
 		}
 	}
-	preview, previewSeq, err := r.previewOf(tx, c.ID)
+	preview, previewSeq, err := r.previewOf(tx, c)
 	if err != nil {
 		return Conversation{}, err
 	}
@@ -131,7 +131,7 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 }
 
 // previewOf passes over replies that have not reached the party.
-func (r *Reader) previewOf(tx *sqlstore.Tx, id stored.ConversationID) (_ *Preview, seq int64, err error) {
+func (r *Reader) previewOf(tx *sqlstore.Tx, c *ledger.Conversation) (_ *Preview, seq int64, err error) {
 	var p Preview
 	var sentFromHere bool
 	var facts string
@@ -139,9 +139,16 @@ func (r *Reader) previewOf(tx *sqlstore.Tx, id stored.ConversationID) (_ *Previe
 			CASE WHEN e.text = '' THEN e.facts ELSE '' END FROM entries e
 		LEFT JOIN deliveries d ON d.conversation_id = e.conversation_id AND d.seq = e.seq AND d.kind = 'reply'
 		WHERE e.conversation_id = $1 AND e.kind = 'message' AND COALESCE(d.state, 'sent') IN ('sent', 'recorded')
-		ORDER BY e.seq DESC LIMIT 1`, id).Scan(&seq, &p.Role, &p.Text, &sentFromHere, &facts)
+		ORDER BY e.seq DESC LIMIT 1`, c.ID).Scan(&seq, &p.Role, &p.Text, &sentFromHere, &facts)
+	var revision *ledger.Entry
+	if err == nil && c.Revisions().Any() {
+		revision, err = ledger.LatestRevision(tx, c.ID, seq)
+	}
 	if err != nil {
 		return nil, 0, stored.Optional(err)
+	}
+	if revision != nil {
+		p.Text, facts = payload.Clip(revision.Text, 1000), ""
 	}
 	if sentFromHere {
 		p.Text = r.Markdown.Plain(p.Text)

@@ -18,7 +18,8 @@ import (
 const (
 	answersAtOnce = 200
 	// A model writes a word every wordGap.
-	wordGap = 50 * time.Millisecond
+	wordGap       = 50 * time.Millisecond
+	sentenceWords = 20
 )
 
 // model streams words until it is told to finish.
@@ -32,6 +33,9 @@ type model struct {
 func newModel() *model {
 	m := &model{began: make(chan time.Time, answersAtOnce), finish: make(chan struct{})}
 	words := strings.Fields("Hello. " + prose(20_000))
+	for n := sentenceWords; n < len(words); n += sentenceWords {
+		words[n] += "."
+	}
 	m.server = httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		m.began <- time.Now()
