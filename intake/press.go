@@ -65,8 +65,10 @@ func (s *session) chosen(ev *channels.Event) (c *ledger.Conversation, chosen *le
 
 func withChoice(ev channels.Event, c *ledger.Conversation, chosen *ledger.Chosen, pressed bool) channels.Event {
 	ev.Text, ev.Choice = chosen.Label, &chosen.Press
-	once := fmt.Sprintf("press/%s/%d/%q/%q", c.ID, chosen.Seq, chosen.ID, ev.Party.ID)
-	ev.Twins = append(slices.Clip(ev.Twins), once)
+	if pressed { // a number that is typed again is another message
+		once := fmt.Sprintf("press/%s/%d/%q/%q", c.ID, chosen.Seq, chosen.ID, ev.Party.ID)
+		ev.Twins = append(slices.Clip(ev.Twins), once)
+	}
 	if ev.Pressed != "" {
 		ev.Thread = channels.Thread{Key: c.Key}
 	}

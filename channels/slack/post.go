@@ -11,6 +11,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/remote"
 )
 
 const (
@@ -59,6 +60,9 @@ type textObject struct {
 func (a *adapter) sendText(ctx context.Context, to route, p channels.Part) (channels.Sent, error) {
 	answer, err := a.postMessage(ctx, to, p.Key, a.marked(p))
 	if blamesMarkup(answer.Get("error").String()) {
+		if err := remote.Halted(ctx); err != nil {
+			return channels.Sent{}, err
+		}
 		answer, err = a.postMessage(ctx, to, p.Key, a.plain(p))
 	}
 	if err != nil {

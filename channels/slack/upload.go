@@ -45,6 +45,9 @@ func parseUpload(value string) upload {
 func (a *adapter) sendFile(ctx context.Context, to route, p channels.Part) (channels.Sent, error) {
 	id, err := a.handOver(ctx, p.Attachments[0])
 	if err == nil {
+		err = remote.Halted(ctx)
+	}
+	if err == nil {
 		err = a.noteUpload(ctx, p.Key, id)
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/remote"
 )
 
 const (
@@ -72,6 +73,9 @@ func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, err
 	w := wordingOf(p, to)
 	answer, err := a.sendPart(ctx, m, w, p)
 	if moved := movedTo(answer); moved != 0 {
+		if err := remote.Halted(ctx); err != nil {
+			return sent, err
+		}
 		m.Chat, m.ReplyTo, sent.Names = moved, nil, []string{route{Chat: moved}.key()}
 		answer, err = a.sendPart(ctx, m, w, p)
 	}
@@ -92,6 +96,9 @@ func (a *adapter) sendPart(ctx context.Context, m message, w wording, p channels
 	if fitsAsHTML(m.Text) {
 		if answer, err := call(ctx, a, "sendMessage", m); !blamesMarkup(answer) {
 			return answer, err
+		}
+		if err := remote.Halted(ctx); err != nil {
+			return gjson.Result{}, err
 		}
 	}
 	m.Text, m.ParseMode = a.plain(w, p.Text), ""

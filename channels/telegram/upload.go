@@ -31,6 +31,9 @@ func (a *adapter) sendFile(ctx context.Context, m message, file channels.Attachm
 		if !remote.IsPermanent(err) || movedTo(answer) != 0 {
 			return answer, err
 		}
+		if err := remote.Halted(ctx); err != nil {
+			return gjson.Result{}, err
+		}
 	}
 	m.AsItIs = true
 	return a.upload(ctx, "sendDocument", "document", m, file)

@@ -70,6 +70,9 @@ func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
 		if c.Policy.Outlet == channels.Recorded {
 			notes = append(notes, "It has nowhere to send, so replies are recorded only.")
 		}
+		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && isLoopback(cfg.PublicURL) {
+			notes = append(notes, "Links to files will not open for its parties until public_url is set.")
+		}
 		if len(c.Policy.Operators) == 0 {
 			notes = append(notes, "No operator may see it, so nobody is told when a person is needed.")
 		}
@@ -80,6 +83,11 @@ func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
 			say(cmd, "  %s", note)
 		}
 	}
+}
+
+func isLoopback(address string) bool {
+	return strings.Contains(address, "://127.") || strings.Contains(address, "://localhost") ||
+		strings.Contains(address, "://[::1]")
 }
 
 // lookUp returns the configured thing that the user named.

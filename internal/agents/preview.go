@@ -28,6 +28,16 @@ func (p *Previewer) Showable(text string) string {
 	return answer
 }
 
+// Finished takes a whole answer. One without the end of reasoning shows that not all begin inside it.
+func (p *Previewer) Finished(text string) {
+	if !p.reasonsFirst.Load() {
+		return
+	}
+	if ended, _ := modeltext.ReasoningEnd(text); !ended {
+		p.reasonsFirst.Store(false)
+	}
+}
+
 // Following returns [Previewer.Showable] for one text as it grows.
 func (p *Previewer) Following() func(text string) string { return (&follower{Previewer: p}).showable }
 

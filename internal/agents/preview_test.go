@@ -94,3 +94,14 @@ func TestFollowingAPlainTextKeepsUpWithIt(t *testing.T) {
 		}
 	}
 }
+
+func TestOneStrayEndOfReasoningDoesNotEndPreviewsForGood(t *testing.T) {
+	var p agents.Previewer
+	p.Showable("Hm.</think>Yes.")
+	p.Finished("Hm.</think>Yes.")
+	held := p.Showable("Plain words")
+	p.Finished("Plain words.")
+	if shown := p.Showable("More"); held != "" || shown != "More" {
+		t.Errorf("it showed %q, then %q", held, shown)
+	}
+}

@@ -96,7 +96,7 @@ func ParseReply(body []byte) (r Reply, err error) {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 			field = content.FieldName(wrong)
 		}
-		return r, fmt.Errorf("%s has the wrong type; send %s", field, replyShape)
+		return r, fmt.Errorf("%s has the wrong type; send %s, or see Reply in /openapi.json", field, replyShape)
 	}
 	r.UnknownFields = unknownFields(nil, parsed, reflect.TypeFor[Reply](), "")
 	if r.Messages == nil && r.UnknownFields != nil {

@@ -71,6 +71,16 @@ func (c Offers) Numbered(channel string, number int) (*Chosen, error) {
 		return nil, err
 	}
 	latest = slices.DeleteFunc(latest, func(d *Delivery) bool { return !d.mayHaveArrived() })
+	if len(latest) == 0 {
+		return nil, nil
+	}
+	var overtaken bool // by a person on the platform itself, which leaves no delivery
+	err = c.tx.sql.QueryRow(`SELECT EXISTS (SELECT 1 FROM entries
+		WHERE conversation_id = $1 AND seq > $2 AND kind = 'message' AND role = 'operator')`, c.ID, latest[0].Seq).
+		Scan(&overtaken)
+	if err != nil || overtaken {
+		return nil, err
+	}
 	for _, d := range latest {
 		if d != latest[0] && (d.Turn == 0 || d.Turn != latest[0].Turn) {
 			break

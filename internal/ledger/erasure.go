@@ -53,7 +53,12 @@ func (c *Conversation) Erase(by channels.Author, seq int64) error {
 	if err := x.eraseMessage(target); err != nil || len(x.remains) == 0 {
 		return err
 	}
-	if err := firstError(x.redactEntries(), x.redactTitle, x.redactAlerts); err != nil {
+	if target.Kind == EntryMessage || target.Kind == EntryEdit {
+		if err := x.restartTurn(); err != nil {
+			return err
+		}
+	}
+	if err := firstError(x.redactEntries(), x.redactTitle, x.redactAlerts, x.redactTurns); err != nil {
 		return err
 	}
 	c.work.Erasures++
@@ -144,6 +149,9 @@ func (x *erasure) rewrite(e *StoredEntry) error {
 		return err
 	}
 	x.remains = append(x.remains, RemainsOf(previous, x.ID, e))
+	if e.Seq == x.work.Summary {
+		x.work.Summary = 0
+	}
 	if e.Facts.Handoff == nil {
 		return nil
 	}
@@ -156,7 +164,8 @@ func (x *erasure) rewrite(e *StoredEntry) error {
 // redactEntries takes the words out of the quotes and the handoffs' reasons that repeat them.
 func (x *erasure) redactEntries() error {
 	holders, err := sqlstore.Query(x.tx.sql, sqlstore.Column[int64], `SELECT seq FROM entries
-		WHERE conversation_id = $1 AND (kind = 'handoff' OR facts LIKE '%"context":%') ORDER BY seq`, x.ID)
+		WHERE conversation_id = $1 AND (kind = 'handoff' OR facts LIKE '%"context":%' OR facts LIKE '%"summary":true%')
+		 ORDER BY seq`, x.ID)
 	if err != nil {
 		return err
 	}
@@ -186,3 +195,47 @@ func (x *erasure) redactTitle() error {
 }
 
 func (x *erasure) redactAlerts() error { return x.tx.Alerts().Redact(x.ID, x.words.areIn) }
+
+// restartTurn takes the turn from an agent that has the words and has not spoken, since its answer may repeat them.
+func (x *erasure) restartTurn() error {
+	if x.work.Turn == 0 {
+		return nil
+	}
+	t, err := x.turn(x.work.Turn)
+	if err != nil || t.State != Running || len(t.Said) > 0 {
+		return err
+	}
+	t.EndAttempt(Released, "a message was erased")
+	return t.Requeue(0)
+}
+
+// redactTurns blanks the errors in which an agent quoted the words.
+func (x *erasure) redactTurns() error {
+	ids, err := sqlstore.Query(x.tx.sql, sqlstore.Column[stored.TurnID],
+		`SELECT id FROM turns WHERE conversation_id = $1 AND progress LIKE '%error":%'`, x.ID)
+	for _, id := range ids {
+		if err == nil {
+			err = x.redactTurn(id)
+		}
+	}
+	return err
+}
+
+func (x *erasure) redactTurn(id stored.TurnID) error {
+	t, err := x.turn(id)
+	if err != nil {
+		return err
+	}
+	errs := []*string{&t.LastError}
+	for i := range t.Attempts {
+		errs = append(errs, &t.Attempts[i].Error)
+	}
+	errs = slices.DeleteFunc(errs, func(text *string) bool { return !x.words.areIn(*text) })
+	for _, text := range errs {
+		*text = "its words were erased"
+	}
+	if len(errs) == 0 {
+		return nil
+	}
+	return t.save()
+}

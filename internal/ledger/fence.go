@@ -6,7 +6,9 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
+	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/ledger/work"
+	"chatgateway/sqlstore"
 )
 
 // fence keeps agent text from starting on its way after a takeover, close or ban.
@@ -50,6 +52,16 @@ func (c fence) cancelIfFenced(regardless bool) error {
 func (d *Delivery) BehindFence() bool {
 	speaks := d.Kind == KindNotice || d.Role == channels.RoleAgent
 	return speaks && d.Seq < d.Conversation.work.FenceSeq
+}
+
+// IsBehindFence is [Delivery.BehindFence] for a reader without a lock.
+func IsBehindFence(tx *sqlstore.Tx, id stored.DeliveryID) (bool, error) {
+	d, err := ScanDelivery(tx.QueryRow(`SELECT `+DeliveryColumns+` FROM deliveries d WHERE d.id = $1`, id))
+	if err == nil {
+		d.Conversation, err = ScanConversation(
+			tx.QueryRow(`SELECT `+ConversationColumns+` FROM conversations c WHERE c.id = $1`, d.ConversationID))
+	}
+	return err == nil && d.BehindFence(), err
 }
 
 // withdrawFenced withdraws what is behind the fence and certainly not on its way. The

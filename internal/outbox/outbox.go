@@ -16,6 +16,7 @@ import (
 	"chatgateway/internal/lib/worker"
 	"chatgateway/internal/record/files"
 	"chatgateway/internal/sending"
+	"chatgateway/sqlstore"
 )
 
 const (
@@ -63,6 +64,7 @@ type target struct {
 	sender Sender
 	traits channels.Traits
 	files  *files.Store
+	db     *sqlstore.DB
 
 	// troubled says that the target may have an outage, so that a success must end it.
 	troubled atomic.Bool
@@ -78,7 +80,7 @@ func New(l *ledger.Ledger, senders map[string]Sender, store *files.Store, log *s
 	for name, sender := range senders {
 		traits := sender.Traits()
 		o.queues = append(o.queues, queue{size: cmp.Or(traits.MaxSends, sendsPerTarget), Queue: &sending.Queue[attempt]{
-			Work:   &target{name: name, sender: sender, traits: traits, files: store},
+			Work:   &target{name: name, sender: sender, traits: traits, files: store, db: l.DB},
 			Ledger: l, Log: log, Target: name, RecordTime: lease,
 			Topics: []string{ledger.TopicOutbox(name), ledger.TopicOutage(name)},
 			Gap:    traits.Gap, ClaimInTurn: traits.Gap > 0 || traits.MaxSends > 0,

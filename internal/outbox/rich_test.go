@@ -16,6 +16,7 @@ import (
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/testkit/coretest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 func invoice() channels.Content {
@@ -238,6 +239,36 @@ func TestANumberIsAChoiceOnlyInAnswerToAList(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("under %+v the party said %q, want %q", forms, got, want)
 		}
+	}
+}
+
+func TestATypedNumberIsNeverDroppedAndNoChoiceOnceAPersonHasSpoken(t *testing.T) {
+	r := newRichCore(t, dbtest.SQLite(t), channels.Forms{}, "auto")
+	r.Flush()
+	for _, number := range []string{"1", "2", "1"} {
+		r.Say("a", number)
+	}
+	comment := coretest.Message("own", "a", "How many licences do you have?")
+	comment.Party.ID, comment.Operator = "lead", &channels.Operator{ID: "lead", Name: "Lead"}
+	need.Value(r.Admit(comment))
+	r.Say("a", "2")
+	paid, plain := r.Count("entries WHERE text = 'I have paid'"), r.Count("entries WHERE text = '2'")
+	if paid != 2 || plain != 1 {
+		t.Errorf("%d are the first choice, and %d plain", paid, plain)
+	}
+}
+
+func TestNoPlainerFormStartsAfterATakeover(t *testing.T) {
+	r := newRichCore(t, dbtest.SQLite(t), everyForm(), "auto")
+	tries := 0
+	r.fail = func(channels.Part) error {
+		tries++
+		need.Value(r.Desk.Change(t.Context(), r.Owner, r.id, handoff.Takeover, desk.HandoffRequest{}))
+		return channels.Fail(channels.Permanent, "no buttons here")
+	}
+	r.Flush()
+	if tries != 1 || r.Count("deliveries WHERE state = 'withdrawn'") != 1 || r.Count("outages WHERE failures > 0") > 0 {
+		t.Errorf("it was tried %d times, or did not end as withdrawn and blameless", tries)
 	}
 }
 

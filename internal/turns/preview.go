@@ -33,13 +33,16 @@ func (l Lease) Preview(ctx context.Context, text string) error {
 	})
 }
 
-// toolsFor returns what the gateway does for a kind while it answers a turn.
-func (s *Service) toolsFor(q *queue, turn agents.Turn, a attemptID) agents.Gateway {
+// toolsFor returns what the gateway does for a kind while it answers a turn. written gets its latest text.
+func (s *Service) toolsFor(q *queue, turn agents.Turn, a attemptID, written *string) agents.Gateway {
 	conversation := stored.ParseID[stored.ConversationID](turn.Conversation.ID)
 	stamp := previews.Stamp{Conversation: conversation, Turn: a.turn, Epoch: a.epoch}
 	showable := q.previewer.Following()
 	return agents.Gateway{
-		Show: func(text string) { s.previews.Offer(stamp, text, showable) },
+		Show: func(text string) {
+			*written = text
+			s.previews.Offer(stamp, text, showable)
+		},
 		ReadFile: func(ctx context.Context, file agents.Attachment) ([]byte, func(), error) {
 			f, err := s.files.Read(ctx, ledger.File(file))
 			return f.Data, f.Close, err

@@ -132,8 +132,13 @@ func (s *Service) call(ctx context.Context, q *queue, a attemptID, turn agents.T
 			err = panics.Brief("the "+q.Kind+" agent's code", p)
 		}
 	}()
-	turn.Gateway = s.toolsFor(q, turn, a)
-	return q.Caller.Call(ctx, turn)
+	var written string
+	turn.Gateway = s.toolsFor(q, turn, a, &written)
+	answer, err = q.Caller.Call(ctx, turn)
+	if err == nil && written != "" {
+		q.previewer.Finished(written)
+	}
+	return answer, err
 }
 
 // glance is how long a call runs before its turn is first looked at, which spares quick agents the query.

@@ -40,6 +40,7 @@ func revised(tx *sqlstore.Tx, c *ledger.Conversation, e views.Entry) (views.Entr
 		e.Kind = ledger.EntryDeletion
 	default:
 		e.Text, e.Erased, e.EditedAt = latest.Text, latest.Facts.Erased, latest.At.Std()
+		e.Choice = nil // the number that chose it is gone
 	}
 	return e, err
 }

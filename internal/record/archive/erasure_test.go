@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -16,6 +17,7 @@ import (
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/testkit/coretest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 const card = "My card is 4111222233334444"
@@ -37,7 +39,7 @@ func pastedCard(t *testing.T, database string) *coretest.Core {
 	})
 	edit, quote := cardMessage(), coretest.Message("", "a", "Is that right?")
 	edit.Action, edit.Text, edit.Attachments = channels.Edit, card+", sorry", nil
-	quote.Context = []channels.Excerpt{{Kind: channels.Quote, Text: card}, {Kind: channels.Signature, Text: "Ada L."}}
+	quote.Context = []channels.Excerpt{{Kind: channels.Quote, Text: card}, {Kind: channels.Signature, Text: "Lovelace"}}
 	for _, ev := range []channels.Event{cardMessage(), edit, quote} {
 		_, err := c.Admit(ev)
 		c.Check(err)
@@ -92,6 +94,36 @@ func TestAnErasedMessageIsNowhereAndTheRecordStillVerifies(t *testing.T) {
 			t.Errorf("a backup still holds %q", everything[at-80:at+20])
 		}
 	})
+}
+
+func TestErasingFindsANumberInOtherWordsAndRestartsTheTurnThatHasIt(t *testing.T) {
+	c := coretest.New(t, dbtest.SQLite(t), nil)
+	ev := coretest.Message("1", "a", "Order 5521: I want a refund to my card 4111 2222 3333 4444, thanks")
+	ev.Thread.Title = "Order 5521"
+	need.Value(c.Admit(ev))
+	c.Say("a", "Hello?")
+	c.Check(c.Lease(c.Claim(1)[0]).Fail(t.Context(), "cannot charge 4111222233334444"))
+	c.Skip(time.Minute)
+	running := c.Lease(c.Claim(1)[0])
+	request := &agents.HandoffRequest{Reason: "refund to 4111-2222-3333-4444", Summary: "Card 4111222233334444."}
+	need.Value(running.Reply(t.Context(), agents.Reply{Handoff: request, Done: new(false)}))
+
+	c.Check(c.Desk.Erase(t.Context(), c.Owner, "conv_1", 1))
+	echo := agents.Reply{Messages: []agents.ReplyMessage{agents.Says("Is it 4111222233334444?")}}
+	if _, err := running.Reply(t.Context(), echo); err == nil {
+		t.Error("the attempt that had the message went on")
+	}
+	for _, rows := range []string{"entries WHERE text || facts", "turns WHERE progress", "alerts WHERE body"} {
+		if c.Count(rows+" LIKE '%4444%'") > 0 {
+			t.Errorf("the number is still among the %s", rows)
+		}
+	}
+	if left := c.Conversation("conv_1"); left.Title != "Order 5521" || left.Summary != nil || faults(t, c.DB) != "" {
+		t.Errorf("it left %+v", left)
+	}
+	if said := c.Answer("Yes").Messages; len(said) != 1 || said[0].Text != "Hello?" {
+		t.Errorf("the next attempt got %+v", said)
+	}
 }
 
 func TestVerifyFindsAnyOtherChangeBesideAnErasure(t *testing.T) {
