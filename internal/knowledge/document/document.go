@@ -1,0 +1,136 @@
+// Package document reads a page of documentation, in any common format, as passages of Markdown under its headings.
+package document
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"path"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"chatgateway/internal/lib/panics"
+	"chatgateway/internal/lib/payload"
+)
+
+// MaxBytes bounds one file or page.
+const MaxBytes = 32 << 20
+
+// Document is one page.
+type Document struct {
+	Path  string `json:"path"`
+	Title string `json:"title"`
+	// URL is empty if nobody can open the page.
+	URL      string    `json:"url"`
+	Passages []Passage `json:"passages"`
+}
+
+// Passage is a section, or a piece of a long one.
+type Passage struct {
+	// Headings lead from below the title to the section.
+	Headings []string `json:"headings"`
+	Anchor   string   `json:"anchor"`
+	// Text is Markdown.
+	Text string `json:"text"`
+}
+
+// Link returns the address of a passage, or "".
+func (d *Document) Link(p Passage) string {
+	if d.URL == "" || p.Anchor == "" {
+		return d.URL
+	}
+	return d.URL + "#" + (&url.URL{Fragment: p.Anchor}).EscapedFragment()
+}
+
+// Size returns the bytes of its text.
+func (d *Document) Size() (size int) {
+	for _, p := range d.Passages {
+		size += len(p.Text)
+	}
+	return size
+}
+
+// Source is a file or a page as it was found.
+type Source struct {
+	Path string
+	// Format is a file's ending, in lower case.
+	Format string
+	Data   []byte
+	// Locate returns where a reader finds what the page links to, or "". An empty target is the page itself.
+	Locate func(target string) string
+}
+
+// Skipped is a file or a page that could not be read.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// page is a format's reading of a source.
+type page struct {
+	root *html.Node
+	// title and address are what it says of itself.
+	title, address string
+}
+
+var formats = map[string]func([]byte) (page, error){
+	".md": fromMarkdown, ".markdown": fromMarkdown, ".mdx": fromMDX, ".rst": fromReST,
+	".txt": fromText, ".html": fromHTML, ".htm": fromHTML, ".pdf": fromPDF,
+}
+
+// Format returns the format of a file, or "" if it is no document.
+func Format(name string) string {
+	if ending := strings.ToLower(path.Ext(name)); formats[ending] != nil {
+		return ending
+	}
+	return ""
+}
+
+const maxHeading = 200
+
+// Read returns a source's passages, or says why it has none.
+func Read(s Source) (d *Document, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			d, err = nil, panics.Brief("the reader of "+s.Format+" files", p)
+		}
+	}()
+	p, err := formats[s.Format](s.Data)
+	if err != nil {
+		return nil, err
+	}
+	headings := takeHeadings(p.root)
+	relink(p.root, s.Locate)
+	text, err := toMarkdown(p.root)
+	if err != nil {
+		return nil, err
+	}
+	d = &Document{Path: s.Path, URL: s.Locate(p.address)}
+	d.Title = cmp.Or(p.title, firstTitle(headings), titleOfFile(s.Path))
+	d.Title = payload.Clip(oneLine(d.Title), maxHeading)
+	d.Passages = passagesOf(text, headings, d.Title)
+	if len(d.Passages) == 0 {
+		return nil, errors.New("it has no text of its own")
+	}
+	return d, nil
+}
+
+func firstTitle(headings []heading) string {
+	if len(headings) > 0 && headings[0].level == 1 {
+		return headings[0].text
+	}
+	return ""
+}
+
+func titleOfFile(name string) string {
+	name = strings.TrimSuffix(path.Base(name), path.Ext(name))
+	return strings.NewReplacer("-", " ", "_", " ").Replace(name)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// lines reads what a person saved, with any line ending.
+func lines(data []byte) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(payload.Text(data)) + "\n"
+}
