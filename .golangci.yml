@@ -53,6 +53,7 @@ linters:
             - chatgateway/internal/content
             - chatgateway/internal/agents$
             - chatgateway/internal/agents/modeltext
+            - chatgateway/internal/agents/intent
             - chatgateway/channels/discord/internal/
             - chatgateway/channels/email/internal/
           deny:
@@ -91,6 +92,19 @@ linters:
             - chatgateway/internal/previews
           deny:
             - {pkg: chatgateway/, desc: the record reads what the ledger wrote}
+        knowledge:
+          list-mode: lax
+          files:
+            - "**/internal/knowledge/**"
+            - "!$test"
+          allow:
+            - chatgateway/internal/lib/
+            - chatgateway/channels$
+            - chatgateway/sqlstore
+            - chatgateway/internal/ledger/stored
+            - chatgateway/internal/knowledge/
+          deny:
+            - {pkg: chatgateway/, desc: knowledge knows no conversation}
         flow:
           list-mode: lax
           files:
@@ -114,6 +128,7 @@ linters:
             - chatgateway/internal/content
             - chatgateway/internal/agents$
             - chatgateway/internal/sending
+            - chatgateway/internal/knowledge$
             - chatgateway/intake
           deny:
             - {pkg: chatgateway/, desc: the flow knows no operator and no kind of channel or agent}
@@ -137,6 +152,7 @@ linters:
             - chatgateway/internal/remote
             - chatgateway/internal/content
             - chatgateway/internal/sending
+            - chatgateway/internal/knowledge$
             - chatgateway/intake
             - chatgateway/internal/operator/
             - chatgateway/internal/visitor

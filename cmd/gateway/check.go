@@ -19,9 +19,9 @@ import (
 const checkTimeout = 30 * time.Second
 
 func checkCommand(source *configSource) *cobra.Command {
-	var agent, channel, text string
+	var agent, channel, base, text string
 	cmd := &cobra.Command{
-		Use: "check", Short: "Report every fault in the configuration, or try an agent or a channel", Args: cobra.NoArgs,
+		Use: "check", Short: "Report every fault in the configuration, or try a part of it", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if agent == "" && cmd.Flags().Changed("text") {
 				return misused(cmd, errors.New("--text is for a trial turn; say whose with --agent"))
@@ -30,8 +30,9 @@ func checkCommand(source *configSource) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if agent == "" && channel == "" {
+			if agent == "" && channel == "" && base == "" {
 				describe(cmd, cfg, source.isDemo())
+				describeKnowledge(cmd, cfg)
 			}
 			if agent != "" {
 				err = tryAgent(cmd, cfg, agent, text)
@@ -39,12 +40,16 @@ func checkCommand(source *configSource) *cobra.Command {
 			if channel != "" {
 				err = errors.Join(err, tryChannel(cmd, cfg, channel))
 			}
+			if base != "" {
+				err = errors.Join(err, tryKnowledge(cmd, cfg, base))
+			}
 			return err
 		},
 	}
 	cmd.Flags().StringVar(&agent, "agent", "", "send this agent a trial turn")
 	cmd.Flags().StringVar(&text, "text", trialGreeting, "the trial turn's message")
 	cmd.Flags().StringVar(&channel, "channel", "", "try this channel's credentials")
+	cmd.Flags().StringVar(&base, "knowledge", "", "read this knowledge base, and list what is left out")
 	return cmd
 }
 

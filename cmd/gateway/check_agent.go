@@ -23,10 +23,14 @@ func tryAgent(cmd *cobra.Command, cfg *config.Config, id, text string) error {
 			"`gateway send` queues one for it.", id, cfg.PublicURL)
 		return nil
 	}
+	turn, err := trialTurn(cmd, cfg, agent, text)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), agent.Timeout)
 	defer cancel()
 	began := time.Now()
-	answer, err := agent.Caller.Call(ctx, agents.TrialTurn(text, began, agent.Timeout))
+	answer, err := agent.Caller.Call(ctx, turn)
 	if err != nil {
 		return fmt.Errorf("the agent %s does not work: %w", id, err)
 	}

@@ -1,16 +1,25 @@
 package main
 
 import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
+	"chatgateway/docs"
+	"chatgateway/internal/agents/faq"
 	"chatgateway/internal/app"
 )
 
 // The names that demo.yaml gives.
 const (
-	demoOperator = "owner"
-	demoWidget   = "site"
-	demoHook     = "demo"
+	demoOperator  = "owner"
+	demoWidget    = "site"
+	demoHook      = "demo"
+	demoManual    = "data/manual"
+	demoQuestions = "data/questions.md"
 )
 
 // The curl line reads its secret from the file, since whatever is printed may end in a log.
@@ -33,4 +42,20 @@ The API's token is in ` + demoOwnerToken + `. "gateway init" writes a configurat
 // welcomeToDemo says how to try the demo that listens at url.
 func welcomeToDemo(cmd *cobra.Command, gateway *app.App, url string) {
 	say(cmd, demoWelcome, url, gateway.SignInLink(demoOperator))
+}
+
+// unpackManual writes the pages that are missing, or are another version's.
+func unpackManual() error {
+	names, _ := fs.Glob(docs.Pages, "*.md") // fails only for a bad pattern
+	files := map[string][]byte{demoQuestions: []byte(faq.AboutTheGateway())}
+	for _, name := range names {
+		files[filepath.Join(demoManual, name)], _ = docs.Pages.ReadFile(name) // it is there
+	}
+	err := os.MkdirAll(demoManual, 0o700)
+	for path, text := range files {
+		if present, _ := os.ReadFile(path); err == nil && !bytes.Equal(present, text) {
+			err = os.WriteFile(path, text, 0o600)
+		}
+	}
+	return err
 }

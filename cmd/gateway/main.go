@@ -50,6 +50,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Set up and run", initCommand, checkCommand, serveCommand, configureCommand, reloadCommand)
+	group("Try an agent", askCommand, replayCommand)
 	group("Call a running gateway", sendCommand, healthCommand, linkCommand,
 		conversationsCommand, showCommand, takeoverCommand, replyCommand, handbackCommand)
 	group("Keep the record", verifyCommand, rebuildCommand, exportCommand, backupCommand, restoreCommand, copyCommand)

@@ -47,6 +47,9 @@ func (s *configSource) load(loader *config.Loader) (*config.Config, error) {
 			return nil, fmt.Errorf("the built-in demo keeps its state under ./data; %s: %w", cure, err)
 		}
 	}
+	if err := unpackManual(); err != nil {
+		return nil, fmt.Errorf("write the manual that the demo answers from: %w", err)
+	}
 	return loader.Parse("built-in demo", demoConfig)
 }
 

@@ -48,6 +48,8 @@ type Env struct {
 	HTTP *http.Client
 	// Header is added to each call. Its values may be secrets.
 	Header http.Header
+	// HasKnowledge says that its turns come with passages.
+	HasKnowledge bool
 }
 
 // Settings are the keys that every kind of agent takes.
@@ -65,6 +67,8 @@ type Settings struct {
 	// that an answer which is nearly done is kept for operators.
 	CancelGrace time.Duration              `yaml:"cancel_grace"`
 	Headers     map[string]channels.Secret `yaml:"headers"`
+	// Knowledge names the bases whose passages come with each turn.
+	Knowledge []string `yaml:"knowledge"`
 }
 
 // DefaultSettings returns the settings of an agent that sets none.

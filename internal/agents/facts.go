@@ -31,6 +31,9 @@ func (t Turn) Facts() Facts {
 		"party_verified": strconv.FormatBool(c.Party.Verified),
 		"handoff":        c.Handoff.State,
 	}
+	if t.Rehearsal {
+		facts["rehearsal"] = "true"
+	}
 	metadata, _ := payload.JSON(string(c.Metadata))
 	if email := metadata.Get("email").Str; email != "" && c.Party.Verified {
 		facts["party_email"] = oneLine(email)

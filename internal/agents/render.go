@@ -73,6 +73,9 @@ func Recent(history []Message, most, chars int) (kept []Message) {
 // post of a thread joined midway, or what was said while a person answered.
 func (t Turn) Missed() []Message {
 	since := t.History
+	if t.Rehearsal {
+		return since // under its new id the agent remembers nothing
+	}
 	for i, m := range t.History {
 		if m.Kind == "message" && m.Author.Role == channels.RoleAgent {
 			since = t.History[i+1:]

@@ -36,6 +36,10 @@ type Reply struct {
 	Done *bool `json:"done"`
 	// State, if set, comes back with the conversation's next turn.
 	State *string `json:"state"`
+	// Gap says that the agent's knowledge had no answer.
+	Gap bool `json:"gap"`
+	// Cited has the places of the turn's passages that a kind in this binary used.
+	Cited []int `json:"-"`
 	// UnknownFields names what the body held beside these, and so had no effect.
 	UnknownFields []string `json:"-"`
 }

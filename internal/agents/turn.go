@@ -26,6 +26,10 @@ type Turn struct {
 	History []Message `json:"history"`
 	// State is what the agent's last reply in this conversation asked to keep.
 	State string `json:"state,omitempty"`
+	// Passages are what the agent's knowledge has on the messages, best first. It is nil for an agent without any.
+	Passages []Passage `json:"passages,omitzero"`
+	// Rehearsal marks a past turn that is tried again. Its reply goes to nobody, and nothing should be done for it.
+	Rehearsal bool `json:"rehearsal,omitempty"`
 	// Gateway is for the kinds in this binary. A trial turn has its zero value.
 	Gateway Gateway `json:"-"`
 }

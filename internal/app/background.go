@@ -11,6 +11,7 @@ import (
 	"chatgateway/internal/config"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/worker"
+	"chatgateway/internal/operator/gaps"
 	"chatgateway/internal/operator/notify"
 	"chatgateway/internal/outbox"
 	"chatgateway/internal/record/search"
@@ -56,6 +57,11 @@ func (w *wiring) loops(calls context.Context) []loop {
 		{lease: "alerts/sweep", run: w.hourly("delete old alerts", w.inbox.Sweep)},
 		{lease: "search", run: w.indexText},
 		{lease: "search/recheck", run: w.hourly("check the text index", w.recheckText)},
+		{lease: "gaps", run: w.hourly("sum up gaps", gaps.Store{Ledger: w.ledger}.SumUp)},
+		{lease: "knowledge/sweep", run: w.hourly("delete unused pages and vectors", w.sweepKnowledge)},
+	}
+	for _, base := range w.knowledge {
+		loops = append(loops, loop{run: func(ctx context.Context) { base.Run(ctx, w.reportReading()) }})
 	}
 	for id, c := range w.cfg.Channels {
 		loops = append(loops, w.channelLoops(id, c)...)

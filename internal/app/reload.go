@@ -40,6 +40,7 @@ func (a *App) Reload(cfg *config.Config) error {
 	if err := w.renameThreads(a.life); err != nil {
 		return err
 	}
+	w.knowledge.Inherit(a.current.Load().knowledge)
 	a.start(w)
 	return nil
 }

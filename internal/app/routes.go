@@ -9,6 +9,7 @@ import (
 	"chatgateway/internal/httpapi"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/alerts"
+	"chatgateway/internal/operator/gaps"
 	"chatgateway/internal/operator/savedreplies"
 	"chatgateway/internal/visitor"
 	"chatgateway/sqlstore"
@@ -26,6 +27,7 @@ func (w *wiring) routes(stopping context.Context) http.Handler {
 		// For agents.
 		PullAgents: w.agentTokens(),
 		Turns:      w.turns,
+		Knowledge:  w.knowledge,
 
 		// For operators.
 		Operators: w.operatorTokens(),
@@ -33,6 +35,7 @@ func (w *wiring) routes(stopping context.Context) http.Handler {
 		Health:    w.health,
 		Desk:      w.desk,
 		Inbox:     w.inbox,
+		Gaps:      gaps.Store{Ledger: w.ledger},
 		Console:   w.console(),
 		Probes:    w.probes(),
 
@@ -92,7 +95,7 @@ func (w *wiring) probes() httpapi.Probes {
 		Scrapers: scrapers,
 		Forged:   w.ledger.NoteForged,
 		Metrics: func(ctx context.Context, out io.Writer, visible func(string) bool) error {
-			return w.metrics.Write(ctx, out, w.health, visible)
+			return w.metrics.Write(ctx, out, w.health, w.knowledge, visible)
 		},
 		Refused: func(channel, code string) {
 			w.metrics.Observe(sqlstore.Sample{Name: ledger.SampleEvent, Channel: channel, Outcome: code})

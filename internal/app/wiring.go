@@ -9,6 +9,7 @@ import (
 	"chatgateway/internal/agents"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/config"
+	"chatgateway/internal/knowledge"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/markup"
 	"chatgateway/internal/listeners"
@@ -31,11 +32,12 @@ type wiring struct {
 	// db is the store as all but the ledger get it.
 	db *sqlstore.DB
 
-	adapters map[string]channels.Adapter // speak each channel's platform
-	gate     *intake.Gate                // admits an event once, or refuses it
-	ledger   *ledger.Ledger              // stores it, and decides who answers
-	turns    *turns.Service              // asks an agent
-	outbox   *outbox.Outbox              // sends the reply
+	adapters  map[string]channels.Adapter // speak each channel's platform
+	gate      *intake.Gate                // admits an event once, or refuses it
+	ledger    *ledger.Ledger              // stores it, and decides who answers
+	turns     *turns.Service              // asks an agent
+	knowledge knowledge.Library           // gives it the owner's documents
+	outbox    *outbox.Outbox              // sends the reply
 
 	files  *files.Store    // serves attachments
 	views  *views.Reader   // shows operators the record
@@ -59,6 +61,8 @@ func wire(p *process, cfg *config.Config) *wiring {
 	// The way of an event: in, to an agent, and out.
 	w.gate = intake.NewOn(w.ledger)
 	w.turns = turns.New(w.ledger, cfg.Agents, kinds, w.files, p.previews, p.log)
+	w.knowledge = knowledge.NewLibrary(cfg.Knowledge, w.knowledgeEnv())
+	w.turns.Knowledge = w.knowledge
 	w.outbox = outbox.New(w.ledger, w.senders(), w.files, p.log)
 
 	// What operators use.

@@ -23,6 +23,7 @@ type file struct {
 	WorkMemoryMiB  int64           `yaml:"work_memory_mib" validate:"min=64,max=1048576"`
 	TLS            *node           `yaml:"tls" validate:"-"`
 	Operators      *node           `yaml:"operators" validate:"-"`
+	Knowledge      *node           `yaml:"knowledge" validate:"-"`
 	Agents         *node           `yaml:"agents" validate:"-"`
 	Channels       *node           `yaml:"channels" validate:"-"`
 	Hours          *node           `yaml:"hours" validate:"-"`
@@ -37,7 +38,7 @@ type builder struct {
 	*decoder
 	config Config
 	// The ids as written, so that a fault in one thing does not make faults of the references to it.
-	channelIDs, agentIDs []string
+	channelIDs, agentIDs, knowledgeIDs []string
 	// tokens maps each bearer token to the key that has it.
 	tokens map[channels.Secret]string
 	// accounts maps each kind and user id to the operator who has it.
@@ -64,11 +65,15 @@ func (b *builder) build(root *node) {
 	if f.Agents != nil {
 		b.agentIDs = f.Agents.keys
 	}
+	if f.Knowledge != nil {
+		b.knowledgeIDs = f.Knowledge.keys
+	}
 	if len(b.channelIDs) == 0 {
 		b.fault(root.lineOf("channels"), "channels", "no channel is configured, so nothing could arrive; add one")
 	}
 	c := &b.config
 	c.Operators = each(b, f.Operators, "operators", b.operator)
+	c.Knowledge = each(b, f.Knowledge, "knowledge", b.knowledge)
 	c.Agents = each(b, f.Agents, "agents", b.agent)
 	c.Channels = each(b, f.Channels, "channels", b.channel)
 	b.checkEmailVia(f.Channels)

@@ -18,6 +18,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/auth"
+	"chatgateway/internal/knowledge"
 	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/operator/notify"
 	"chatgateway/webhooks"
@@ -38,6 +39,7 @@ type Config struct {
 	Certificate *tls.Certificate
 
 	Operators     map[string]*Operator
+	Knowledge     map[string]*knowledge.Settings
 	Agents        map[string]*agents.Agent
 	Channels      map[string]*Channel
 	Subscriptions map[string]*Subscription

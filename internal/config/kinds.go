@@ -24,12 +24,19 @@ func ChannelOf[S any](construct func(S, channels.Env) (channels.Adapter, error))
 type AgentKind struct {
 	start func() (settings any, build func(agents.Env) (agents.Caller, error))
 	// CancelGrace is the kind's default for that setting.
-	CancelGrace time.Duration
+	CancelGrace   time.Duration
+	readsPassages bool
+}
+
+// WithKnowledge returns the kind as one that reads a turn's passages.
+func (k AgentKind) WithKnowledge() AgentKind {
+	k.readsPassages = true
+	return k
 }
 
 // AgentOf returns the kind that a constructor makes.
 func AgentOf[S any](construct func(S, agents.Env) (agents.Caller, error), cancelGrace time.Duration) AgentKind {
-	return AgentKind{bind(construct), cancelGrace}
+	return AgentKind{start: bind(construct), CancelGrace: cancelGrace}
 }
 
 func bind[S, E, T any](construct func(S, E) (T, error)) func() (any, func(E) (T, error)) {

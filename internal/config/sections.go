@@ -79,6 +79,7 @@ func (b *builder) agent(id string, n *node, path string) *agents.Agent {
 			b.faultAt(n, path, "token", "%s", tokenRule)
 		}
 		b.claimToken(n, path, s.Token)
+		b.checkKnowledge(n, path, a, true)
 		a.Token = s.Token
 		return a
 	}
@@ -86,7 +87,8 @@ func (b *builder) agent(id string, n *node, path string) *agents.Agent {
 	settings, build := kind.start()
 	a.CancelGrace = kind.CancelGrace
 	b.section(n, path, &kindKey{}, &a.Settings, settings)
-	env := agents.Env{HTTP: b.HTTP, Header: http.Header{}}
+	b.checkKnowledge(n, path, a, kind.readsPassages)
+	env := agents.Env{HTTP: b.HTTP, Header: http.Header{}, HasKnowledge: len(a.Knowledge) > 0}
 	for header, value := range a.Headers {
 		if !httpguts.ValidHeaderFieldName(header) || !httpguts.ValidHeaderFieldValue(string(value)) {
 			const cure = "use a name without spaces and a value on one line"

@@ -17,8 +17,10 @@ import (
 	"chatgateway/handoff"
 	"chatgateway/intake"
 	"chatgateway/internal/auth"
+	"chatgateway/internal/knowledge"
 	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/operator/desk"
+	"chatgateway/internal/operator/gaps"
 	"chatgateway/internal/operator/inbox"
 	"chatgateway/internal/record/files"
 	"chatgateway/internal/record/health"
@@ -40,6 +42,8 @@ type Services struct {
 	// PullAgents maps tokens to agents' ids.
 	PullAgents auth.Tokens[string]
 	Inbox      *inbox.Inbox
+	Knowledge  knowledge.Library
+	Gaps       gaps.Store
 	// Visitors are the widget channels, by id.
 	Visitors map[string]*visitor.Channel
 	Console  Console
@@ -134,6 +138,7 @@ func (s *server) route(e *echo.Echo) {
 
 	s.routeQuarantine(operator)
 	s.routeInbox(operator)
+	s.routeKnowledge(e, operator)
 	s.routeVisitors(e)
 	s.routeConsole(e, operator)
 }

@@ -29,6 +29,7 @@ func (c *Conversation) Forget() error {
 		`DELETE FROM deliveries WHERE conversation_id = $1 AND state <> 'sent' AND state <> 'recorded'`,
 		`DELETE FROM turns WHERE conversation_id = $1 AND state <> 'done' AND state <> 'cancelled'`,
 		`DELETE FROM held_messages WHERE conversation_id = $1`,
+		`DELETE FROM gaps WHERE conversation_id = $1`,
 		`DELETE FROM refs WHERE conversation_id = $1`,
 		`DELETE FROM conversation_details WHERE conversation_id = $1`,
 		`DELETE FROM conversations WHERE id = $1`,

@@ -13,6 +13,7 @@ const (
 	SampleDecision = "decision"
 	SampleDelivery = "delivery"
 	SampleHandoff  = "handoff"
+	SampleGap      = "gap"
 )
 
 // measure notes an outcome, and how long it took if it began at a known time.

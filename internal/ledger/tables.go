@@ -14,7 +14,7 @@ import (
 func Tables() []string {
 	return []string{
 		"alerts", "bans", "blobs", "channel_values", "chunks", "conversation_details", "conversations", "deliveries",
-		"entries", "files", "forgotten", "held_messages", "inbox", "message_ids",
+		"entries", "files", "forgotten", "gaps", "held_messages", "inbox", "message_ids",
 		"outages", "refs", "stalled_turns", "tallies", "turns",
 	}
 }

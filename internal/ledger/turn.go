@@ -77,6 +77,8 @@ type TurnProgress struct {
 	Probing bool `json:"probing,omitempty"`
 	// Notes holds a digest of each note, so that a repeat is kept once. A note is not in Said.
 	Notes []string `json:"notes,omitempty"`
+	// Passages are those of the last attempt.
+	Passages []Passage `json:"passages,omitempty"`
 	// UnknownFields names what the agent's replies held to no effect.
 	UnknownFields []string    `json:"unknown_fields,omitempty"`
 	LastError     string      `json:"last_error,omitempty"`

@@ -13,6 +13,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 
+	"chatgateway/internal/knowledge"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/record/health"
 	"chatgateway/sqlstore"
@@ -38,6 +39,7 @@ func New() *Metrics {
 		ledger.SampleEvent:    m.counter("events_total", "Events by what became of them.", "outcome"),
 		ledger.SampleDecision: m.counter("decisions_total", "Agent messages by what the fence said.", "decision"),
 		ledger.SampleHandoff:  m.counter("handoffs_total", "Changes of handoff.", "action"),
+		ledger.SampleGap:      m.counter("gaps_total", "Turns that the knowledge had no answer for."),
 		ledger.SampleTurn:     m.histogram("turn_seconds", "Time from a turn's creation to its end.", seconds, "state"),
 		ledger.SampleDelivery: m.histogram("delivery_seconds",
 			"Time from a delivery's creation to its end.", seconds, "state"),
@@ -46,11 +48,12 @@ func New() *Metrics {
 	return m
 }
 
-func (m *Metrics) counter(name, help, outcome string) func(sqlstore.Sample) {
+func (m *Metrics) counter(name, help string, outcome ...string) func(sqlstore.Sample) {
+	labels := append([]string{"channel"}, outcome...)
 	options := prometheus.CounterOpts{Name: "gateway_" + name, Help: help}
-	counts := prometheus.NewCounterVec(options, []string{"channel", outcome})
+	counts := prometheus.NewCounterVec(options, labels)
 	m.registry.MustRegister(counts)
-	return func(s sqlstore.Sample) { counts.WithLabelValues(s.Channel, s.Outcome).Inc() }
+	return func(s sqlstore.Sample) { counts.WithLabelValues([]string{s.Channel, s.Outcome}[:len(labels)]...).Inc() }
 }
 
 func (m *Metrics) histogram(name, help string, buckets []float64, outcome ...string) func(sqlstore.Sample) {
@@ -72,8 +75,12 @@ func (m *Metrics) Observe(s sqlstore.Sample) {
 
 // Write writes every metric of the process, and of the channels that visible allows.
 // If the store cannot be read it says so, and leaves the queues out.
-func (m *Metrics) Write(ctx context.Context, out io.Writer, monitor *health.Monitor, visible func(string) bool) error {
-	sources := prometheus.Gatherers{m.registry, readQueues(ctx, monitor.Ledger), readHealth(ctx, monitor, visible)}
+func (m *Metrics) Write(
+	ctx context.Context, out io.Writer, monitor *health.Monitor, library knowledge.Library, visible func(string) bool,
+) error {
+	sources := prometheus.Gatherers{
+		m.registry, readQueues(ctx, monitor.Ledger), readHealth(ctx, monitor, visible), readKnowledge(library),
+	}
 	families, err := sources.Gather()
 	if err != nil {
 		return fmt.Errorf("gather the metrics: %w", err)

@@ -74,7 +74,7 @@ func (s *Service) read(ctx context.Context, started []*ledger.Turn) (b batch, er
 		size := 0
 		for i, t := range started {
 			asked := t.Messages
-			turn, err := s.buildOne(tx, t)
+			turn, err := s.buildOne(tx, t, moment{t.Conversation.HeadSeq, t.Conversation.AwaitsAgent})
 			if t.Messages != asked {
 				b.shortened = append(b.shortened, t)
 			}
@@ -146,7 +146,14 @@ func readMessages(tx *sqlstore.Tx, t *ledger.Turn) (asks []views.Entry, err erro
 	return asks, err
 }
 
-func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn) (agents.Turn, error) {
+// moment is how far a conversation had come when a turn started.
+type moment struct {
+	head int64
+	// awaitsAgent reports a message that this turn or a later one was to answer.
+	awaitsAgent func(seq int64) bool
+}
+
+func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn, at moment) (agents.Turn, error) {
 	c := t.Conversation
 	details, err := views.ReadDetails(tx, c)
 	if err != nil {
@@ -159,7 +166,7 @@ func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn) (agents.Turn, error)
 	if err != nil {
 		return agents.Turn{}, err
 	}
-	recent, err := readHistory(tx, t.Messages, c)
+	recent, err := readHistory(tx, t.Messages, c.ID, at)
 	if err == nil {
 		recent, err = asTheyStand(tx, c, without(recent, asks))
 	}
@@ -196,10 +203,10 @@ func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn) (agents.Turn, error)
 }
 
 // readHistory picks the newest entries that the party saw, without the messages of this turn or a later one.
-func readHistory(tx *sqlstore.Tx, own work.Span, c *ledger.Conversation) (kept []views.Entry, err error) {
-	room, after := historyBytes, max(0, c.HeadSeq-historyReach-own.Count)
-	err = views.NewestEntriesWhile(tx, c.ID, after, c.HeadSeq, func(e views.Entry, _ int) bool {
-		forAgent := e.Asks && e.Seq > own.After && c.AwaitsAgent(e.Seq)
+func readHistory(tx *sqlstore.Tx, own work.Span, id stored.ConversationID, at moment) (kept []views.Entry, err error) {
+	room, after := historyBytes, max(0, at.head-historyReach-own.Count)
+	err = views.NewestEntriesWhile(tx, id, after, at.head, func(e views.Entry, _ int) bool {
+		forAgent := e.Asks && e.Seq > own.After && at.awaitsAgent(e.Seq)
 		if e.Damaged || forAgent || (e.Kind != ledger.EntryHandoff && !e.SeenByParty()) {
 			return true
 		}

@@ -19,7 +19,14 @@ const idleProbeWait = 5 * time.Second
 // one, until wait has passed or ctx ends. A lease of 0 is the agent's timeout.
 func (s *Service) Claim(ctx context.Context, agent string, most int, wait, lease time.Duration) ([]agents.Turn, error) {
 	q := s.queues[agent]
-	lease = cmp.Or(lease, q.Timeout)
+	turns, err := s.awaitTurns(ctx, q, most, wait, cmp.Or(lease, q.Timeout))
+	for i, turn := range turns {
+		turns[i] = s.ground(context.WithoutCancel(ctx), q, turn)
+	}
+	return turns, err
+}
+
+func (s *Service) awaitTurns(ctx context.Context, q *queue, most int, wait, lease time.Duration) ([]agents.Turn, error) {
 	turns, _, err := s.claim(ctx, q, most, lease)
 	if err != nil || len(turns) > 0 || wait <= 0 {
 		return turns, err
@@ -46,6 +53,9 @@ func (s *Service) Claim(ctx context.Context, agent string, most int, wait, lease
 func (s *Service) claim(
 	ctx context.Context, q *queue, most int, lease time.Duration,
 ) ([]agents.Turn, time.Duration, error) {
+	if s.Knowledge.Awaited(q.Knowledge) {
+		return nil, readingWait, nil
+	}
 	var started []*ledger.Turn
 	var next time.Duration
 	first := int(q.rotation.Add(1))

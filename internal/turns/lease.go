@@ -127,6 +127,9 @@ func (l Lease) Reply(ctx context.Context, reply agents.Reply) (said []ledger.Sai
 		if err := t.NameUnknownFields(reply.UnknownFields, agents.MaxUnknownFields); err != nil {
 			return err
 		}
+		if err := t.UsePassages(usedBy(reply, t.Passages)); err != nil {
+			return err
+		}
 		if reply.Handoff != nil && reply.Handoff.Summary != "" && standing != stale {
 			if err := t.Summarise(reply.Handoff.Summary); err != nil {
 				return err
@@ -165,6 +168,11 @@ func keep(t *ledger.Turn, id string, w ledger.Written, note bool) (handoff.Decis
 func conclude(t *ledger.Turn, reply agents.Reply) error {
 	if reply.State != nil {
 		if err := t.Conversation.Details().SetAgentState(payload.Clean(*reply.State)); err != nil {
+			return err
+		}
+	}
+	if reply.Gap {
+		if err := t.NoteGap(); err != nil {
 			return err
 		}
 	}

@@ -37,15 +37,21 @@ func (l Lease) Preview(ctx context.Context, text string) error {
 func (s *Service) toolsFor(q *queue, turn agents.Turn, a attemptID, written *string) agents.Gateway {
 	conversation := stored.ParseID[stored.ConversationID](turn.Conversation.ID)
 	stamp := previews.Stamp{Conversation: conversation, Turn: a.turn, Epoch: a.epoch}
-	showable := q.previewer.Following()
+	follow := q.previewer.Following()
+	showable := func(text string) string {
+		text, _ = turn.WithoutCitations(text)
+		return follow(text)
+	}
 	return agents.Gateway{
 		Show: func(text string) {
 			*written = text
 			s.previews.Offer(stamp, text, showable)
 		},
-		ReadFile: func(ctx context.Context, file agents.Attachment) ([]byte, func(), error) {
-			f, err := s.files.Read(ctx, ledger.File(file))
-			return f.Data, f.Close, err
-		},
+		ReadFile: s.readFile,
 	}
+}
+
+func (s *Service) readFile(ctx context.Context, file agents.Attachment) ([]byte, func(), error) {
+	f, err := s.files.Read(ctx, ledger.File(file))
+	return f.Data, f.Close, err
 }

@@ -132,6 +132,7 @@ func (s *Service) call(ctx context.Context, q *queue, a attemptID, turn agents.T
 			err = panics.Brief("the "+q.Kind+" agent's code", p)
 		}
 	}()
+	turn = s.ground(ctx, q, turn)
 	var written string
 	turn.Gateway = s.toolsFor(q, turn, a, &written)
 	answer, err = q.Caller.Call(ctx, turn)

@@ -11,6 +11,7 @@ import (
 
 	"chatgateway/internal/agents"
 	"chatgateway/internal/auth"
+	"chatgateway/internal/knowledge"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/worker"
 	"chatgateway/internal/previews"
@@ -19,6 +20,9 @@ import (
 
 // Service runs the turns of every configured agent.
 type Service struct {
+	// Knowledge holds the bases that the agents name. Set it before any turn.
+	Knowledge knowledge.Library
+
 	ledger   *ledger.Ledger
 	files    *files.Store
 	previews *previews.Board

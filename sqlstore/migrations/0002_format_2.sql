@@ -135,3 +135,54 @@ CREATE {unlogged} TABLE previews (
     text            TEXT NOT NULL,
     at              {int} NOT NULL
 ) {table};
+
+-- Answers that operators have taught a base. The version counts their changes, so that every node sees one at once.
+CREATE TABLE taught_answers (
+    id         {id},
+    base       TEXT NOT NULL,
+    question   TEXT NOT NULL DEFAULT '',
+    answer     TEXT NOT NULL DEFAULT '',
+    author     TEXT NOT NULL DEFAULT '',
+    updated_at {int} NOT NULL DEFAULT 0
+) {table};
+CREATE INDEX taught_answers_by_base ON taught_answers (base, id);
+CREATE TABLE taught_versions (
+    base    TEXT PRIMARY KEY,
+    version {int} NOT NULL
+) {clustered};
+
+-- A passage's embedding, by a hash of its text and model.
+CREATE TABLE vectors (
+    base   TEXT NOT NULL,
+    key    {blob} NOT NULL,
+    vector {blob} NOT NULL,
+    PRIMARY KEY (base, key)
+) {table};
+
+-- A site's pages as they were last read. A reading is numbered by its time.
+CREATE TABLE site_readings (
+    site    TEXT PRIMARY KEY,
+    number  {int} NOT NULL,
+    skipped TEXT NOT NULL
+) {table};
+CREATE TABLE site_pages (
+    site     TEXT NOT NULL,
+    number   {int} NOT NULL,
+    place    {int} NOT NULL,
+    document TEXT NOT NULL,
+    PRIMARY KEY (site, number, place)
+) {table};
+
+-- Turns that an agent's knowledge had no answer for. The question is read from the entries with after < seq <= last.
+CREATE TABLE gaps (
+    id              {id},
+    conversation_id {int} NOT NULL,
+    channel         TEXT NOT NULL,
+    after_seq       {int} NOT NULL,
+    last_seq        {int} NOT NULL,
+    at              {int} NOT NULL,
+    summed_up       {bool} NOT NULL DEFAULT FALSE
+) {table};
+CREATE INDEX gaps_unsummed ON gaps (at, channel) WHERE NOT summed_up;
+CREATE UNIQUE INDEX gaps_by_conversation ON gaps (conversation_id, last_seq);
+CREATE INDEX gaps_by_channel ON gaps (channel, id);

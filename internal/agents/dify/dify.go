@@ -64,6 +64,9 @@ type endUser struct {
 
 func (a *app) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
 	user := endUser{turn.Facts()["channel"] + ":" + turn.Facts()["party_id"]}
+	if turn.Rehearsal {
+		user.User = turn.Conversation.ID
+	}
 	files := a.upload(ctx, turn, user)
 	for {
 		answer, err := a.ask(ctx, turn, user, files)

@@ -9,7 +9,9 @@ import (
 	"chatgateway/channels"
 	"chatgateway/handoff"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/agents/intent"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/lib/terms"
 )
 
 // findings are what a turn's messages came to.
@@ -32,8 +34,13 @@ func (l *lookup) Call(_ context.Context, turn agents.Turn) (agents.Answer, error
 	if len(f.unmatched) > 1 && f.add(l.index.find(pieces)) {
 		f.unmatched = nil
 	}
-	if len(f.unmatched) > 0 && len(f.answers) == 0 && len(turn.History) == 0 && f.add(l.index.find(subject(turn))) {
+	if len(f.unmatched) > 0 && len(f.answers) == 0 && len(turn.History) == 0 && f.add(l.index.find(turn.Subject())) {
 		f.unmatched = nil
+	}
+
+	quotes := len(f.unmatched) > 0 && len(turn.Passages) > 0
+	if quotes {
+		f.answers, f.unmatched = append([]string{turn.Passages[0].Text}, f.answers...), nil
 	}
 
 	var reply agents.Reply
@@ -45,6 +52,7 @@ func (l *lookup) Call(_ context.Context, turn agents.Turn) (agents.Answer, error
 	case len(f.unmatched) > 0, len(f.answers) > maxAnswers:
 		texts = append(texts, l.lines.NoMatch)
 		reply.Handoff = &agents.HandoffRequest{Reason: "the FAQ has no answer that fits"}
+		reply.Gap = turn.Passages != nil && len(f.unmatched) > 0
 	case len(texts) == 0 && f.courtesy != "":
 		texts = []string{f.courtesy}
 	}
@@ -54,34 +62,29 @@ func (l *lookup) Call(_ context.Context, turn agents.Turn) (agents.Answer, error
 	}
 	for _, text := range texts {
 		reply.Messages = append(reply.Messages, agents.Says(text))
+		if quotes && len(reply.Messages) == 1 {
+			reply.Cite(turn, 0)
+		}
 	}
 	return agents.Answer{Reply: reply}, nil
 }
 
-// subject is the conversation's title, unless that only names the room.
-func subject(turn agents.Turn) string {
-	if turn.Conversation.Kind == "telegram" {
-		return ""
-	}
-	return turn.Conversation.Title
-}
-
 func (l *lookup) consider(f *findings, m agents.Message, history []agents.Message) {
 	text := payload.Clip(m.Text, maxQuestionChars)
-	said := words(text)
+	said := terms.Words(text)
 	if f.add(l.index.exact(said)) {
 		return
 	}
-	switch talk := smallTalkOf(said, isQuestion(text)); {
-	case asksForPerson(said, l.phrases):
+	switch talk := intent.SmallTalkOf(said, intent.IsQuestion(text)); {
+	case intent.AsksForPerson(said, l.phrases):
 		f.wantsPerson = true
-	case talk == none, len(m.Attachments) > 0 && talk != thanks:
+	case talk == intent.None, len(m.Attachments) > 0 && talk != intent.Thanks:
 		if !f.add(l.index.find(text)) && !f.add(l.pointedAt(m, history)) {
 			f.unmatched = append(f.unmatched, text)
 		}
-	case talk == hello:
+	case talk == intent.Hello:
 		f.courtesy = l.lines.Greeting
-	case talk == thanks:
+	case talk == intent.Thanks:
 		f.courtesy = l.lines.Thanks
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/lib/terms"
 )
 
 const (
@@ -28,9 +29,12 @@ const (
 //go:embed default.md
 var defaultFile string
 
+// AboutTheGateway returns the questions that a look-up without a file or knowledge answers.
+func AboutTheGateway() string { return defaultFile }
+
 // Settings configure a look-up. The lines that it says default to English.
 type Settings struct {
-	// File defaults to a few questions about Chat Gateway.
+	// File is looked in before the agent's knowledge. Without either, it is a few questions about Chat Gateway.
 	File string `yaml:"file" path:"true"`
 	// PersonPhrases are further words by which a party asks for a person.
 	PersonPhrases []string `yaml:"person_phrases"`
@@ -52,8 +56,11 @@ type lookup struct {
 }
 
 // New reads the file, once, and returns its look-up.
-func New(s Settings, _ agents.Env) (agents.Caller, error) {
+func New(s Settings, env agents.Env) (agents.Caller, error) {
 	source := defaultFile
+	if env.HasKnowledge {
+		source = ""
+	}
 	if s.File != "" {
 		var err error
 		if source, err = readFile(s.File); err != nil {
@@ -61,18 +68,18 @@ func New(s Settings, _ agents.Env) (agents.Caller, error) {
 		}
 	}
 	sections := parse(source)
-	if len(sections) == 0 {
+	if len(sections) == 0 && (s.File != "" || !env.HasKnowledge) {
 		const problem = `has no heading with text under it; write each question as "## Question", with its answer below`
 		return nil, &channels.SettingError{Key: "file", Problem: problem}
 	}
 	l := &lookup{index: newIndex(sections), lines: Lines{
 		Greeting: cmp.Or(strings.TrimSpace(s.Lines.Greeting), greeting(sections)),
 		Thanks:   cmp.Or(strings.TrimSpace(s.Lines.Thanks), "You're welcome."),
-		NoMatch:  cmp.Or(strings.TrimSpace(s.Lines.NoMatch), "I have no answer to that, so I have asked a person to help."),
+		NoMatch:  cmp.Or(strings.TrimSpace(s.Lines.NoMatch), agents.NoAnswer),
 		Person:   cmp.Or(strings.TrimSpace(s.Lines.Person), "I have asked a person to help."),
 	}}
 	for _, phrase := range s.PersonPhrases {
-		plain := strings.Join(words(phrase), " ")
+		plain := strings.Join(terms.Words(phrase), " ")
 		if plain == "" {
 			return nil, &channels.SettingError{Key: "person_phrases", Problem: "has a phrase without words; remove it"}
 		}

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"chatgateway/internal/agents/intent"
+	"chatgateway/internal/lib/terms"
 )
 
 // BM25's usual constants, and how many mentions in an answer one in its heading is worth.
@@ -49,18 +52,18 @@ func newIndex(sections []section) *index {
 	x := &index{holders: map[string]int{}, byHeading: map[string]*section{}}
 	for i := range sections {
 		s := &sections[i]
-		prose, counts, held := terms(s.prose), map[string]float64{}, map[string]bool{}
+		prose, counts, held := termsOf(s.prose), map[string]float64{}, map[string]bool{}
 		for _, term := range prose {
 			counts[term]++
 			held[term] = true
 		}
 		for _, heading := range s.headings {
-			d := document{section: s, heading: distinct(terms(heading)), counts: counts, length: float64(len(prose))}
+			d := document{section: s, heading: distinct(termsOf(heading)), counts: counts, length: float64(len(prose))}
 			for _, term := range d.heading {
 				held[term] = true
 			}
 			x.documents = append(x.documents, d)
-			if key := strings.Join(words(heading), " "); key != "" && x.byHeading[key] == nil {
+			if key := strings.Join(terms.Words(heading), " "); key != "" && x.byHeading[key] == nil {
 				x.byHeading[key] = s
 			}
 		}
@@ -90,7 +93,7 @@ func (x *index) find(text string) *section {
 	for _, end := range sentenceEnd.FindAllStringIndex(text+"\n", -1) {
 		sentence := text[from:min(end[1], len(text))]
 		from += len(sentence)
-		if isQuestion(sentence) {
+		if intent.IsQuestion(sentence) {
 			if s := x.best(sentence); s != nil {
 				return s
 			}
@@ -99,10 +102,8 @@ func (x *index) find(text string) *section {
 	return nil
 }
 
-func isQuestion(text string) bool { return strings.ContainsAny(text, "?？؟") }
-
 func (x *index) best(text string) (found *section) {
-	question := distinct(terms(text))
+	question := distinct(termsOf(text))
 	top := 0.0
 	for _, d := range x.documents {
 		if score := x.score(d, question); score > top && x.fits(d, question) {

@@ -30,6 +30,8 @@ type Settings struct {
 	// History is the most earlier messages to send. 0 is for a server with its own memory.
 	History      *int `yaml:"history" validate:"omitempty,min=0,max=50"`
 	HistoryChars int  `yaml:"history_chars" validate:"min=0"`
+	// NoAnswer replaces what the model says where its knowledge has nothing, unless it requests a person.
+	NoAnswer string `yaml:"no_answer"`
 	// Images shows the model the pictures that parties send.
 	Images bool `yaml:"images"`
 	// Tools, left out, offers them until the server says that it cannot take them.
@@ -79,7 +81,7 @@ func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, erro
 	shown, release := m.readImages(ctx, turn)
 	defer release()
 	for {
-		c, err := m.ask(ctx, m.request(turn, made, shown), turn.Show)
+		c, err := m.ask(ctx, m.request(turn, made, shown), showing(turn))
 		if refusal, ok := errors.AsType[*agents.Refusal](err); ok {
 			if remedy, found := m.remedyFor(refusal, made); found {
 				made |= remedy.concession
@@ -97,6 +99,9 @@ func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, erro
 		}
 		m.conceded.Or(uint32(made))
 		answer, err := c.answer()
+		if err == nil {
+			answer.Reply = m.grounded(turn, answer.Reply)
+		}
 		answer.Remarks = remarks
 		return answer, err
 	}

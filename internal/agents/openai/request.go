@@ -3,11 +3,11 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/lib/payload"
 )
 
 const (
@@ -61,6 +61,8 @@ func (m *model) request(turn agents.Turn, made concessions, shown images) reques
 		}
 		r.add(said.Author.Role, text, addresses)
 	}
+	last := &r.Messages[len(r.Messages)-1]
+	last.Content = withPassages(turn.Passages, last.Content)
 	if made.has(noSystemRole) {
 		r.Messages[1].Content = r.Messages[0].Content + "\n\n[The conversation]\n\n" + r.Messages[1].Content
 		r.Messages = r.Messages[1:]
@@ -108,7 +110,7 @@ func (m *model) instructions(turn agents.Turn, made concessions) string {
 	if turn.Conversation.Handoff.State == string(handoff.Requested) {
 		parts = append(parts, requestedRule)
 	}
-	return strings.Join(append(parts, factsRule+factsOf(turn)), "\n\n")
+	return payload.Join("\n\n", append(parts, knowledgeRule(turn), factsRule+factsOf(turn))...)
 }
 
 // factsOf writes the facts as one line of JSON, since the party may have chosen some of their words.

@@ -4,6 +4,7 @@ package document
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -16,6 +17,17 @@ import (
 
 // MaxBytes bounds one file or page.
 const MaxBytes = 32 << 20
+
+// ErrTooLarge says that one is past [MaxBytes].
+var ErrTooLarge = fmt.Errorf("it is over %d MiB; split it", MaxBytes>>20)
+
+// WebAddress returns an address that a reader can open, or "".
+func WebAddress(u *url.URL) string {
+	if u.Scheme != "https" && u.Scheme != "http" && u.Scheme != "mailto" {
+		return ""
+	}
+	return u.String()
+}
 
 // Document is one page.
 type Document struct {
@@ -59,6 +71,9 @@ type Source struct {
 	Data   []byte
 	// Locate returns where a reader finds what the page links to, or "". An empty target is the page itself.
 	Locate func(target string) string
+	// Moves says that a slug in its front matter changes its address. One with a slash in front starts at Root, as in "../".
+	Moves bool
+	Root  string
 }
 
 // Skipped is a file or a page that could not be read.
@@ -106,7 +121,10 @@ func Read(s Source) (d *Document, err error) {
 	if err != nil {
 		return nil, err
 	}
-	d = &Document{Path: s.Path, URL: s.Locate(p.address)}
+	if strings.Count(text, "\uFFFD") > 2+len(text)/50 {
+		return nil, errors.New("it is not text, or not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+	}
+	d = &Document{Path: s.Path, URL: s.address(p.address)}
 	d.Title = cmp.Or(p.title, firstTitle(headings), titleOfFile(s.Path))
 	d.Title = payload.Clip(oneLine(d.Title), maxHeading)
 	d.Passages = passagesOf(text, headings, d.Title)
@@ -114,6 +132,16 @@ func Read(s Source) (d *Document, err error) {
 		return nil, errors.New("it has no text of its own")
 	}
 	return d, nil
+}
+
+func (s Source) address(slug string) string {
+	if rest, fromRoot := strings.CutPrefix(slug, "/"); fromRoot {
+		slug = s.Root + rest
+	}
+	if !s.Moves {
+		slug = ""
+	}
+	return s.Locate(slug)
 }
 
 func firstTitle(headings []heading) string {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -12,6 +13,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
 )
 
 var (
@@ -49,6 +51,9 @@ func all(root *html.Node, matches func(*html.Node) bool) (found []*html.Node) {
 }
 
 func fromHTML(data []byte) (page, error) {
+	if declared, _, _ := charset.DetermineEncoding(data, ""); !utf8.Valid(data) {
+		data, _ = declared.NewDecoder().Bytes(data) // it replaces what it cannot read
+	}
 	root, err := parseHTML(lines(data))
 	if err != nil {
 		return page{}, err

@@ -37,6 +37,8 @@ const (
 	Quarantine       = "quarantine"
 	ChannelDown      = "channel_down"
 	NotifyFailed     = "notify_failed"
+	KnowledgeGaps    = "knowledge_gaps"
+	KnowledgeFailed  = "knowledge_failed"
 )
 
 // Folds of alerts that other packages raise and the ledger ends.

@@ -67,4 +67,6 @@ func pairs(runes []rune) (found []string) {
 }
 
 // isParticle reports the characters with which Chinese asks and joins.
-func isParticle(r rune) bool { return strings.ContainsRune("的了吗嗎呢吧么麼怎什我你您", r) }
+func isParticle(r rune) bool {
+	return strings.ContainsRune("的了吗嗎呢吧么麼怎什我你您", r)
+}

@@ -40,6 +40,8 @@ type Turn struct {
 	Retryable bool `json:"retryable"`
 	// UnknownFields names what the agent's replies held to no effect.
 	UnknownFields []string `json:"unknown_fields,omitempty"`
+	// Passages are what its agent was given from the knowledge.
+	Passages []ledger.Passage `json:"passages,omitempty"`
 	// Recovers says that it is dead, and is tried again when its agent answers.
 	Recovers bool `json:"recovers,omitempty"`
 	// PartyName and Preview, the start of its first message, are given in the list of all turns.
@@ -63,7 +65,7 @@ func (r *Reader) TurnOf(tx *sqlstore.Tx, t *ledger.Turn) (Turn, error) {
 		Messages: t.Messages.Count, AfterSeq: t.Messages.After, LastSeq: t.Messages.Last, Replies: len(t.Said),
 		Attempts: t.Spent, Reclaims: t.Reclaims, Epoch: t.Epoch, LastError: orNull(t.LastError), History: []Attempt{},
 		CreatedAt: t.CreatedAt.Std(), Deadline: t.Deadline.Std(), EndedAt: t.EndedAt.Std(),
-		UnknownFields: t.UnknownFields,
+		UnknownFields: t.UnknownFields, Passages: t.Passages,
 	}
 	for _, a := range t.Attempts {
 		view.History = append(view.History, Attempt{a.Epoch, a.StartedAt.Std(), a.Ending, a.Error})

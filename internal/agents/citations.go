@@ -1,0 +1,40 @@
+package agents
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	// citation matches code too, which then stays.
+	citation = regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`" + `|[ \t]*(?:\[\[?\^?|【|\()` +
+		`(?i:(?:sources?|passages?):? *)?S\d+(?:(?:[,;，、]| and) *S?\d+)*(?:\]\]?(?:\([^\s)]*\))?|】|\))`)
+	passageNumber = regexp.MustCompile(`\d+`)
+	// sourcesLabel is what stays of a last line that only lists citations.
+	sourcesLabel = regexp.MustCompile(`(?i)\n\s*[*_]*(?:sources?|references?)[*_]*:[*_,.\s-]*\z`)
+)
+
+// WithoutCitations returns an answer as the party reads it, and the places of the turn's passages that it cites as [S1].
+func (t Turn) WithoutCitations(text string) (plain string, cited []int) {
+	given := len(t.Passages)
+	if given == 0 {
+		return text, nil
+	}
+	plain = citation.ReplaceAllStringFunc(text, func(mark string) string {
+		ids, _, _ := strings.Cut(mark, "](")
+		var places []int
+		for _, digits := range passageNumber.FindAllString(ids, -1) {
+			if n, _ := strconv.Atoi(digits); n >= 1 && n <= given {
+				places = append(places, n-1)
+			}
+		}
+		// "(S3)" is as likely a name.
+		if mark[0] == '`' || strings.HasPrefix(strings.TrimSpace(mark), "(") && !strings.ContainsAny(strings.TrimSpace(mark), ":, ") {
+			return mark
+		}
+		cited = append(cited, places...)
+		return ""
+	})
+	return strings.TrimSpace(sourcesLabel.ReplaceAllString(plain, "")), cited
+}
