@@ -63,12 +63,13 @@ func main() {
 func (b *bench) run(only []string) (err error) {
 	parts := []part{
 		{"intake", b.intake}, {"github", b.github}, {"trip", b.trip}, {"growth", b.growth},
-		{"backlog", b.backlog}, {"memory", b.memory}, {"previews", b.previews}, {"shared", b.shared},
+		{"backlog", b.backlog}, {"memory", b.memory}, {"previews", b.previews}, {"knowledge", b.knowledge},
+		{"shared", b.shared},
 	}
 	for _, name := range only {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q; use intake, github, trip, growth, backlog, memory, previews or shared",
-				name)
+			const known = "intake, github, trip, growth, backlog, memory, previews, knowledge or shared"
+			return fmt.Errorf("there is no part %q; use %s", name, known)
 		}
 	}
 	if b.dir, err = os.MkdirTemp(b.dir, "gateway-bench-"); err != nil {

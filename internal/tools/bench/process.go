@@ -24,7 +24,7 @@ const (
 )
 
 // setup is what varies between the gateway's configurations.
-type setup struct{ database, agent, replyURL, model string }
+type setup struct{ database, agent, replyURL, model, more string }
 
 func (s setup) config() string {
 	const high = `{events_per_minute: 1000000000, new_conversations_per_hour: 1000000000,
@@ -55,7 +55,7 @@ channels:
   repo: {kind: github, agent: bot, secrets: [%[4]q], limits: %[6]s}
   site: {kind: widget, agent: bot, max_streams: 0, limits: %[6]s, per_address: %[8]s}
   chat: {kind: widget, agent: model, debounce: 0s, max_streams: 0, limits: %[6]s, per_address: %[8]s}
-`, s.database, ownerToken, s.agent, secret, s.replyURL, high, s.model, unlimited)
+`, s.database, ownerToken, s.agent, secret, s.replyURL, high, s.model, unlimited) + s.more
 }
 
 // process is a server under test.
