@@ -110,6 +110,7 @@ linters:
           files:
             - "**/intake/*.go"
             - "**/internal/turns/*.go"
+            - "**/internal/rehearsal/*.go"
             - "**/internal/sending/*.go"
             - "**/internal/outbox/*.go"
             - "**/internal/listeners/*.go"
@@ -127,6 +128,7 @@ linters:
             - chatgateway/internal/remote
             - chatgateway/internal/content
             - chatgateway/internal/agents$
+            - chatgateway/internal/turns
             - chatgateway/internal/sending
             - chatgateway/internal/knowledge$
             - chatgateway/intake

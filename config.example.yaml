@@ -22,6 +22,14 @@ operators:
     accounts: {github: "583231"} # user ids, by kind of channel
     channels: [app, repo, site] # default: all
 
+knowledge: # docs/knowledge.md
+  manual:
+    paths: [docs, README.md]
+    base_url: https://example.com/docs # turns a path into a link
+    sites: [] # addresses whose pages are read too
+    refresh: 1h
+    # embeddings: {url: "http://127.0.0.1:11434/v1", model: nomic-embed-text}
+
 agents: # each kind's own keys: docs/agents.md
   bot:
     kind: webhook
@@ -43,6 +51,7 @@ agents: # each kind's own keys: docs/agents.md
     url: http://127.0.0.1:11434/v1
     model: llama3.2
     tools: false # llama3.2 calls one even for a greeting; leave this out for a model that chooses well
+    knowledge: [manual]
     images: false # true shows the model the party's pictures
     api_key: ${OPENAI_API_KEY:-}
 

@@ -16,7 +16,6 @@ import (
 )
 
 func TestInitWithDocsAnswersFromThem(t *testing.T) {
-	t.Parallel()
 	f, folder := newFolder(t, ""), filepath.Join(t.TempDir(), "my ${docs}")
 	f.expect(1, "--docs must name", "init", "--docs", folder, "own.yaml")
 	need.NoError(t, os.Mkdir(folder, 0o700))
@@ -30,7 +29,6 @@ func TestInitWithDocsAnswersFromThem(t *testing.T) {
 }
 
 func TestTheDemoAnswersFromTheManualWithALinkThatOpens(t *testing.T) {
-	t.Parallel()
 	f := newFolder(t, "")
 	d := f.demo()
 	asked := d.Post("/hooks/demo/"+f.read(demoHookSecret), `{"conversation": "a", "text": "How do I make a backup?"}`)
@@ -42,7 +40,6 @@ func TestTheDemoAnswersFromTheManualWithALinkThatOpens(t *testing.T) {
 }
 
 func TestReplayTriesPastTurnsWithTheirHistoryAndChangesNothing(t *testing.T) {
-	t.Parallel()
 	seen := make(chan gjson.Result, 10)
 	old := apptest.NewPeer(t, apptest.Echo)
 	next := apptest.NewPeer(t, func(c *apptest.Call) {
@@ -58,10 +55,10 @@ listen: 127.0.0.1:0
 operators:
   lead: {roles: [owner], token: %s}
 agents:
-  old: {kind: webhook, url: %q}
-  next: {kind: webhook, url: %q}
+  old: {kind: webhook, url: %q, secret: &key %q}
+  next: {kind: webhook, url: %q, secret: *key}
 channels:
-  app: {kind: webhook, agent: old, secrets: [%s]}`, apptest.OwnerToken, old.URL, next.URL, apptest.Secret))
+  app: {kind: webhook, agent: old, secrets: [*key]}`, apptest.OwnerToken, old.URL, apptest.Secret, next.URL))
 	g := f.serve()
 	var conversation string
 	for i, text := range []string{"One", "<b>Two</b>", "Three"} {

@@ -74,6 +74,10 @@ func samples() map[string][2]string {
 			"!!! note \"Mind\"\n    It is **hot**.\n\n:::tip\nCool it.\n:::\n{{< figure src=\"a\" >}}\n",
 			"boxes\n#: Mind¶¶It is **hot**.¶¶Cool it.",
 		},
+		"myst.md": {
+			"(label)=\n# T\n```{toctree}\na\n```\n````{admonition} Mind\n:class: tip\nSee {ref}`it <x>`, {file}`f`.\n```\ncode\n```\n````",
+			"T\n#: Mind¶¶See it, `f`.¶¶```¶code¶```",
+		},
 		"components.mdx": {
 			"import {A,\n B} from 'x'\n\n# T\n{/* hidden */}\n<Tabs on={() => a > b}>\n  <Tab\n    title=\"Linux\">\n    Run `<Foo />`:\n\n" +
 				"    " + fence + "js\n    import a from 'a'\n    " + fence + "\n  </Tab>\n</Tabs>\n\n## After\n<Icon />Done.",

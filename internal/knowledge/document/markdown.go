@@ -23,7 +23,9 @@ var (
 	shortcode = regexp.MustCompile(`^\s*(?:\{\{[<%].*[>%]\}\}|\{%.*%\})\s*$`)
 )
 
-func fromMarkdown(data []byte) (page, error) { return markdownPage(lines(data), withoutBoxes) }
+func fromMarkdown(data []byte) (page, error) {
+	return markdownPage(lines(data), func(text string) string { return withoutBoxes(withoutMyST(text)) })
+}
 
 func markdownPage(text string, prepare func(string) string) (page, error) {
 	fields := map[string]string{}

@@ -13,8 +13,9 @@ type Hit struct {
 	Passage  document.Passage
 	Score    float64
 	// held is the share of the question, by weight, that the passage has.
-	held float64
-	key  key
+	held  float64
+	signs uint8
+	key   key
 }
 
 // key names a passage among [Indexes].
@@ -26,6 +27,19 @@ type key struct {
 func (k key) hit(score float64) Hit {
 	d, p := k.index.passage(k.passage)
 	return Hit{Document: d, Passage: p, Score: score, key: k}
+}
+
+// opensSection reports a passage that is not the rest of the one before it.
+func (k key) opensSection() bool {
+	at := k.index.passages[k.passage]
+	all := k.index.pages[at.page].Passages
+	return at.place == 0 || !slices.Equal(all[at.place-1].Headings, all[at.place].Headings)
+}
+
+// fits takes one word of several, met in passing, for chance.
+func (h Hit) fits(enough float64) bool {
+	const nearlyAll = 0.9
+	return h.held >= enough && (h.signs > 1 || h.held > nearlyAll)
 }
 
 func bestFirst(a, b Hit) int { return cmp.Compare(b.Score, a.Score) }

@@ -43,7 +43,7 @@ func (xs Indexes) fittingWords(q Query) []Hit {
 func (xs Indexes) fitting(question, context string) []Hit {
 	const first = 5
 	hits, enough := xs.byWords(xs.weigh(question, context)), xs.enough()
-	if !slices.ContainsFunc(hits[:min(len(hits), first)], func(h Hit) bool { return h.held >= enough }) {
+	if !slices.ContainsFunc(hits[:min(len(hits), first)], func(h Hit) bool { return h.fits(enough) }) {
 		return nil
 	}
 	return slices.DeleteFunc(hits, func(h Hit) bool { return h.held < enough/2 })

@@ -35,7 +35,7 @@ func (xs Indexes) byWords(question []term) []Hit {
 		for id, held := range s.held {
 			if held > 0 {
 				h := key{x, int32(id)}.hit(float64(s.passages[id] + s.pages[x.passages[id].page]))
-				h.held = float64(held) / asked
+				h.held, h.signs = float64(held)/asked, s.signs[id]
 				best.add(h)
 			}
 		}
@@ -43,7 +43,7 @@ func (xs Indexes) byWords(question []term) []Hit {
 	read := newReader(xs[0].language)
 	for i, h := range best {
 		best[i].Score += pairShare*pairsIn(h, question, read) + nameShare*named(h.Document.Title, question, read)
-		if last := len(h.Passage.Headings) - 1; last >= 0 {
+		if last := len(h.Passage.Headings) - 1; last >= 0 && h.key.opensSection() {
 			best[i].Score += nameShare * named(h.Passage.Headings[last], question, read)
 		}
 	}
@@ -52,10 +52,15 @@ func (xs Indexes) byWords(question []term) []Hit {
 }
 
 // scores are those of every passage and page of an index.
-type scores struct{ passages, held, pages []float32 }
+type scores struct {
+	passages, held, pages []float32
+	// signs counts the question's terms in each passage, and again those in its headings.
+	signs []uint8
+}
 
 func (x *Index) score(question []term, meanPassage, meanPage float64) scores {
-	s := scores{make([]float32, len(x.passages)), make([]float32, len(x.passages)), make([]float32, len(x.pages))}
+	n := len(x.passages)
+	s := scores{make([]float32, n), make([]float32, n), make([]float32, len(x.pages)), make([]uint8, n)}
 	for _, t := range question {
 		var inPage mentions
 		list := x.postings[t.text]
@@ -65,6 +70,7 @@ func (x *Index) score(question []term, meanPassage, meanPage float64) scores {
 			s.passages[p.passage] += float32(t.inPassage * here.worth(float64(at.words)/meanPassage))
 			if t.asked {
 				s.held[p.passage] += float32(t.inPassage)
+				s.signs[p.passage] += 1 + max(p.heading, p.title)
 			}
 			inPage = mentions{inPage.text + here.text, max(inPage.heading, here.heading), here.title}
 			if i+1 == len(list) || x.passages[list[i+1].passage].page != at.page {

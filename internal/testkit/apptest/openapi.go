@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"path"
+	"strings"
 	"sync"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -67,6 +69,10 @@ func (c *Client) conforms(req *http.Request, resp *http.Response, body []byte) e
 	description.once.Do(func() { description.router, description.err = c.loadDescription() })
 	if description.err != nil {
 		return description.err
+	}
+	if base, page, published := strings.Cut(strings.TrimPrefix(req.URL.Path, "/knowledge/"), "/"); published && base != "" {
+		req = req.Clone(req.Context()) // OpenAPI has no parameter that holds slashes
+		req.URL.Path, req.URL.RawPath = "/knowledge/"+base+"/"+path.Base(page), ""
 	}
 	route, params, err := description.router.FindRoute(req)
 	if err != nil {
