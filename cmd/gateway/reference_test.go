@@ -50,6 +50,9 @@ func TestEveryConfigKeyIsInTheManualAndNoOther(t *testing.T) {
 		if kind := captures(`^channels/(\w+)/`, name); kind != nil {
 			manual = pages["docs/"+kind[0]+".md"]
 		}
+		if strings.HasPrefix(name, "internal/knowledge/") {
+			manual = pages["docs/knowledge.md"]
+		}
 		words := quotedWords(manual)
 		for _, key := range captures(`yaml:"(\w+)`, source) {
 			known = append(known, key)

@@ -87,7 +87,7 @@ paths:
       operationId: getPublishedPage
       summary: A file of a base that has publish set, for anyone
       responses:
-        '200': {description: OK, content: {text/html: {schema: {type: string}}}}
+        '200': {description: OK, content: {text/html: {}}}
         default: {$ref: '#/components/responses/Problem'}
 components:
   schemas:
