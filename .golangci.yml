@@ -169,6 +169,7 @@ linters:
             - "!$test"
           allow:
             - chatgateway/internal/lib/
+            - chatgateway/internal/knowledge$
             - chatgateway/channels$
             - chatgateway/handoff
             - chatgateway/webhooks
@@ -205,6 +206,8 @@ linters:
             - "!**/internal/content/*.go"
             - "!**/internal/previews/*.go"
             - "!**/intake/*.go"
+            - "!**/internal/knowledge/**"
+            - "!**/internal/rehearsal/*.go"
             - "!**/internal/turns/*.go"
             - "!**/internal/sending/*.go"
             - "!**/internal/outbox/*.go"

@@ -22,7 +22,8 @@ import (
 func askCommand(source *configSource) *cobra.Command {
 	var id string
 	cmd := &cobra.Command{
-		Use: "ask QUESTION", Short: "Show the passages that a question finds, and the agent's answer", Args: cobra.MinimumNArgs(1),
+		Use: "ask QUESTION", Short: "Show the passages that a question finds, and the agent's answer",
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := source.loadQuietly()
 			if err != nil {

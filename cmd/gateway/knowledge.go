@@ -30,7 +30,8 @@ func loadKnowledge(cmd *cobra.Command, look app.Onlooker, ids []string) error {
 		progress("Reading "+id, 0)
 		look.Knowledge[id].Load(cmd.Context())
 		if status := look.Knowledge[id].Status(); status.State != knowledge.Ready && status.Documents == 0 {
-			return errors.Join(cmd.Context().Err(), fmt.Errorf("the knowledge base %s cannot be read: %s", id, printable(status.Error)))
+			failure := fmt.Errorf("the knowledge base %s cannot be read: %s", id, printable(status.Error))
+			return errors.Join(cmd.Context().Err(), failure)
 		}
 	}
 	return nil

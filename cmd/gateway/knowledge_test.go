@@ -67,7 +67,8 @@ channels:
 	}
 	before := f.expect(0, "", "export")
 
-	f.expect(0, "Turns: 3. Another handoff: 1. Failed: 0. Other words: 2.", "replay", "--agent", "next", "--out", "r.jsonl")
+	f.expect(0, "Turns: 3. Another handoff: 1. Failed: 0. Other words: 2.",
+		"replay", "--agent", "next", "--out", "r.jsonl")
 	for range 3 {
 		turn := <-seen
 		want := map[string]int64{"One": 0, "<b>Two</b>": 2, "Three": 4}[turn.Get("messages.0.text").Str]

@@ -25,7 +25,8 @@ type replayFlags struct {
 func replayCommand(source *configSource) *cobra.Command {
 	var f replayFlags
 	cmd := &cobra.Command{
-		Use: "replay --agent ID", Short: "Try an agent on past turns, beside what was sent; it changes nothing", Args: cobra.NoArgs,
+		Use: "replay --agent ID", Short: "Try an agent on past turns, beside what was sent; it changes nothing",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
 			case f.agent == "":
@@ -44,7 +45,8 @@ func replayCommand(source *configSource) *cobra.Command {
 	cmd.Flags().StringVar(&f.channel, "channel", "", "only this channel's turns")
 	cmd.Flags().IntVar(&f.last, "last", 50, "how many of the newest turns")
 	cmd.Flags().IntVar(&f.parallel, "parallel", 2, "how many calls run at once")
-	cmd.Flags().StringVar(&f.out, "out", "", "a new file: HTML, or JSON lines if it ends in .jsonl (default: replay-TIME.html)")
+	cmd.Flags().StringVar(&f.out, "out", "",
+		"a new file: HTML, or JSON lines if it ends in .jsonl (default: replay-TIME.html)")
 	return cmd
 }
 

@@ -15,7 +15,7 @@ var (
 	sourcesLabel = regexp.MustCompile(`(?i)\n\s*[*_]*(?:sources?|references?)[*_]*:[*_,.\s-]*\z`)
 )
 
-// WithoutCitations returns an answer as the party reads it, and the places of the turn's passages that it cites as [S1].
+// WithoutCitations returns an answer as the party reads it, and the places of the passages that it cites, as [S1].
 func (t Turn) WithoutCitations(text string) (plain string, cited []int) {
 	given := len(t.Passages)
 	if given == 0 {
@@ -29,8 +29,9 @@ func (t Turn) WithoutCitations(text string) (plain string, cited []int) {
 				places = append(places, n-1)
 			}
 		}
-		// "(S3)" is as likely a name.
-		if mark[0] == '`' || strings.HasPrefix(strings.TrimSpace(mark), "(") && !strings.ContainsAny(strings.TrimSpace(mark), ":, ") {
+		bare := strings.TrimSpace(mark)
+		mayBeName := bare[0] == '(' && !strings.ContainsAny(bare, ":, ") // as in "storage (S3)"
+		if bare[0] == '`' || mayBeName {
 			return mark
 		}
 		cited = append(cited, places...)

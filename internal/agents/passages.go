@@ -28,7 +28,7 @@ func (p Passage) Source() channels.Source {
 	return channels.Source{Title: payload.Join(" › ", p.Title, p.Heading), URL: p.URL}
 }
 
-// Cite has the reply's last message name a passage of its turn. A taught answer is no source that a party could look up.
+// Cite has the reply's last message name a passage of its turn. A taught answer is nothing to look up.
 func (r *Reply) Cite(turn Turn, place int) {
 	r.Cited = append(r.Cited, place)
 	last, p := &r.Messages[len(r.Messages)-1], turn.Passages[place]
@@ -84,7 +84,8 @@ func (t Turn) Subject() string {
 
 // leansOnEarlier finds the words by which a question goes on from another, or points back at it.
 var leansOnEarlier = regexp.MustCompile(`^(?:ok |okay |thanks )*(?:and|but|also|or|so|what about|how about|what if|` +
-	`und|aber|y|pero|et|mais|e|а|и)\b|^(?:а|и) |\b(?:it|its|that|this|these|those|they|them|there|same|instead|too)\b|^那|呢$`)
+	`und|aber|y|pero|et|mais|e)\b|^(?:а|и) |^那|呢$|` +
+	`\b(?:it|its|that|this|these|those|they|them|there|same|instead|too)\b`)
 
 // followsUp reports a text that is short, and leans on what came before or answers the agent's question.
 func (t Turn) followsUp(text string) bool {

@@ -62,7 +62,8 @@ func TestAPreviewShowsOrdinaryWordsAtOnce(t *testing.T) {
 
 func TestFollowingAGrowingTextShowsNothingThatJudgingItWholeHides(t *testing.T) {
 	pieces := []string{
-		"It ships. ", "On Monday.\n", "\n", "<think>Hm. so Hm.", "<think>so. Hm. </think>", "</think>", "`a. b` ", "```\nx. y\n```\n", "[[handoff: a. b]] ",
+		"It ships. ", "On Monday.\n", "\n", "<think>Hm. so Hm.", "<think>so. Hm. </think>", "</think>",
+		"`a. b` ", "```\nx. y\n```\n", "[[handoff: a. b]] ",
 		"[a. b](c) ", `{"name": "request_person"}`, "I will call request_person. ", "<|im_end|>", "- one\n", "so ",
 	}
 	random := rand.New(rand.NewPCG(1, 2))

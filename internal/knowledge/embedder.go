@@ -106,10 +106,10 @@ type embeddingAnswer struct {
 func (e *embedder) embed(ctx context.Context, limit time.Duration, texts []string) ([]rank.Vector, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	request := httpcall.Request{Method: http.MethodPost, URL: e.endpoint(), Header: http.Header{}, UserAgent: "ChatGateway"}
+	request := httpcall.Request{Method: http.MethodPost, URL: e.endpoint(), UserAgent: "ChatGateway"}
 	request.Body, _ = json.Marshal(embeddingRequest{e.Model, texts}) // it is all text
 	if e.APIKey != "" {
-		request.Header.Set("Authorization", "Bearer "+string(e.APIKey))
+		request.Header = http.Header{"Authorization": {"Bearer " + string(e.APIKey)}}
 	}
 	opened, err := httpcall.Open(ctx, e.env.HTTP, request) //nolint:bodyclose // Read closes it
 	if err != nil {

@@ -181,8 +181,8 @@ func (r *folderReader) parse(name string) (*document.Document, error) {
 		return nil, withoutPath(err)
 	}
 	return document.Read(document.Source{
-		Path: r.pathOf(name), Format: document.Format(name), Data: data,
-		Locate: r.links.from(name), Root: "./" + strings.Repeat("../", strings.Count(name, "/")), Moves: r.links.ending != nil,
+		Path: r.pathOf(name), Format: document.Format(name), Data: data, Locate: r.links.from(name),
+		Root: "./" + strings.Repeat("../", strings.Count(name, "/")), Moves: r.links.ending != nil,
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/internal/testkit/need"
-	"chatgateway/internal/testkit/quiz"
+	"chatgateway/internal/tools/quiz"
 	"chatgateway/sqlstore"
 )
 
@@ -87,8 +87,8 @@ func TestQuestionsFindTheirPassageOrNothing(t *testing.T) {
 		"返品はできますか？":                       "docs/ja.md ",
 		"怎么下载发票？":                         "docs/zh.md ",
 		"배송":                              "docs/ko.md ",
-		"Когда будет доставка посылки?":                                                                       "docs/ru.md ",
-		"Hi all, our grandmother bought seven printers yesterday afternoon. Where are the Linux logs? Thanks": "docs/logs.md Linux",
+		"Когда будет доставка посылки?":                                              "docs/ru.md ",
+		"Hi, grandmother bought seven printers yesterday. Where are the Linux logs?": "docs/logs.md Linux",
 		"How do I cook rice?": " ",
 		"the of and":          " ",
 		`"); DROP TABLE *`:    " ",
@@ -97,7 +97,8 @@ func TestQuestionsFindTheirPassageOrNothing(t *testing.T) {
 			t.Errorf("%q finds %+v, want %s", question, got, want)
 		}
 	}
-	for before, want := range map[string]string{"Where are the logs?": "docs/logs.md", "How do I install?": "docs/install.md"} {
+	after := map[string]string{"Where are the logs?": "docs/logs.md", "How do I install?": "docs/install.md"}
+	for before, want := range after {
 		if got := best(t, b, "and on Windows?", before); got.Path != want || got.Heading != "Windows" {
 			t.Errorf("after %q it finds %+v", before, got)
 		}
@@ -108,7 +109,9 @@ func TestQuestionsFindTheirPassageOrNothing(t *testing.T) {
 }
 
 func TestAPathBecomesALink(t *testing.T) {
-	folder := write(t, t.TempDir(), files{"docs/a b/index.md": "## One\nApples, see [pears](../pears.md#p).", "README.md": "Plums."})
+	folder := write(t, t.TempDir(), files{
+		"docs/a b/index.md": "## One\nApples, see [pears](../pears.md#p).", "README.md": "Plums.",
+	})
 	const blob = "https://git.example/o/r/blob/main"
 	for _, c := range []struct {
 		base                 string
@@ -134,7 +137,8 @@ func TestHiddenFilesAndLinksOutStayOutAndTheUnreadableAreListed(t *testing.T) {
 		"docs/node_modules/e.md": "Secret.", "docs/f.pdf": "No PDF.", "docs/g.docx": "Words.", "docs/h.png": "A picture.",
 		"docs/..data/i.md": "Mounted.",
 	})
-	for link, target := range map[string]string{"out.md": "../d.md", "up": "..", "hidden.md": ".b.md", "i.md": "..data/i.md"} {
+	links := files{"out.md": "../d.md", "up": "..", "hidden.md": ".b.md", "i.md": "..data/i.md"}
+	for link, target := range links {
 		if err := os.Symlink(target, filepath.Join(folder, "docs", link)); err != nil {
 			need.Missing(t, "no links can be made here")
 		}
@@ -154,7 +158,8 @@ func TestHiddenFilesAndLinksOutStayOutAndTheUnreadableAreListed(t *testing.T) {
 }
 
 func TestARefreshFollowsTheFilesAndKeepsTheLastGoodIndex(t *testing.T) {
-	folder, db := write(t, t.TempDir(), files{"docs/a.md": "Apples."}), dbtest.Open(t, dbtest.SQLite(t), sqlstore.Options{})
+	folder := write(t, t.TempDir(), files{"docs/a.md": "Apples."})
+	db := dbtest.Open(t, dbtest.SQLite(t), sqlstore.Options{})
 	b := running(t, db, knowledge.Settings{Folder: folder, Paths: []string{"docs"}, Refresh: 5 * time.Millisecond})
 	write(t, folder, files{"docs/a.md": "Fine pears."})
 	apptest.Until(t, "the change is read", func() bool { return best(t, b, "pears").Path != "" })

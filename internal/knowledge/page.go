@@ -16,7 +16,8 @@ const pageHead = `<!doctype html><html><meta charset="utf-8"><meta name="viewpor
 <title>%[1]s</title><style>
 :root { color-scheme: light dark; font: 16px/1.55 system-ui, sans-serif }
 main { max-width: 48rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
-pre, code, :target { background: #8882; border-radius: 4px } pre { padding: .75rem; overflow: auto } pre code { background: none }
+pre, code, :target { background: #8882; border-radius: 4px }
+pre { padding: .75rem; overflow: auto } pre code { background: none }
 table { display: block; overflow: auto; border-collapse: collapse; margin: 1rem 0 }
 th, td { border: 1px solid #8885; padding: .3rem .6rem; text-align: start; vertical-align: top }
 </style><main dir="auto"><h1>%[1]s</h1>`

@@ -18,7 +18,7 @@ const batchPassages = 32
 // strayQuestions show how alike a model makes a base's passages and a question that has nothing to do with them.
 // Models differ too much for one threshold.
 const strayQuestions = `Who won the cup final last year?|How long should I boil an egg?|Will it rain tomorrow?|` +
-	`What is the capital of Peru?|Why does my cat sleep so much?|Recommend a novel for the beach.|How tall is a giraffe?|` +
+	`What is the capital of Peru?|Why do cats sleep so much?|Recommend a beach novel.|How tall is a giraffe?|` +
 	`When did the Roman Empire fall?|How do I fix a leaking tap?|Is coffee bad for my heart?|Play some jazz.|` +
 	`What time is the next train?|How do I tie a bow tie?|Who painted that ceiling?|Can tomatoes grow indoors?|` +
 	`How far away is the moon?|What should I give my aunt for her birthday?|How do I get rid of a headache?|` +

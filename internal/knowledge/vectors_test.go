@@ -60,13 +60,15 @@ func TestEmbeddingsFindOtherWordsAreStoredAndGiveWayToWords(t *testing.T) {
 		})
 		settings := knowledge.Settings{Folder: folder, Paths: []string{"."}, Embeddings: m.settings}
 		b := loaded(t, db, settings)
-		if best(t, b, "my money back").Path != "a.md" || best(t, b, "my package").Path != "b.md" || best(t, b, "rice").Path != "" {
+		if best(t, b, "my money back").Path != "a.md" || best(t, b, "my package").Path != "b.md" ||
+			best(t, b, "rice").Path != "" {
 			t.Errorf("meaning finds the wrong things: %+v", b.Status().Embeddings)
 		}
 
 		write(t, folder, files{"a.md": "# Page A\nA refund takes two weeks."})
 		b = running(t, db, settings)
-		need.Value(b.Teach(t.Context(), "lead", knowledge.Lesson{Question: "Where is my invoice?", Answer: "In your account."}))
+		lesson := knowledge.Lesson{Question: "Where is my invoice?", Answer: "In your account."}
+		need.Value(b.Teach(t.Context(), "lead", lesson))
 		apptest.Until(t, "a taught answer has its vector", func() bool { return best(t, b, "the bill").Taught })
 		apptest.Until(t, "the passages have theirs", func() bool { return best(t, b, "money").Path == "a.md" })
 		if n := m.passages.Load(); n != 3 {

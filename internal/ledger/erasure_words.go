@@ -33,9 +33,10 @@ func (w erasedWords) with(text string) erasedWords {
 func (w erasedWords) areIn(other string) bool {
 	other = strings.TrimSuffix(evenSpacing(other), "…")
 	keys := keysIn(other)
+	inOther := func(key string) bool { return slices.Contains(keys, key) }
 	return len(other) >= leastWords && slices.ContainsFunc(w, func(text string) bool {
 		isPiece := len(other) >= leastPiece && strings.Contains(text, other)
-		sharesKey := len(keys) > 0 && slices.ContainsFunc(keysIn(text), func(key string) bool { return slices.Contains(keys, key) })
+		sharesKey := len(keys) > 0 && slices.ContainsFunc(keysIn(text), inOther)
 		return isPiece || sharesKey || strings.Contains(other, text[:min(len(text), clippedWords)])
 	})
 }
@@ -54,7 +55,7 @@ func keysIn(text string) []string {
 	})
 }
 
-// redact takes out of an entry the excerpts, the reason or the summary that hold the words, and reports whether there were any.
+// redact takes out the excerpts, reason or summary that hold the words, and reports whether there were any.
 func (w erasedWords) redact(e *Entry) bool {
 	quotes := len(e.Facts.Context)
 	e.Facts.Context = slices.DeleteFunc(e.Facts.Context, func(x channels.Excerpt) bool { return w.areIn(x.Text) })

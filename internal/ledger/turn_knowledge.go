@@ -52,5 +52,6 @@ func (tx *Tx) DropGap(id int64) error {
 
 // SumUpGaps counts a channel's gaps from before a time that no summary has counted yet.
 func (tx *Tx) SumUpGaps(channel string, before stored.Time) (int64, error) {
-	return tx.sql.Exec(`UPDATE gaps SET summed_up = TRUE WHERE channel = $1 AND at < $2 AND NOT summed_up`, channel, before)
+	return tx.sql.Exec(`UPDATE gaps SET summed_up = TRUE WHERE channel = $1 AND at < $2 AND NOT summed_up`,
+		channel, before)
 }

@@ -26,7 +26,9 @@ func (s *Service) Claim(ctx context.Context, agent string, most int, wait, lease
 	return turns, err
 }
 
-func (s *Service) awaitTurns(ctx context.Context, q *queue, most int, wait, lease time.Duration) ([]agents.Turn, error) {
+func (s *Service) awaitTurns(
+	ctx context.Context, q *queue, most int, wait, lease time.Duration,
+) ([]agents.Turn, error) {
 	turns, _, err := s.claim(ctx, q, most, lease)
 	if err != nil || len(turns) > 0 || wait <= 0 {
 		return turns, err

@@ -44,7 +44,7 @@ type shownPassage struct {
 	Text  string `json:"text"`
 }
 
-// withPassages puts them before a message. As JSON, no passage can seem to end, and as the user's they carry no authority.
+// withPassages puts them before a message. As JSON none can seem to end, and as the user's they have no authority.
 func withPassages(passages []agents.Passage, text string) string {
 	if len(passages) == 0 {
 		return text

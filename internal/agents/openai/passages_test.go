@@ -25,7 +25,10 @@ func TestPassagesGoAsDataAndOnlyThoseThatWereUsedAreSources(t *testing.T) {
 		sources             string
 		person, gap         bool
 	}{
-		{passages(), "Refund?", "Five days [S1]. Not `a[S2]` or storage (S3) [S9].", "Five days. Not `a[S2]` or storage (S3).", "Refunds › Time", false, false},
+		{
+			passages(), "Refund?", "Five days [S1]. Not `a[S2]` or storage (S3) [S9].",
+			"Five days. Not `a[S2]` or storage (S3).", "Refunds › Time", false, false,
+		},
 		{passages(), "Refund?", "Soon【S2】[S3, S1].\n\nSources: [S1]", "Soon.", "Odd,Refunds › Time", false, false},
 		{passages(), "Refund?", "Refunds take five days.", "Refunds take five days.", "Refunds › Time", false, false},
 		{passages(), "Refund?", "Which order do you mean?", "Which order do you mean?", "", false, false},
@@ -43,7 +46,8 @@ func TestPassagesGoAsDataAndOnlyThoseThatWereUsedAreSources(t *testing.T) {
 		for _, s := range reply.Messages[0].Sources {
 			sources = append(sources, s.Title)
 		}
-		if reply.Messages[0].Text != c.shown || strings.Join(sources, ",") != c.sources || reply.Gap != c.gap || (reply.Handoff != nil) != c.person {
+		if reply.Messages[0].Text != c.shown || strings.Join(sources, ",") != c.sources ||
+			reply.Gap != c.gap || (reply.Handoff != nil) != c.person {
 			t.Errorf("%q became %+v", c.model, reply)
 		}
 		sent := server.Calls()[0].JSON

@@ -61,7 +61,8 @@ type sitemap struct {
 
 // readSitemaps queues the pages that they name.
 func (c *crawler) readSitemaps(ctx context.Context) error {
-	maps := append(slices.Clone(c.robots.Sitemaps), c.start.JoinPath("sitemap.xml").String(), c.atRoot("/sitemap.xml").String())
+	usual := []string{c.start.JoinPath("sitemap.xml").String(), c.atRoot("/sitemap.xml").String()}
+	maps := slices.Concat(c.robots.Sitemaps, usual)
 	for i := 0; i < min(len(maps), maxSitemaps); i++ {
 		u, err := c.start.Parse(strings.TrimSpace(maps[i]))
 		if err != nil || !c.sameHost(u) || slices.Contains(maps[:i], maps[i]) || !c.robots.TestAgent(u.Path, robotName) {

@@ -71,7 +71,8 @@ type Source struct {
 	Data   []byte
 	// Locate returns where a reader finds what the page links to, or "". An empty target is the page itself.
 	Locate func(target string) string
-	// Moves says that a slug in its front matter changes its address. One with a slash in front starts at Root, as in "../".
+	// Moves says that a slug in its front matter changes its address.
+	// One with a slash in front starts at Root, as in "../".
 	Moves bool
 	Root  string
 }

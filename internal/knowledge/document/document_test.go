@@ -23,14 +23,17 @@ func source(name, text string) document.Source {
 		}
 		return ""
 	}
-	return document.Source{Path: name, Format: document.Format(name), Data: []byte(text), Locate: locate, Moves: true, Root: "../"}
+	return document.Source{
+		Path: name, Format: document.Format(name), Data: []byte(text), Locate: locate, Moves: true, Root: "../",
+	}
 }
 
 // outline writes a document as its title, and a line for each passage.
 func outline(d *document.Document) string {
 	lines := []string{d.Title}
 	for _, p := range d.Passages {
-		lines = append(lines, fmt.Sprintf("%s#%s: %s", strings.Join(p.Headings, ">"), p.Anchor, strings.ReplaceAll(p.Text, "\n", "¶")))
+		text := strings.ReplaceAll(p.Text, "\n", "¶")
+		lines = append(lines, fmt.Sprintf("%s#%s: %s", strings.Join(p.Headings, ">"), p.Anchor, text))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -42,7 +45,8 @@ func pdf(pages ...string) string {
 	for _, content := range pages {
 		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
 		objects = append(objects,
-			fmt.Sprintf("<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> >> /Contents %d 0 R >>", len(objects)+2),
+			fmt.Sprintf("<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> >> /Contents %d 0 R >>",
+				len(objects)+2),
 			fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(content), content))
 	}
 	objects[1] = fmt.Sprintf("<< /Type /Pages /Kids [%s] /Count %d >>", kids, len(pages))
@@ -59,11 +63,14 @@ func samples() map[string][2]string {
 	const fence = "```"
 	return map[string][2]string{
 		"front-matter.md": {
-			"---\ntitle: \"Set up: the basics\"\ntags: [a]\n---\nFirst.\n\n## Größe & Co\nSecond.\n### Deep\nThird.\n## Größe & Co\nAgain.",
-			"Set up: the basics\n#: First.\nGröße & Co#größe--co: Second.\nGröße & Co>Deep#deep: Third.\nGröße & Co#größe--co-1: Again.",
+			"---\ntitle: \"Set up: the basics\"\ntags: [a]\n---\nFirst.\n\n" +
+				"## Größe & Co\nSecond.\n### Deep\nThird.\n## Größe & Co\nAgain.",
+			"Set up: the basics\n#: First.\nGröße & Co#größe--co: Second.\n" +
+				"Größe & Co>Deep#deep: Third.\nGröße & Co#größe--co-1: Again.",
 		},
 		"anchors.md": {
-			"Title\n=====\n## One {#own}\na\n## Two<a name=\"Two.x\"></a>\nb\\. <!-- secret -->\n\n" + fence + "sh\n# no heading\n" + fence,
+			"Title\n=====\n## One {#own}\na\n## Two<a name=\"Two.x\"></a>\nb\\. <!-- secret -->\n\n" +
+				fence + "sh\n# no heading\n" + fence,
 			"Title\nOne#own: a\nTwo#Two.x: b.¶¶" + fence + "sh¶# no heading¶" + fence,
 		},
 		"links.md": {
@@ -75,24 +82,29 @@ func samples() map[string][2]string {
 			"boxes\n#: Mind¶¶It is **hot**.¶¶Cool it.",
 		},
 		"myst.md": {
-			"(label)=\n# T\n```{toctree}\na\n```\n````{admonition} Mind\n:class: tip\nSee {ref}`it <x>`, {file}`f`.\n```\ncode\n```\n````",
+			"(label)=\n# T\n```{toctree}\na\n```\n" +
+				"````{admonition} Mind\n:class: tip\nSee {ref}`it <x>`, {file}`f`.\n```\ncode\n```\n````",
 			"T\n#: Mind¶¶See it, `f`.¶¶```¶code¶```",
 		},
 		"components.mdx": {
-			"import {A,\n B} from 'x'\n\n# T\n{/* hidden */}\n<Tabs on={() => a > b}>\n  <Tab\n    title=\"Linux\">\n    Run `<Foo />`:\n\n" +
+			"import {A,\n B} from 'x'\n\n# T\n{/* hidden */}\n" +
+				"<Tabs on={() => a > b}>\n  <Tab\n    title=\"Linux\">\n    Run `<Foo />`:\n\n" +
 				"    " + fence + "js\n    import a from 'a'\n    " + fence + "\n  </Tab>\n</Tabs>\n\n## After\n<Icon />Done.",
 			"T\n#: **Linux**¶¶Run `<Foo />`:¶¶" + fence + "js¶import a from 'a'¶" + fence + "\nAfter#after: Done.",
 		},
 		"sphinx.rst": {
 			"=====\nGuide\n=====\n\n.. toctree::\n\n   a\n\n.. _label:\n\n2 Set-up steps\n--------------\n\nUse ``pip`` or " +
-				":func:`run`, see `docs <https://p.example>`_::\n\n    pip install\n\n.. note:: Mind\n   the gap.\n\n.. a comment\n",
+				":func:`run`, see `docs <https://p.example>`_::\n\n    pip install\n\n" +
+				".. note:: Mind\n   the gap.\n\n.. a comment\n",
 			"Guide\n2 Set-up steps#set-up-steps: Use `pip` or `run`, see [docs](https://p.example):¶¶" +
 				fence + "¶pip install¶" + fence + "¶¶**note:** Mind the gap.",
 		},
 		"site.html": {
-			`<title>Returns | Shop</title><nav>Menu</nav><div class="has-sidebar"><div class="sidebar">Side</div><header><h1>Returns</h1>` +
+			`<title>Returns | Shop</title><nav>Menu</nav>` +
+				`<div class="has-sidebar"><div class="sidebar">Side</div><header><h1>Returns</h1>` +
 				`</header><section id="menu"><h2>How<a class="headerlink" href="#menu">¶</a></h2><p>Post it.<script>x()</script>` +
-				`<table><tr><th>To<th>Days<tr><td>EU<td>3</table></section></div><div id="footer">© Shop</div><footer>Legal</footer>`,
+				`<table><tr><th>To<th>Days<tr><td>EU<td>3</table></section></div>` +
+				`<div id="footer">© Shop</div><footer>Legal</footer>`,
 			"Returns\nHow#menu: Post it.¶¶| To | Days |¶|---|---|¶| EU | 3 |",
 		},
 		"shift-jis.html": {
@@ -101,7 +113,8 @@ func samples() map[string][2]string {
 		},
 		"read_me.txt": {"Use <name> here.\n\n# Not a heading", "read me\n#: Use &lt;name&gt; here.¶¶\\# Not a heading"},
 		"terms.pdf": {
-			pdf("BT /F 12 Tf 50 700 Td (Refunds take) Tj 0 -14 Td (five days.) Tj ET", "", "BT /F 12 Tf 50 700 Td (The end.) Tj ET"),
+			pdf("BT /F 12 Tf 50 700 Td (Refunds take) Tj 0 -14 Td (five days.) Tj ET", "",
+				"BT /F 12 Tf 50 700 Td (The end.) Tj ET"),
 			"terms\nPage 1#page=1: Refunds take five days.\nPage 3#page=3: The end.",
 		},
 	}
@@ -161,7 +174,8 @@ func TestALongSectionIsCutWithoutLossAndKeepsItsTableHeadOrFence(t *testing.T) {
 		var all bytes.Buffer
 		for _, p := range d.Passages {
 			all.WriteString(p.Text)
-			if len(p.Text) > 2000 || !strings.HasPrefix(p.Text, c.head) || !strings.HasSuffix(p.Text, c.foot) || !utf8.ValidString(p.Text) {
+			framed := strings.HasPrefix(p.Text, c.head) && strings.HasSuffix(p.Text, c.foot)
+			if len(p.Text) > 2000 || !framed || !utf8.ValidString(p.Text) {
 				t.Errorf("a passage is %q", p.Text)
 			}
 		}

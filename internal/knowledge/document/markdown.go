@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A\s*(?:---[ \t]*\n((?:#[^\n]*\n|\n)*[\w-]+:.*?\n|)---|\+\+\+\n(.*?\n)\+\+\+)[ \t]*\n`)
+	frontMatter = regexp.MustCompile(`(?s)\A\s*(?:---[ \t]*\n((?:#[^\n]*\n|\n)*[\w-]+:.*?\n|)---|` +
+		`\+\+\+\n(.*?\n)\+\+\+)[ \t]*\n`)
 	// Front matter is read by line, since much of it is no valid YAML to anything but its own generator.
 	frontField = regexp.MustCompile(`(?m)^(\w+) *[:=] *["']?(.*?)["']? *$`)
 	// directive is the line that opens or closes a generator's box, and shortcode a template's tag.

@@ -68,7 +68,7 @@ func isAdornment(line string) bool {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-// indentedUnder parts the lines into the block that hangs on a directive or a "::", without its indentation, and the rest.
+// indentedUnder returns the block under a directive or a "::", without its indentation, and the lines after it.
 func indentedUnder(head string, following []string) (block, after []string) {
 	if !strings.Contains(head, "..") && !strings.HasSuffix(head, "::") {
 		return nil, following

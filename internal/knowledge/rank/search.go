@@ -39,7 +39,8 @@ func (xs Indexes) fittingWords(q Query) []Hit {
 	return hits
 }
 
-// fitting returns nil unless one of the first passages holds enough of the question. A rank alone says only which is best.
+// fitting returns nil unless one of the first passages holds enough of the question.
+// A rank alone says only which is best.
 func (xs Indexes) fitting(question, context string) []Hit {
 	const first = 5
 	hits, enough := xs.byWords(xs.weigh(question, context)), xs.enough()

@@ -205,6 +205,6 @@ func summary(channel string, count int64) alerts.Alert {
 	return alerts.Alert{
 		Kind: alerts.KnowledgeGaps, Severity: alerts.Info,
 		Subject: "Last week the agent had no answer to " + questions + " on " + channel,
-		Body:    "The Gaps page lists them, most asked first, with what a person answered. Teach it those that will come again.",
+		Body:    "The Gaps page lists them, most asked first, with what a person answered.",
 	}
 }

@@ -70,7 +70,8 @@ func (c *Client) conforms(req *http.Request, resp *http.Response, body []byte) e
 	if description.err != nil {
 		return description.err
 	}
-	if base, page, published := strings.Cut(strings.TrimPrefix(req.URL.Path, "/knowledge/"), "/"); published && base != "" {
+	base, page, published := strings.Cut(strings.TrimPrefix(req.URL.Path, "/knowledge/"), "/")
+	if published && base != "" {
 		req = req.Clone(req.Context()) // OpenAPI has no parameter that holds slashes
 		req.URL.Path, req.URL.RawPath = "/knowledge/"+base+"/"+path.Base(page), ""
 	}

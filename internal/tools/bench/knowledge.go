@@ -20,7 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chatgateway/internal/lib/backoff"
-	"chatgateway/internal/testkit/quiz"
+	"chatgateway/internal/tools/quiz"
 )
 
 // knowledge makes one run at each size, since what is found does not vary.
