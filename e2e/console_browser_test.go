@@ -75,6 +75,8 @@ func TestConsoleInABrowser(t *testing.T) {
 		{"figures that cannot be read", consoleShowsNoStaleFigures},
 		{"a channel that needs no address", consoleGivesOnlyStepsThatApply},
 		{"held mail and context", consoleShowsHeldMailAndContext},
+		{"knowledge", consoleLearnsFromAGap},
+		{"gaps without a base", consoleShowsGapsWithoutABase},
 		{"files and Markdown", consoleSendsFiles},
 		{"an agent's rich reply", consoleFollowsARichReply},
 		{"edited, erased and cut messages", consoleShowsWhatBecameOfMessages},

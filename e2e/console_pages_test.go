@@ -164,12 +164,15 @@ func (r *consoleRig) fillWithHostileText(hub *githubtest.Server) [][2]string {
 	r.Post("/v1/inbox", fmt.Sprintf(
 		`{"operator": "lead", "subject": %q, "body": %[1]q, "payload": {"conversation_id": "\ud800", "channel": %[1]q}}`, h)).
 		Expect(http.StatusCreated)
+	informed := r.fillKnowledge()
 
 	return [][2]string{
 		{path, ".row-name, .row-title, .exchange h2, .party .bubble, .note .bubble, .failed .bubble, .event.bad, .details"},
 		{drafted, ".handoff, .briefing, .draft .bubble, .attachment, .choices, .sources"},
 		{r.uploadPicture(), ".attachment:not(.picture)"},
 		{revised, ".party .bubble, .versions"},
+		{informed, ".given .passage-head, .given .plain"},
+		{"Knowledge", ".left-out, .record-title, .excerpt"}, {"Gaps", ".record-title, .excerpt"},
 		{"Inbox", ".record-title, .excerpt"}, {"Dead turns", ".excerpt"}, {"Undelivered", ".excerpt"},
 		{"Quarantine", ".excerpt, .meta"},
 		{"Bans", ".record-title"}, {"Saved replies", ".excerpt"}, {"Overview", ""}, {"Channels", ""},
@@ -210,7 +213,7 @@ func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 	need.AllChecks(t)
 	atBothWidths(t, func(t *testing.T, place workplace) {
 		hub := githubtest.New(t)
-		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub))
+		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub)+hostileBases(t))
 		pages, s := r.fillWithHostileText(hub), r.seat(apptest.OwnerToken)
 		if !s.phone {
 			s.Resize(1440, 900)
@@ -236,6 +239,8 @@ func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 		s.Click(`a[href="#/channels/app"]`)
 		s.AwaitText(".record-title :text(<img)", hostileText[:28])
 		s.inspect(t, "channel")
+
+		s.inspectKnowledge(t, pages[4][0])
 
 		s.read(pages[1][0])
 		s.press("edit")
@@ -304,12 +309,13 @@ func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) {
 	need.AllChecks(t)
 	atBothWidths(t, func(t *testing.T, place workplace) {
 		hub := githubtest.New(t)
-		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub))
+		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub)+hostileBases(t))
 		r.fillWithHostileText(hub)
 		// An action uses its row up, so each needs rows to spare.
 		for _, key := range []string{"a", "b", "c"} {
 			r.askForPerson("waiting " + key)
 			r.draft("drafted "+key, "Good")
+			r.leaveGap("gap "+key, "Is there a word for "+strings.Repeat(key, 5)+"?")
 			r.Post(r.open("refused "+key, "Hello")+"/messages", `{"text": "Hi"}`).Expect(http.StatusCreated)
 			r.open("dead "+key, "Hello")
 			r.nextTurn().do("fail", "").Expect(http.StatusOK)

@@ -36,21 +36,26 @@ type workplace struct {
 }
 
 // newConsoleRig takes the script of app's receiver, which may be nil, and more of the configuration.
+// If that has knowledge, the agent "reader" answers from the base "docs".
 func newConsoleRig(t *testing.T, place workplace, party func(*apptest.Call), more string) *consoleRig {
 	t.Helper()
 	if party == nil {
 		party = apptest.Accept
+	}
+	var agents string
+	if strings.Contains(more, "\nknowledge:") {
+		agents = `  reader: {kind: pull, token: "` + readerToken + `", knowledge: [docs]}` + "\n"
 	}
 	r := &rig{party: apptest.NewPeer(t, party)}
 	r.Gateway = apptest.StartOn(t, dbtest.Chosen(t), fmt.Sprintf(`
 agents:
   bot: {kind: pull, token: "${WORKER_TOKEN}", max_attempts: 1}
   faq: {kind: faq}
-channels:
+%schannels:
   app: {kind: webhook, agent: bot, secrets: ["${SECRET}"], reply_url: %q, limits: {chars_per_message: 300}}
   review: {kind: webhook, agent: bot, secrets: ["${SECRET}"], mode: approve}
   site: {kind: widget, agent: faq, demo: true, debounce: 0s}
-%s`, r.party.URL, more))
+%s`, agents, r.party.URL, more))
 	return &consoleRig{r, place}
 }
 

@@ -166,6 +166,7 @@ export interface Turn {
   party_name?: string;
   preview?: string;
   recovers?: boolean;
+  passages?: Passage[];
 }
 
 export interface Delivery extends DeliveryOffer {
@@ -283,6 +284,55 @@ export interface SavedReply {
   text: string;
   author: string;
 }
+
+export interface Base {
+  id: string;
+  state: "reading" | "ready" | "failed";
+  error?: string;
+  documents: number;
+  passages: number;
+  read_at: string | null;
+  skipped: { path: string; reason: string }[];
+  skipped_count: number;
+  embeddings?: { model: string; passages: number; error?: string };
+}
+/** One that a search found, or that a turn was given. */
+export interface Passage {
+  path: string;
+  title: string;
+  heading: string;
+  url: string;
+  text: string;
+  html?: string;
+  taught?: boolean;
+  used?: boolean;
+}
+export interface Lesson {
+  question: string;
+  answer: string;
+}
+export interface TaughtAnswer extends Lesson {
+  id: string;
+  author: string;
+  updated_at: string;
+}
+export interface Asking {
+  id: string;
+  channel: string;
+  seq: number;
+  question: string;
+  at: string;
+  answer?: string;
+  answered_by?: string;
+}
+export interface Gap {
+  id: string;
+  question: string;
+  count: number;
+  answer?: string;
+  conversations: Asking[];
+}
+
 export interface Queues {
   requested: number;
   mine: number;

@@ -5,6 +5,7 @@ import { h, isComposing, valueOf } from "../shared/dom.js";
 import { attachButton, enclosureList } from "./enclosures.js";
 import { focus } from "../shared/focus.js";
 import { icon } from "../shared/icons.js";
+import { Lookup } from "./lookup.js";
 import { MarkdownPreview } from "./markdown-preview.js";
 import { button, iconButton } from "../shared/parts.js";
 import { ReplyPicker } from "./reply-picker.js";
@@ -18,11 +19,16 @@ const mostListed = 20;
 export class Composer {
   #picker;
   #preview;
+  #lookup;
   /** The text is meant as it stands, even if it starts with a slash. It does not outlive the visit. */
   #literal = false;
 
-  /** @param {Shell} shell @param {string} id the conversation's @param {(writing: Writing) => void} send */
-  constructor(shell, id, send) {
+  /**
+   * @param {Shell} shell
+   * @param {string} id the conversation's
+   * @param {{send: (writing: Writing) => void, question: () => string}} conversation question is the party's last
+   */
+  constructor(shell, id, { send, question }) {
     this.shell = shell;
     this.id = id;
     this.send = send;
@@ -35,6 +41,7 @@ export class Composer {
       },
     });
     this.#preview = new MarkdownPreview(shell.draw);
+    this.#lookup = new Lookup(shell, { question, insert: (text) => this.#insert(text) });
     shell.writings.dropIfEmpty(id);
   }
 
@@ -159,7 +166,8 @@ export class Composer {
     };
     return h(
       "div.composer",
-      { class: note && "noting" },
+      { class: note && "noting", onkeydown: this.#lookup.press },
+      this.#lookup.view(),
       this.#picker.view(),
       c?.replies_refused &&
         !note &&
@@ -189,6 +197,7 @@ export class Composer {
         ),
         attachButton(this.attach),
         iconButton("bookmark", "Saved replies", togglePicker, { name: "saved" }),
+        this.#lookup.button(),
         !note && this.#preview.button(() => this.#write({})), // a note is shown as it was written
         h("span.hint.clip", {}, this.#hint(c)),
         button([icon(note ? "lock" : "send"), h("span", {}, note ? "Add note" : "Send")], () => this.#submit(), {

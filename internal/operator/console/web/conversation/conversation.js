@@ -12,6 +12,7 @@ import { partyName } from "../shared/format.js";
 import { handoffActions } from "./handoff-actions.js";
 import { handoffBar } from "./handoff-bar.js";
 import { icon } from "../shared/icons.js";
+import { lastQuestion } from "./learning.js";
 import { channelLabel } from "../shared/layout.js";
 import { avatar, button, emptyState, iconButton } from "../shared/parts.js";
 import { linkToList } from "../shared/route.js";
@@ -33,7 +34,10 @@ export class ConversationPane {
     this.shell = shell;
     this.id = id;
     this.row = row;
-    this.composer = new Composer(shell, id, (writing) => this.#send(writing));
+    this.composer = new Composer(shell, id, {
+      send: (writing) => this.#send(writing),
+      question: () => this.#question(),
+    });
     this.#dropZone = new DropZone(this.composer.attach, shell.draw);
     this.transcript = new Transcript(shell, id, this.composer.takeBack);
     this.thread = this.transcript.thread;
@@ -55,6 +59,11 @@ export class ConversationPane {
       (alert) => !alert.raised_by && alert.payload.conversation_id === this.id,
     );
     for (const alert of about ?? []) post(`inbox/${alert.id}/read`).catch(() => {}); // the next refresh tries again
+  }
+
+  /** @returns {string} */
+  #question() {
+    return lastQuestion(this.thread.value?.entries ?? []);
   }
 
   /** @param {Writing} writing */

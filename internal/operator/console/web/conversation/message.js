@@ -6,6 +6,7 @@ import { h } from "../shared/dom.js";
 import { eraseButton } from "./erasing.js";
 import { capitalised, clock } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { givenPassages, teachButton } from "./learning.js";
 import { contextExcerpt, plainText } from "../shared/message-content.js";
 import { button, isolated, status, when } from "../shared/parts.js";
 import { extras } from "./reply-extras.js";
@@ -74,8 +75,9 @@ export function message(scene, entry, previous) {
       h("p.context", {}, status("warning", ["Cannot be shown here: ", isolated(entry.unreadable)], "warn")),
     context(false),
     extras(entry, scene.thread.entries),
+    givenPassages(scene, entry),
     h("div.outcome", {}, remarks(entry), outcome(scene, entry), delivery && arrival(delivery)),
-    h("div.message-actions", {}, actions(scene, entry), eraseButton(scene, entry)),
+    h("div.message-actions", {}, actions(scene, entry), teachButton(scene, entry), eraseButton(scene, entry)),
   );
 }
 

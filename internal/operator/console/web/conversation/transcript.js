@@ -57,6 +57,10 @@ export class Transcript {
     this.shell.draw();
   };
 
+  get #teachable() {
+    return this.shell.bases.items.length > 0;
+  }
+
   leave() {
     this.#life.abort();
   }
@@ -106,7 +110,7 @@ export class Transcript {
     const unsent = this.shell.outbox.of(thread.conversation.id);
     /** @type {Scene} */
     const scene = { shell: this.shell, thread, transcript: this, sought: { seq: this.#soughtSeq, hits } };
-    const inputs = [thread, this.erasing, this.#answer.text, JSON.stringify([unsent, scene.sought])];
+    const inputs = [thread, this.erasing, this.#teachable, this.#answer.text, JSON.stringify([unsent, scene.sought])];
     return h(
       "div.reading-area",
       {},
@@ -160,7 +164,7 @@ export class Transcript {
         "div.lines",
         {},
         entries[0]?.seq > 1 && pager("earlier", "Show earlier messages", this.#showEarlier),
-        this.#lines.of([thread, this.erasing, JSON.stringify(scene.sought)], () => lines(scene)),
+        this.#lines.of([thread, this.erasing, this.#teachable, JSON.stringify(scene.sought)], () => lines(scene)),
         this.#answer.view(),
         reachesEnd ? liveTurnLine(thread.recentTurns[0]) : pager("later", "Show later messages", this.#showLater),
         draftsElsewhere.length > 0 && h("p.day", { key: "drafts" }, "Still waiting for approval"),

@@ -25,6 +25,8 @@ const pagesOfKinds = new Map(
     delivery_failed: "deliveries",
     quarantine: "quarantine",
     channel_down: "channels",
+    knowledge_gaps: "gaps",
+    knowledge_failed: "knowledge",
     message_held: "held",
     handoff_requested: "conversations",
     party_waiting: "conversations",

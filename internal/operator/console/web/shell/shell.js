@@ -1,6 +1,7 @@
 // The signed-in console: the route's page beside the sidebar, kept up to date.
 /** @import { Page, Session } from "../types" */
 import { asProblem, call } from "../shared/api.js";
+import { Bases } from "../knowledge/bases.js";
 import { ask, closeDialogs } from "../shared/dialogs.js";
 import { h, render } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
@@ -13,8 +14,10 @@ import { BansPage } from "../pages/page-bans.js";
 import { ChannelsPage } from "../pages/page-channels.js";
 import { ConversationsPage } from "../pages/page-conversations.js";
 import { DeliveriesPage } from "../pages/page-deliveries.js";
+import { GapsPage } from "../pages/page-gaps.js";
 import { HeldPage } from "../pages/page-held.js";
 import { InboxPage } from "../pages/page-inbox.js";
+import { KnowledgePage } from "../pages/page-knowledge.js";
 import { OverviewPage } from "../pages/page-overview.js";
 import { QuarantinePage } from "../pages/page-quarantine.js";
 import { SavedRepliesPage } from "../pages/page-saved-replies.js";
@@ -39,6 +42,8 @@ const pages = new Map(
     held: HeldPage,
     quarantine: QuarantinePage,
     channels: ChannelsPage,
+    knowledge: KnowledgePage,
+    gaps: GapsPage,
     "saved-replies": SavedRepliesPage,
     bans: BansPage,
   }),
@@ -62,6 +67,8 @@ export class Shell {
       () => readSummary(this.me, this.#listedChannel()),
       () => this.#takeSummary(),
     );
+    /** @type {Bases} */
+    this.bases = new Bases(this.draw);
     /** @type {FileStore} */
     this.files = new FileStore(() => this.#unsent().flatMap((writing) => writing.files), this.draw);
     /** @type {Outbox} */
@@ -91,6 +98,7 @@ export class Shell {
     followChanges(() => this.refresh(), this.ended);
     this.#navigate();
     this.summary.reload();
+    this.bases.freshen();
     this.outbox.resume();
     return new Promise((resolve) =>
       this.ended.addEventListener("abort", () => {
@@ -141,7 +149,7 @@ export class Shell {
   }
 
   refresh() {
-    return Promise.all([this.summary.reload(), this.page.refresh()]);
+    return Promise.all([this.summary.reload(), this.bases.freshen(), this.page.refresh()]);
   }
 
   draw = () => {

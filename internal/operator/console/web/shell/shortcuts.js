@@ -13,7 +13,8 @@ const destinations = [
   { key: "o", label: "Overview", link: linkTo("overview") },
 ];
 
-const sheet = {
+/** @param {Shell} shell */
+const sheet = (shell) => ({
   Conversation: [
     ["r", "Reply"],
     ["n", "Write a note"],
@@ -29,6 +30,7 @@ const sheet = {
     ["Enter", "Send"],
     ["Shift Enter", "New line"],
     ["/", "Saved replies"],
+    ...(shell.bases.items.length ? [["Ctrl K", "Search the knowledge"]] : []),
     ["Esc", "Leave the field"],
   ],
   Lists: [
@@ -37,7 +39,7 @@ const sheet = {
     ["/", "Search"],
     ["?", "This sheet"],
   ],
-};
+});
 
 /** @param {Shell} shell @param {string} key */
 export function wayTo(shell, key) {
@@ -48,7 +50,7 @@ export function wayTo(shell, key) {
 /** @param {Shell} shell @param {string} key */
 export function actionOf(shell, key) {
   /** @type {Record<string, (() => unknown) | undefined>} */
-  const keys = { "?": showShortcuts, "/": () => search(shell), ...shell.page.keys?.() };
+  const keys = { "?": () => showShortcuts(shell), "/": () => search(shell), ...shell.page.keys?.() };
   return keys[key];
 }
 
@@ -58,13 +60,14 @@ function search(shell) {
   focus("search");
 }
 
-export function showShortcuts() {
+/** @param {Shell} shell */
+export function showShortcuts(shell) {
   /** @param {Event} event */
   const onchange = (event) => preferences.write("shortcuts", /** @type {HTMLInputElement} */ (event.target).checked);
   return ask({
     title: "Keyboard shortcuts",
     body: [
-      h("div.shortcuts", {}, Object.entries(sheet).map(sheetSection)),
+      h("div.shortcuts", {}, Object.entries(sheet(shell)).map(sheetSection)),
       h(
         "label.choice",
         {},

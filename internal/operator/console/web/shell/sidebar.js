@@ -57,6 +57,7 @@ export function sidebar(shell) {
       pageLink("quarantine", "shield", "Quarantine", sum("quarantined"), "trouble"),
       h("p.sidebar-heading", {}, "Workspace"),
       pageLink("channels", "plug", "Channels", channels.filter(isAiling).length, "trouble"),
+      shell.bases.value?.inUse && [pageLink("knowledge", "book", "Knowledge"), pageLink("gaps", "question", "Gaps")],
       pageLink("saved-replies", "bookmark", "Saved replies"),
       pageLink("bans", "ban", "Bans"),
     ),
@@ -100,7 +101,7 @@ function account(shell) {
         "aria-pressed": shell.notifier.enabled,
       }),
       iconButton("theme", `Theme: ${currentTheme()}`, switchTheme, { name: "theme" }),
-      iconButton("keyboard", "Keyboard shortcuts", showShortcuts, { name: "shortcuts" }),
+      iconButton("keyboard", "Keyboard shortcuts", () => showShortcuts(shell), { name: "shortcuts" }),
       iconButton("leave", "Sign out", () => shell.signOut(), { name: "sign-out" }),
     ),
   );
