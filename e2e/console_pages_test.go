@@ -323,6 +323,10 @@ func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) {
 		}
 		s := r.seat(apptest.OwnerToken)
 		s.Allow("404 GET") // a live update may still ask for the conversation that is being forgotten
+		// A gap's link opens at its question, where closing is refused until the rest has been seen.
+		for _, id := range r.Get("/v1/gaps").Get("items.#.conversations.#.id|@flatten").Array() {
+			s.Allow("409 POST " + s.proxy.URL + "/support/v1/conversations/" + id.String() + "/close")
+		}
 		swept := s.Sweep(browsertest.SweepOptions{
 			Leave: []string{"[name=sign-out]"},
 			Last:  []string{"dialog .danger", "[name=archive-all]"},
