@@ -45,7 +45,7 @@ func tryKnowledge(cmd *cobra.Command, cfg *config.Config, id string) error {
 	return withOnlooker(cmd, cfg, func(look app.Onlooker) error {
 		err := loadKnowledge(cmd, look, []string{id})
 		status := look.Knowledge[id].Status()
-		say(cmd, "The knowledge base %s has %d passages from %d documents.", id, status.Passages, status.Documents)
+		say(cmd, "The knowledge base %s was read. Documents: %d. Passages: %d.", id, status.Documents, status.Passages)
 		for _, skipped := range status.Skipped {
 			say(cmd, "  Left out %s: %s", oneLine(skipped.Path), oneLine(skipped.Reason))
 		}

@@ -67,7 +67,7 @@ channels:
 	}
 	before := f.expect(0, "", "export")
 
-	f.expect(0, "Turns: 3. Another handoff: 1. Failed: 0. Other words: 2.",
+	f.expect(0, "Turns: 3. Changed handoffs: 1. Failures: 0. Changed words: 2.",
 		"replay", "--agent", "next", "--out", "r.jsonl")
 	for range 3 {
 		turn := <-seen

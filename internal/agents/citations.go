@@ -2,6 +2,7 @@ package agents
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,7 +23,11 @@ func (t Turn) WithoutCitations(text string) (plain string, cited []int) {
 		return text, nil
 	}
 	plain = citation.ReplaceAllStringFunc(text, func(mark string) string {
-		ids, _, _ := strings.Cut(mark, "](")
+		ids, address, isLink := strings.Cut(mark, "](")
+		leadsTo := func(p Passage) bool { return p.URL+")" == address }
+		if isLink && !slices.ContainsFunc(t.Passages, leadsTo) {
+			return mark
+		}
 		var places []int
 		for _, digits := range passageNumber.FindAllString(ids, -1) {
 			if n, _ := strconv.Atoi(digits); n >= 1 && n <= given {

@@ -20,7 +20,7 @@ const (
 	// Reading lasts until the first reading ends.
 	Reading = "reading"
 	Ready   = "ready"
-	// Failed says that there is nothing to search, or that the last good reading of something stands in.
+	// Failed says that there is nothing to search, that a site is away, or that a folder's last good reading stands in.
 	Failed = "failed"
 )
 
@@ -135,11 +135,12 @@ func (b *Base) read(ctx context.Context, fresh time.Duration) (whole bool) {
 	left := &room{maxDocuments, maxTextBytes}
 	var skipped []document.Skipped
 	var failures []string
-	standsIn := false
+	troubled := false // by more than a path that has never been read, which is only listed
 	for i, source := range slices.Concat(b.settings.Paths, b.settings.Sites) {
 		var r reading
 		var err error
-		if i < len(b.settings.Paths) {
+		isSite := i >= len(b.settings.Paths)
+		if !isSite {
 			r, err = b.settings.readPath(ctx, source, last.sources[source], left)
 		} else {
 			r, err = b.readSite(ctx, source, last.sources[source], fresh)
@@ -150,7 +151,8 @@ func (b *Base) read(ctx context.Context, fresh time.Duration) (whole bool) {
 				r = last.sources[source]
 			}
 			skipped = append(skipped, document.Skipped{Path: source, Reason: err.Error()})
-			failures, standsIn = append(failures, fmt.Sprintf("%s: %v", source, err)), standsIn || len(r.documents) > 0
+			failures = append(failures, fmt.Sprintf("%s: %v", source, err))
+			troubled = troubled || isSite || len(r.documents) > 0
 		}
 		next.sources[source], next.documents = r, append(next.documents, r.documents...)
 	}
@@ -162,7 +164,7 @@ func (b *Base) read(ctx context.Context, fresh time.Duration) (whole bool) {
 		next.index, next.embedded = rank.NewIndex(next.documents, b.settings.Language), false
 	}
 	next.describe(skipped)
-	if len(failures) > 0 && (standsIn || len(next.documents) == 0) {
+	if len(failures) > 0 && (troubled || len(next.documents) == 0) {
 		next.status.State, next.status.Error = Failed, strings.Join(failures, "\n")
 	} else {
 		next.status.ReadAt = new(b.env.Now().UTC())

@@ -177,7 +177,7 @@ func (b *Base) taughtNow(ctx context.Context) taughtIndex {
 		d := &document.Document{Path: a.ID.String(), Title: a.Question, Passages: []document.Passage{{Text: a.Answer}}}
 		documents = append(documents, d)
 	}
-	return b.keepTaught(taughtIndex{version: version, index: rank.NewIndex(documents, b.settings.Language)})
+	return b.keepTaught(taughtIndex{version: version, index: rank.NewAnswers(documents, b.settings.Language)})
 }
 
 func (b *Base) keepTaught(t taughtIndex) taughtIndex {

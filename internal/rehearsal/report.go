@@ -31,8 +31,8 @@ func Summary(all []Comparison) string {
 		}
 		was, now = append(was, c.Old.Seconds), append(now, c.New.Seconds)
 	}
-	return fmt.Sprintf("Turns: %d. Another handoff: %d. Failed: %d. Other words: %d. The same: %d. "+
-		"The median answer takes %v, and took %v.",
+	return fmt.Sprintf("Turns: %d. Changed handoffs: %d. Failures: %d. Changed words: %d. Unchanged: %d. "+
+		"Median time to answer: %v now, %v then.",
 		len(all), handoffs, failures, texts, len(all)-handoffs-failures-texts, median(now), median(was))
 }
 

@@ -17,7 +17,9 @@ var (
 	thanksWord = anyOf(`thanks? thankyou thx ty cheers danke vielen dank gracias merci grazie obrigad[oa]
 		спасибо 谢谢 謝謝 ありがとう(?:ございます)? 감사합니다`)
 	// opener greets only in a message of small talk.
-	opener = anyOf(`morning afternoon evening guten help test start`)
+	opener = anyOf(`morning afternoon evening guten help`)
+	// trial greets only by itself.
+	trial = anyOf(`test start`)
 	// pleasantry is a word that small talk may hold.
 	pleasantry = anyOf(`ok okay k great good cool nice perfect awesome fine alright got it see bye goodbye
 		very much many lot all everyone team again helps helped helpful works worked thats doing day
@@ -83,7 +85,7 @@ func SmallTalkOf(said []string, asks bool) SmallTalk {
 			return None
 		case thanksWord.MatchString(word):
 			talk = Thanks
-		case helloWord.MatchString(word), opener.MatchString(word):
+		case helloWord.MatchString(word), opener.MatchString(word), trial.MatchString(word) && len(said) <= 2:
 			talk = max(talk, Hello)
 		case pleasantry.MatchString(word):
 		case terms.IsStopWord(word), word == "work":

@@ -30,7 +30,7 @@ type Settings struct {
 	// History is the most earlier messages to send. 0 is for a server with its own memory.
 	History      *int `yaml:"history" validate:"omitempty,min=0,max=50"`
 	HistoryChars int  `yaml:"history_chars" validate:"min=0"`
-	// NoAnswer replaces what the model says where its knowledge has nothing, unless it requests a person.
+	// NoAnswer replaces what the model says where its knowledge has nothing.
 	NoAnswer string `yaml:"no_answer"`
 	// Images shows the model the pictures that parties send.
 	Images bool `yaml:"images"`

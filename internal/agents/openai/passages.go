@@ -19,7 +19,7 @@ const (
 		"After each statement, write the id of the passage that it comes from in brackets, such as [S1]. " +
 		"If they do not hold the answer, do not guess: say that you do not know, and request a person."
 	nothingFitsRule = "The team's documents have nothing on the last message. Do not answer it from what you know. " +
-		"Say, in its language, that you have no answer, and request a person."
+		"Request a person."
 )
 
 // knowledgeRule is empty for an agent without knowledge, and for small talk.
@@ -84,6 +84,9 @@ func (m *model) grounded(turn agents.Turn, reply agents.Reply) agents.Reply {
 		if cited == nil && reply.Handoff == nil {
 			cited = echoed(said.Text, turn.Passages)
 		}
+		if cited == nil && reply.Handoff == nil && !intent.IsQuestion(said.Text) {
+			reply.Handoff = &agents.HandoffRequest{Reason: "the model's answer stands on none of its passages"}
+		}
 	}
 	for _, place := range cited {
 		reply.Cite(turn, place)
@@ -92,15 +95,12 @@ func (m *model) grounded(turn agents.Turn, reply agents.Reply) agents.Reply {
 	return reply
 }
 
-// withoutGuess keeps the model's own words only beside its request for a person, and only a few.
+// withoutGuess keeps none of the model's words for the party, but its reason and summary.
 func (m *model) withoutGuess(turn agents.Turn, reply agents.Reply) agents.Reply {
-	const apologyChars = 300
 	if reply.Handoff == nil && reply.Messages != nil && len(reply.Messages) == 0 {
 		return reply // it chose silence
 	}
-	if reply.Handoff == nil || len(reply.Messages) == 0 || len([]rune(reply.Messages[0].Text)) > apologyChars {
-		reply.Messages = []agents.ReplyMessage{agents.Says(cmp.Or(m.NoAnswer, agents.NoAnswer))}
-	}
+	reply.Messages = []agents.ReplyMessage{agents.Says(cmp.Or(m.NoAnswer, agents.NoAnswer))}
 	reply.Handoff = cmp.Or(reply.Handoff, &agents.HandoffRequest{})
 	reply.Handoff.Reason = cmp.Or(reply.Handoff.Reason, "the knowledge has no answer that fits")
 	reply.Gap = !wantsPerson(turn)

@@ -34,7 +34,12 @@ func TestPassagesGoAsDataAndOnlyThoseThatWereUsedAreSources(t *testing.T) {
 		{passages(), "Refund?", "Which order do you mean?", "Which order do you mean?", "", false, false},
 		{passages(), "Refund?", "I do not know. [[handoff]]", "I do not know.", "", true, true},
 		{none, "Rice?", "Boil it for ten minutes.", agents.NoAnswer, "", true, true},
-		{none, "Reis?", "Das weiß ich nicht. [[handoff]]", "Das weiß ich nicht.", "", true, true},
+		{none, "Can I test it?", "Yes, for a month. [[handoff]]", agents.NoAnswer, "", true, true},
+		{passages(), "Spain?", "Sorry, no idea.", "Sorry, no idea.", "", true, true},
+		{
+			passages(), "Where?", "In [S3](https://a.example) [S1].",
+			"In [S3](https://a.example).", "Refunds › Time", false, false,
+		},
 		{none, "Hello!", "Hello, how can I help?", "Hello, how can I help?", "", false, false},
 		{none, "I need a human", "One moment. [[handoff]]", "One moment.", "", true, false},
 		{nil, "Rice?", "Boil it [S1].", "Boil it [S1].", "", false, false},

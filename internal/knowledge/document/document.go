@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -122,7 +123,7 @@ func Read(s Source) (d *Document, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.Count(text, "\uFFFD") > 2+len(text)/50 {
+	if isGarbled(text) {
 		return nil, errors.New("it is not text, or not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
 	}
 	d = &Document{Path: s.Path, URL: s.address(p.address)}
@@ -133,6 +134,22 @@ func Read(s Source) (d *Document, err error) {
 		return nil, errors.New("it has no text of its own")
 	}
 	return d, nil
+}
+
+// isGarbled knows bytes that are no text, and Cyrillic or Greek that was read as Windows-1252, by their letters.
+func isGarbled(text string) bool {
+	var lost, accented, letters int
+	for _, r := range text {
+		switch {
+		case r == unicode.ReplacementChar:
+			lost++
+		case r >= 'À' && r <= 'ÿ':
+			accented++
+		case unicode.IsLetter(r):
+			letters++
+		}
+	}
+	return lost > len(text)/50 && lost > 1 || accented > 5+letters
 }
 
 func (s Source) address(slug string) string {

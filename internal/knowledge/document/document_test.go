@@ -81,6 +81,18 @@ func samples() map[string][2]string {
 			"!!! note \"Mind\"\n    It is **hot**.\n\n:::tip\nCool it.\n:::\n{{< figure src=\"a\" >}}\n",
 			"boxes\n#: Mind¶¶It is **hot**.¶¶Cool it.",
 		},
+		"placeholders.md": {
+			"Send Bearer <token> to <your-domain>.", "placeholders\n#: Send Bearer &lt;token&gt; to &lt;your-domain&gt;.",
+		},
+		"fields.mdx": {
+			"<ParamField path=\"max_x\" default=\"3\">\nYou can\nexport it.\n</ParamField>",
+			"fields\n#: **max\\_x**, default 3¶¶You can export it.",
+		},
+		"accordion.html": {
+			`<form><main><h2><button>Why</button></h2><div hidden>So.</div><button>Copy</button>` +
+				`<div class="lunch-menu"><h2>Lunch</h2>Soup.</div></main></form>`,
+			"accordion\nWhy#: So.\nLunch#: Soup.",
+		},
 		"myst.md": {
 			"(label)=\n# T\n```{toctree}\na\n```\n" +
 				"````{admonition} Mind\n:class: tip\nSee {ref}`it <x>`, {file}`f`.\n```\ncode\n```\n````",
@@ -144,6 +156,8 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		{"a.pdf", "%PDF-1.4 and no more", "damaged"},
 		{"a.pdf", pdf("0 0 m 9 9 l S"), "OCR"},
 		{"a.md", strings.Repeat("é\x00\xff\x01", 99), "not text"},
+		{"a.txt", "\xc2\xee\xe7\xe2\xf0\xe0\xf2 \xf2\xee\xe2\xe0\xf0\xe0", "UTF-8"},
+		{"a.md", "---\ndraft: True # not yet\n---\nSoon.", "not published"},
 		{"a.md", "# Only a title", "no text"},
 		{"a.md", "---\ndraft: true\n---\nSoon.", "not published"},
 		{"a.md", "[a]: /" + strings.Repeat("x", 9000) + "\n\n" + strings.Repeat("[a]\n\n", 9000), "many times"},

@@ -18,7 +18,7 @@ import (
 
 var (
 	furnitureTags = []string{
-		"nav", "footer", "header", "aside", "form", "button", "dialog", "svg", "template", "noscript", "select",
+		"nav", "footer", "header", "aside", "dialog", "svg", "template", "noscript", "select",
 	}
 	furnitureRoles = []string{"navigation", "banner", "contentinfo", "search", "complementary"}
 	furnitureName  = regexp.MustCompile(`(?i)(?:^|[\s_-])(?:nav|navbar|navigation|navheader|navfooter|sidebar|footer|` +
@@ -90,7 +90,6 @@ func isFurniture(n *html.Node) bool {
 	if n.Type != html.ElementNode || named("html", "body")(n) {
 		return false
 	}
-	_, hidden := dom.GetAttribute(n, "hidden")
 	class := attribute(n, "class")
 	if !named("section", "h1", "h2", "h3", "h4", "h5", "h6")(n) && !dom.ContainsNode(n, isHeading) {
 		class += " " + attribute(n, "id") // which for a section is made of its heading
@@ -98,11 +97,23 @@ func isFurniture(n *html.Node) bool {
 	switch {
 	case named("aside")(n) && calloutName.MatchString(class), attribute(n, "role") == "tabpanel":
 		return false
-	case hidden, named(furnitureTags...)(n), slices.Contains(furnitureRoles, attribute(n, "role")):
+	case named("button")(n):
+		_, unfolds := dom.GetAttribute(n, "aria-expanded")
+		return !unfolds && !isHeading(n.Parent) && !strings.ContainsAny(dom.CollectText(n), "?？")
+	case named(furnitureTags...)(n), slices.Contains(furnitureRoles, attribute(n, "role")):
 		return !dom.ContainsNode(n, named("h1"))
 	default:
-		return furnitureName.MatchString(class) && !dom.ContainsNode(n, named("h1", "pre"))
+		return furnitureName.MatchString(class) && !dom.ContainsNode(n, named("h1", "pre")) && !isTopic(n)
 	}
+}
+
+// isTopic reports a part with a heading of its own that the page counts as its content.
+func isTopic(n *html.Node) bool {
+	inContent := named("section")(n)
+	for parent := range n.Ancestors() {
+		inContent = inContent || named("main", "article")(parent) || attribute(parent, "role") == "main"
+	}
+	return inContent && dom.ContainsNode(n, isHeading)
 }
 
 // dropContents removes lists that are nothing but links to the same documentation.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/JohannesKaufmann/dom"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	htmlrenderer "github.com/yuin/goldmark/renderer/html"
@@ -18,10 +19,11 @@ var (
 	frontMatter = regexp.MustCompile(`(?s)\A\s*(?:---[ \t]*\n((?:#[^\n]*\n|\n)*[\w-]+:.*?\n|)---|` +
 		`\+\+\+\n(.*?\n)\+\+\+)[ \t]*\n`)
 	// Front matter is read by line, since much of it is no valid YAML to anything but its own generator.
-	frontField = regexp.MustCompile(`(?m)^(\w+) *[:=] *["']?(.*?)["']? *$`)
+	frontField = regexp.MustCompile(`(?m)^(\w+) *[:=] *(?:"(.*)"|'(.*)'|(.*?)) *(?: #.*)?$`)
 	// directive is the line that opens or closes a generator's box, and shortcode a template's tag.
-	directive = regexp.MustCompile(`^\s*(?::{3,}\s*\{?[\w-]*\}?|(?:!!!|\?\?\?\+?) [\w-]+|=== )\s*["\[]?(.*?)["\]]?\s*$`)
-	shortcode = regexp.MustCompile(`^\s*(?:\{\{[<%].*[>%]\}\}|\{%.*%\})\s*$`)
+	directive  = regexp.MustCompile(`^\s*(?::{3,}\s*\{?[\w-]*\}?|(?:!!!|\?\?\?\+?) [\w-]+|=== )\s*["\[]?(.*?)["\]]?\s*$`)
+	closingTag = regexp.MustCompile(`</([\w-]+)`)
+	shortcode  = regexp.MustCompile(`^\s*(?:\{\{[<%].*[>%]\}\}|\{%.*%\})\s*$`)
 )
 
 func fromMarkdown(data []byte) (page, error) {
@@ -33,19 +35,43 @@ func markdownPage(text string, prepare func(string) string) (page, error) {
 	if found := frontMatter.FindStringSubmatch(text); found != nil {
 		text = text[len(found[0]):]
 		for _, field := range frontField.FindAllStringSubmatch(found[1]+found[2], -1) {
-			fields[field[1]] = field[2]
+			fields[strings.ToLower(field[1])] = cmp.Or(field[2:]...)
 		}
 	}
-	if fields["draft"] == "true" || fields["published"] == "false" {
+	if isYes(fields["draft"]) || isNo(fields["published"]) {
 		return page{}, errors.New("its front matter says that it is not published")
 	}
 	root, err := markdownTree(prepare(text))
 	if err != nil {
 		return page{}, err
 	}
+	keepPlaceholders(root, text)
 	nameHeadings(root)
 	dropContents(root)
 	return page{root, strings.Trim(fields["title"], ">|"), cmp.Or(fields["permalink"], fields["slug"])}, nil
+}
+
+func isYes(value string) bool {
+	return strings.EqualFold(value, "true") || strings.EqualFold(value, "yes")
+}
+func isNo(value string) bool {
+	return strings.EqualFold(value, "false") || strings.EqualFold(value, "no")
+}
+
+// keepPlaceholders turns a tag that HTML does not know and nothing closes, such as <token>, back into text.
+func keepPlaceholders(root *html.Node, source string) {
+	closed := map[string]bool{}
+	for _, tag := range closingTag.FindAllStringSubmatch(source, -1) {
+		closed[strings.ToLower(tag[1])] = true
+	}
+	isPlaceholder := func(n *html.Node) bool {
+		known := n.DataAtom != 0 && !named("name", "value", "type", "id", "file", "key", "version", "password")(n)
+		return n.Type == html.ElementNode && len(n.Attr) == 0 && !known && !closed[n.Data]
+	}
+	for _, n := range all(root, isPlaceholder) {
+		n.InsertBefore(&html.Node{Type: html.TextNode, Data: "<" + n.Data + ">"}, n.FirstChild)
+		dom.UnwrapNode(n)
+	}
 }
 
 func markdownTree(text string) (*html.Node, error) {

@@ -1,16 +1,18 @@
 package document
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var (
-	moduleStatement = regexp.MustCompile(`(?ms)^(?:import|export) .*?(?:\n\n|\z)`)
+	moduleStatement = regexp.MustCompile(`\A\n*(?:import .*(?:['"{*]|from)|export (?:const|default|function|let|\{))`)
 	// component matches a code span too, which then stays.
 	component = regexp.MustCompile("`[^`\n]*`" + `|(?s:\{/\*.*?\*/\})|</?>` +
 		`|</?[A-Z][\w.]*(?:\s(?:[^<>{}"]|"[^"]*"|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*)?/?>`)
-	componentTitle = regexp.MustCompile(`\s(?:title|label)="([^"]*)"`)
+	componentTitle = regexp.MustCompile(`\s(title|label|name|path|query|body|header|type|default)="([^"]*)"`)
 )
 
 func fromMDX(data []byte) (page, error) {
@@ -22,7 +24,7 @@ func withoutJSX(text string) string {
 	var out, prose strings.Builder
 	var code fence
 	flush := func() {
-		out.WriteString(component.ReplaceAllStringFunc(moduleStatement.ReplaceAllString(prose.String(), ""), wordsOfTag))
+		out.WriteString(component.ReplaceAllStringFunc(withoutStatements(prose.String()), wordsOfTag))
 		prose.Reset()
 	}
 	for line := range strings.Lines(withoutNesting(text)) {
@@ -37,14 +39,26 @@ func withoutJSX(text string) string {
 	return out.String()
 }
 
+func withoutStatements(prose string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(prose, "\n\n"), moduleStatement.MatchString), "\n\n")
+}
+
 func wordsOfTag(tag string) string {
 	if tag[0] == '`' {
 		return tag
 	}
-	if title := componentTitle.FindStringSubmatch(tag); title != nil {
-		return "\n**" + title[1] + "**\n\n"
+	var name, details string
+	for _, field := range componentTitle.FindAllStringSubmatch(tag, -1) {
+		if field[1] == "type" || field[1] == "default" {
+			details += ", " + field[1] + " " + field[2]
+		} else {
+			name = cmp.Or(name, field[2])
+		}
 	}
-	return ""
+	if name == "" || strings.HasPrefix(tag, "<Icon") {
+		return ""
+	}
+	return "\n**" + name + "**" + details + "\n\n"
 }
 
 // withoutNesting takes off the indentation of what stands in a component, since MDX has no indented code.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/ledongthuc/pdf"
 	"golang.org/x/net/html"
@@ -22,7 +23,11 @@ func paragraphs(text string) string {
 	return "<p>" + strings.NewReplacer("\n\n", "<p>", "\n", "<br>").Replace(html.EscapeString(text))
 }
 
-const maxPDFPages = 5000
+const (
+	maxPDFPages = 5000
+	// maxPDFTime bounds one file, since a page can take a third of a second.
+	maxPDFTime = 5 * time.Minute
+)
 
 // fromPDF makes a section of each page, since a PDF's headings are only large letters.
 func fromPDF(data []byte) (page, error) {
@@ -34,7 +39,10 @@ func fromPDF(data []byte) (page, error) {
 		return page{}, fmt.Errorf("it has over %d pages; split it", maxPDFPages)
 	}
 	var out strings.Builder
-	for n := 1; n <= file.NumPage() && out.Len() < MaxBytes; n++ {
+	for n, began := 1, time.Now(); n <= file.NumPage(); n++ {
+		if out.Len() > MaxBytes || time.Since(began) > maxPDFTime {
+			return page{}, fmt.Errorf("it is too much to read, at page %d; split it, or save it as text", n)
+		}
 		if text := textOf(file.Page(n).Content().Text); strings.TrimSpace(text) != "" {
 			fmt.Fprintf(&out, `<h2 id="page=%d">Page %[1]d</h2>%s`, n, paragraphs(payload.Clean(text)))
 		}

@@ -13,9 +13,11 @@ type Hit struct {
 	Passage  document.Passage
 	Score    float64
 	// held is the share of the question, by weight, that the passage has.
-	held  float64
-	signs uint8
-	key   key
+	held float64
+	// shared counts those terms, and named is the share of its title or heading that the question has.
+	shared uint8
+	named  float64
+	key    key
 }
 
 // key names a passage among [Indexes].
@@ -36,10 +38,20 @@ func (k key) opensSection() bool {
 	return at.place == 0 || !slices.Equal(all[at.place-1].Headings, all[at.place].Headings)
 }
 
-// fits takes one word of several, met in passing, for chance.
+// fits takes one word of several, met in passing, for chance. It asks less of a passage whose whole name is asked for.
 func (h Hit) fits(enough float64) bool {
-	const nearlyAll = 0.9
-	return h.held >= enough && (h.signs > 1 || h.held > nearlyAll)
+	const nearlyAll, most, lenience = 0.9, 0.5, 0.8
+	if h.named > nearlyAll && h.shared > 1 {
+		enough *= lenience
+	}
+	return h.held >= enough && (h.shared > 1 || h.named > most || h.held > nearlyAll)
+}
+
+// isOtherQuestion reports an answer whose own question only resembles the one asked, as "Do you sell wine?" does
+// "Do you sell bread?". Either must have most of the other.
+func (h Hit) isOtherQuestion() bool {
+	const most = 0.75
+	return h.key.index.answers && h.held < most && h.named < most
 }
 
 func bestFirst(a, b Hit) int { return cmp.Compare(b.Score, a.Score) }

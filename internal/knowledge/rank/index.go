@@ -20,6 +20,8 @@ type Index struct {
 	postings map[string][]posting
 	// words counts those of all passages.
 	words int
+	// answers says that each title is a question, and its text answers only that.
+	answers bool
 	// vectors is nil, or has a place for each passage.
 	vectors []Vector
 }
@@ -53,6 +55,13 @@ func NewIndex(documents []*document.Document, language terms.Language) *Index {
 	for term, list := range x.postings {
 		x.postings[term] = slices.Clone(list) // without the room that appending left
 	}
+	return x
+}
+
+// NewAnswers indexes documents that each answer the question in their title.
+func NewAnswers(documents []*document.Document, language terms.Language) *Index {
+	x := NewIndex(documents, language)
+	x.answers = true
 	return x
 }
 

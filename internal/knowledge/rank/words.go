@@ -35,27 +35,36 @@ func (xs Indexes) byWords(question []term) []Hit {
 		for id, held := range s.held {
 			if held > 0 {
 				h := key{x, int32(id)}.hit(float64(s.passages[id] + s.pages[x.passages[id].page]))
-				h.held, h.signs = float64(held)/asked, s.signs[id]
+				h.held, h.shared = float64(held)/asked, s.shared[id]
 				best.add(h)
 			}
 		}
 	}
 	read := newReader(xs[0].language)
-	for i, h := range best {
-		best[i].Score += pairShare*pairsIn(h, question, read) + nameShare*named(h.Document.Title, question, read)
-		if last := len(h.Passage.Headings) - 1; last >= 0 && h.key.opensSection() {
-			best[i].Score += nameShare * named(h.Passage.Headings[last], question, read)
-		}
+	for i := range best {
+		best[i].reread(question, read)
 	}
+	best = slices.DeleteFunc(best, Hit.isOtherQuestion)
 	slices.SortStableFunc(best, bestFirst)
 	return best
+}
+
+// reread adds what only a passage's own words show: their order, and how much of its title or heading is asked for.
+func (h *Hit) reread(question []term, read reader) {
+	h.Score += pairShare * pairsIn(*h, question, read)
+	weight, share := named(h.Document.Title, question, read)
+	h.Score, h.named = h.Score+nameShare*weight*share, share
+	if last := len(h.Passage.Headings) - 1; last >= 0 && h.key.opensSection() {
+		weight, share = named(h.Passage.Headings[last], question, read)
+		h.Score, h.named = h.Score+nameShare*weight*share, max(h.named, share)
+	}
 }
 
 // scores are those of every passage and page of an index.
 type scores struct {
 	passages, held, pages []float32
-	// signs counts the question's terms in each passage, and again those in its headings.
-	signs []uint8
+	// shared counts the question's terms in each passage.
+	shared []uint8
 }
 
 func (x *Index) score(question []term, meanPassage, meanPage float64) scores {
@@ -70,7 +79,7 @@ func (x *Index) score(question []term, meanPassage, meanPage float64) scores {
 			s.passages[p.passage] += float32(t.inPassage * here.worth(float64(at.words)/meanPassage))
 			if t.asked {
 				s.held[p.passage] += float32(t.inPassage)
-				s.signs[p.passage] += 1 + max(p.heading, p.title)
+				s.shared[p.passage]++
 			}
 			inPage = mentions{inPage.text + here.text, max(inPage.heading, here.heading), here.title}
 			if i+1 == len(list) || x.passages[list[i+1].passage].page != at.page {
@@ -117,14 +126,14 @@ func pairsIn(h Hit, question []term, read reader) (weight float64) {
 	return weight
 }
 
-// named weighs what a question says of a title or a heading, which counts most if it says all of it.
-func named(name string, question []term, read reader) float64 {
-	var weight, said, all float64
+// named returns the weight of what a question says of a title or a heading, and the share of that name that it is.
+func named(name string, question []term, read reader) (weight, share float64) {
+	var said, all float64
 	for text := range read.terms(name) {
 		all++
 		if at := slices.IndexFunc(question, func(t term) bool { return t.text == text }); at >= 0 {
 			weight, said = weight+question[at].inPassage, said+1
 		}
 	}
-	return weight * said / max(all, 1)
+	return weight, said / max(all, 1)
 }
