@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"chatgateway/channels"
@@ -19,6 +20,7 @@ type Service struct {
 	// Name is what errors call it.
 	Name    string
 	client  *http.Client
+	streams atomic.Int64
 	header  http.Header
 	secrets []channels.Secret
 }
@@ -86,5 +88,5 @@ func (s *Service) post(ctx context.Context, address *url.URL, header http.Header
 	if resp.StatusCode/100 != 2 {
 		return nil, s.refusal(httpcall.Read(resp, maxRefusalBytes), time.Now())
 	}
-	return newBody(s.Name, resp.Body), nil
+	return newBody(s.Name, newStream(resp.Body, &s.streams)), nil
 }

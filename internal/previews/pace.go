@@ -12,7 +12,7 @@ import (
 const (
 	// An answer is posted every leastGap, or less often so that all together are posted every sharedGap.
 	leastGap  = 50 * time.Millisecond
-	sharedGap = 4 * time.Millisecond
+	sharedGap = 5 * time.Millisecond
 	// Texts that are slow to judge are posted less often still, so that all together take a tenth of a core.
 	restPerWork = 10
 	longestGap  = 5 * time.Second
