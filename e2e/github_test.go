@@ -149,9 +149,13 @@ func TestGitHubRecordedPayloads(t *testing.T) {
 		r.deliver(corpus[file[0]]).Expect(200).Has("duplicate", "true")
 		delete(corpus, file[0])
 	}
+	for _, event := range []string{"issue_comment", "issues", "pull_request_review_comment", "discussion_comment"} {
+		r.deliver(corpus[event+"/deleted.payload.json"]).Expect(202).Has("reason", "it changes an earlier message")
+	}
 	for name, d := range corpus {
-		if receipt := r.deliver(d); receipt.Status != 200 || receipt.Text("status") != "ignored" ||
-			receipt.Text("reason") == "" {
+		receipt := r.deliver(d)
+		recorded := strings.Contains(name, "/edited") && receipt.Status == 202
+		if !recorded && (receipt.Status != 200 || receipt.Text("status") != "ignored" || receipt.Text("reason") == "") {
 			t.Errorf("%s: %d %s", name, receipt.Status, receipt.Raw)
 		}
 	}

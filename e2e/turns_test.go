@@ -47,7 +47,7 @@ func TestBadAnswersFailTheAttemptWithAReason(t *testing.T) {
 			status int
 			body   string
 		}{
-			"HTML": {200, "<html>Sign in</html>"}, "over 1048576 bytes": {200, strings.Repeat("x", 2<<20)},
+			"HTML": {200, "<html>Sign in</html>"}, "over 16777216 bytes": {200, strings.Repeat("x", 17<<20)},
 			"not valid JSON": {200, `{"messages": [`}, `unknown field "output"`: {200, `{"output": "Hi"}`},
 			"redirects are not followed": {302, ""}, "no body": {200, ""},
 			`unknown field "text"`: {200, `{"text": "Hi", "done": true}`},

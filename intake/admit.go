@@ -78,12 +78,10 @@ func (s *session) admitRead(r *request) (receipt, error) {
 	if first, err := s.firstReceipt(r); err != nil || first.Duplicate {
 		return first, err
 	}
-	if ev.MessageID != "" {
-		if known, err := s.EntryOf(s.channel, ev.MessageID); err != nil {
-			return receipt{}, err
-		} else if known.Seq != 0 {
-			return s.ignore(r, "the message came with its edit already")
-		}
+	if known, err := s.cameAsEdit(ev); err != nil {
+		return receipt{}, err
+	} else if known {
+		return s.ignore(r, "the message came with its edit already")
 	}
 	c, err := s.conversation(ev)
 	if err != nil {

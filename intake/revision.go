@@ -109,3 +109,20 @@ func (r *request) asMessage() *request {
 	said.event.Action, said.digest = channels.Say, nil // its first text may yet come, or have been forgotten
 	return &said
 }
+
+// cameAsEdit reports a message that is on record under its platform's id. One that came there by itself, which
+// left a digest, and had other words is not the same message.
+func (s *session) cameAsEdit(ev *channels.Event) (bool, error) {
+	if ev.MessageID == "" {
+		return false, nil
+	}
+	known, err := s.EntryOf(s.channel, ev.MessageID)
+	if err != nil || known.Seq == 0 {
+		return false, err
+	}
+	var other bool
+	err = s.SQL().QueryRow(`SELECT r.digest IS NOT NULL AND e.text <> $4 FROM entries e
+		JOIN receipts r ON r.channel = $1 AND r.number = e.receipt WHERE e.conversation_id = $2 AND e.seq = $3`,
+		s.channel, known.Conversation, known.Seq, ev.Text).Scan(&other)
+	return !other, stored.Optional(err)
+}

@@ -23,8 +23,8 @@ func (s *server) routeKnowledge(e *echo.Echo, operator operatorRoute) {
 	operator(http.MethodGet, "/knowledge", func(c *call) error { return ok(onePage(s.Knowledge.Statuses(), nil))(c) })
 	e.GET("/v1/knowledge/:id/search", s.searchKnowledge)
 	operator(http.MethodGet, "/knowledge/:id/answers", s.inBase(s.taughtAnswers))
-	operator(http.MethodPost, "/knowledge/:id/answers", s.inBase(s.teach))
-	operator(http.MethodPatch, "/knowledge/:id/answers/:answer", s.inBase(s.rewordAnswer))
+	operator(http.MethodPost, "/knowledge/:id/answers", s.withLesson(teach))
+	operator(http.MethodPatch, "/knowledge/:id/answers/:answer", s.withLesson(rewordAnswer))
 	operator(http.MethodDelete, "/knowledge/:id/answers/:answer", s.inBase(unteach))
 	operator(http.MethodGet, "/gaps", func(c *call) error { return ok(s.Gaps.List(c.ctx, c.operator, c.page))(c) })
 	operator(http.MethodPost, "/gaps/:id/dismiss", func(c *call) error {
@@ -100,11 +100,17 @@ func (s *server) taughtAnswers(c *call, base *knowledge.Base) error {
 	return ok(list, err)(c)
 }
 
-func (s *server) teach(c *call, base *knowledge.Base) error {
-	var lesson knowledge.Lesson
-	if err := decode(s, c, &lesson); err != nil {
-		return err
+func (s *server) withLesson(handle func(*call, *knowledge.Base, knowledge.Lesson) error) func(*call) error {
+	return func(c *call) error {
+		var lesson knowledge.Lesson
+		if err := decode(s, c, &lesson); err != nil {
+			return err
+		}
+		return s.inBase(func(c *call, base *knowledge.Base) error { return handle(c, base, lesson) })(c)
 	}
+}
+
+func teach(c *call, base *knowledge.Base, lesson knowledge.Lesson) error {
 	taught, err := base.Teach(c.ctx, c.operator.ID, lesson)
 	if err != nil {
 		return err
@@ -116,11 +122,7 @@ func answerID(c *call) knowledge.AnswerID {
 	return stored.ParseID[knowledge.AnswerID](c.Param("answer"))
 }
 
-func (s *server) rewordAnswer(c *call, base *knowledge.Base) error {
-	var change knowledge.Lesson
-	if err := decode(s, c, &change); err != nil {
-		return err
-	}
+func rewordAnswer(c *call, base *knowledge.Base, change knowledge.Lesson) error {
 	return ok(base.Reword(c.ctx, c.operator.ID, answerID(c), change))(c)
 }
 
