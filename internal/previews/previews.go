@@ -5,6 +5,7 @@ package previews
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -45,9 +46,10 @@ type preview struct {
 
 // Board holds each conversation's latest preview: in memory, or for several nodes in a table that is never synced.
 type Board struct {
-	db    *sqlstore.DB
-	local *lru.Cache[stored.ConversationID, preview]
-	pacer pacer
+	db      *sqlstore.DB
+	local   *lru.Cache[stored.ConversationID, preview]
+	keeping sync.Mutex
+	pacer   pacer
 }
 
 // NewBoard returns an empty board, which is safe for concurrent use.
@@ -57,10 +59,7 @@ func NewBoard(db *sqlstore.DB) *Board {
 
 func (b *Board) post(ctx context.Context, p preview) error {
 	if !b.db.Shared() {
-		b.local.Add(p.Conversation, p)
-		if p.text == "" {
-			b.local.Remove(p.Conversation)
-		}
+		b.keep(p)
 		b.db.WakeHere(Topic(p.Conversation))
 		return nil
 	}
@@ -77,6 +76,20 @@ func (b *Board) post(ctx context.Context, p preview) error {
 			p.Conversation, p.Turn, p.Epoch, p.Said, p.text, stored.TimeOf(tx.Now()))
 		return err
 	})
+}
+
+// keep holds a preview in memory.
+// An attempt's last post may come after the next attempt's first, and then counts for nothing.
+func (b *Board) keep(p preview) {
+	b.keeping.Lock()
+	defer b.keeping.Unlock()
+	switch held, _ := b.local.Peek(p.Conversation); {
+	case held.Turn == p.Turn && held.Epoch > p.Epoch:
+	case p.text != "":
+		b.local.Add(p.Conversation, p)
+	case held.Turn == p.Turn:
+		b.local.Remove(p.Conversation)
+	}
 }
 
 // Sweep deletes the previews of a node that stopped while they were being written.
