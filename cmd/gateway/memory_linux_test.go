@@ -155,6 +155,26 @@ func TestASenderOfARefusedBodyReadsTheRefusal(t *testing.T) {
 	}
 }
 
+// stalling is a line that says nothing for a while after its first write, as one does that has lost packets.
+type stalling struct {
+	net.Conn
+	once sync.Once
+}
+
+func (c *stalling) Write(p []byte) (int, error) {
+	defer c.once.Do(func() { time.Sleep(3 * time.Second) })
+	return c.Conn.Write(p)
+}
+
+func TestASenderWhoStallsReadsTheRefusalToo(t *testing.T) {
+	s := newFolder(t, crowdedConfig).serve("serve")
+	resp := s.sendThenRead(&stalling{Conn: s.dial()}, http.MethodPost, "/hooks/app", http.Header{}, make([]byte, 30<<20))
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusRequestEntityTooLarge {
+		t.Error(resp.Status)
+	}
+}
+
 func TestIdleClientsCannotTakeEveryDescriptor(t *testing.T) {
 	agent, replies := apptest.NewPeer(t, nil), apptest.NewPeer(t, apptest.Accept)
 	s := newFolder(t, between(agent, replies)).serveUnder("-n 256")

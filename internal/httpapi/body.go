@@ -63,8 +63,7 @@ func receive(c echo.Context, hold *budget.Hold, limit int64) ([]byte, error) {
 			}
 			body = append(make([]byte, 0, room), body...)
 		}
-		allowed := bodyTime + time.Duration(len(body)/minBodyRate)*time.Second
-		_ = control.SetReadDeadline(began.Add(allowed)) // not every writer has one
+		_ = control.SetReadDeadline(bodyDeadline(began, len(body))) // not every writer has one
 		n, err := r.Body.Read(body[len(body):cap(body)])
 		body = body[:len(body)+n]
 		switch {
@@ -80,6 +79,11 @@ func receive(c echo.Context, hold *budget.Hold, limit int64) ([]byte, error) {
 			return nil, channels.Refuse(channels.Malformed, "the body broke off; send it again")
 		}
 	}
+}
+
+// bodyDeadline returns when more of a body must have come.
+func bodyDeadline(began time.Time, arrived int) time.Time {
+	return began.Add(bodyTime + time.Duration(arrived/minBodyRate)*time.Second)
 }
 
 // nextRoom returns the size that a full buffer grows to. A small body gets all its room at once.

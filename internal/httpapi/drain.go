@@ -8,15 +8,12 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-// The rest of a refused body is read until any of these is reached.
-const (
-	drainBytes   = 256 << 20
-	drainTime    = 30 * time.Second
-	drainSilence = 2 * time.Second
-)
+// drainBytes is the most of a refused body that is read.
+const drainBytes = 256 << 20
 
 // drainRefused discards what a refused sender is still sending. Many read
 // no answer until they have sent everything, and would only see a reset.
+// It is as patient as with a body that is wanted, since a sender stalls alike in both.
 func drainRefused(c echo.Context) {
 	r, status := c.Request(), c.Response().Status
 	resetsStreamOnly := r.ProtoMajor > 1
@@ -29,8 +26,8 @@ func drainRefused(c echo.Context) {
 	}
 	const step = 16 << 10
 	began := time.Now()
-	for drained := 0; drained < drainBytes && time.Since(began) < drainTime; drained += step {
-		_ = control.SetReadDeadline(time.Now().Add(drainSilence)) // not every writer has one
+	for drained := 0; drained < drainBytes; drained += step {
+		_ = control.SetReadDeadline(bodyDeadline(began, drained)) // not every writer has one
 		if _, err := io.CopyN(io.Discard, r.Body, step); err != nil {
 			return
 		}
