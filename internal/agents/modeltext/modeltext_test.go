@@ -216,6 +216,14 @@ func TestReasoningBesideCode(t *testing.T) {
 	}
 }
 
+func TestATagOfReasoningMayHaveAttributes(t *testing.T) {
+	for _, name := range []string{"think", "thinking", "analysis", "Reflection", "inner_monologue"} {
+		for _, more := range []string{` type="x"`, ` step=1 lang='en' `, ` href="a/b"`} {
+			expect(t, "<"+name+more+">They lie.</"+name+">Hello", modeltext.Reading{Answer: "Hello"})
+		}
+	}
+}
+
 func TestTurnsThatAModelMadeUpAreDropped(t *testing.T) {
 	for _, more := range []string{
 		"</s>", "<|eom_id|>More", "</s>[INST] Thanks [/INST] Welcome", "<|im_start|>user\nThanks",
@@ -233,6 +241,8 @@ func TestWordsThatOnlyLookLikeMarkupStay(t *testing.T) {
 		"模型会输出<think>标签，然后回答。",
 		"Run: report analysis to=2024 from=2023",
 		"Use functools[0] here.",
+		`Add an <analysis type="full"> element.`,
+		"Write this:\n<analysis type=\"full\"/>",
 		"It was <s>40</s>",
 	} {
 		expect(t, text, modeltext.Reading{Answer: text})

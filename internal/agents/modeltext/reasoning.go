@@ -22,7 +22,15 @@ func phrases(open, close string) reasoningStyle {
 	return reasoningStyle{open: anyOf(open), close: anyOf(close), paired: true}
 }
 
+// promptedTag is one that prompts teach a model to reason in.
+func promptedTag(name string) reasoningStyle {
+	return phrases(`(?i:<`+name+attributes+`>)`, `(?i:</`+name+`\s?>)`)
+}
+
 const (
+	// attributes may follow the name in an opening tag.
+	attributes = `(?:\s+[\w:-]+\s*=[^<>\n]*[^<>\n/])?\s?`
+
 	// thinkTag may have a namespace or a suffix, as in seed:think and think:opensource.
 	thinkTag = `(?i:(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad|longcat_think)(?::\w{1,20})?)`
 
@@ -32,9 +40,9 @@ const (
 )
 
 var reasoningStyles = []reasoningStyle{
-	tokens(`<`+thinkTag+`\s?>`, `</`+thinkTag+`\s?>`), // DeepSeek, Qwen, GLM, MiniMax, Seed and most others
-	tokens(`\[THINK\]`, `\[/THINK\]`),                 // Mistral
-	tokens(`◁think▷`, `◁/think▷`),                     // Kimi
+	tokens(`<`+thinkTag+attributes+`>`, `</`+thinkTag+`\s?>`), // DeepSeek, Qwen, GLM, MiniMax, Seed and most others
+	tokens(`\[THINK\]`, `\[/THINK\]`),                         // Mistral
+	tokens(`◁think▷`, `◁/think▷`),                             // Kimi
 	tokens(`<\|open\|>think<\|sep\|>`, `<\|close\|>think<\|sep\|>`),
 	tokens(`<\|channel>|\Athought\n`, `<channel\|>`), // Gemma, also once its tokens are stripped
 	tokens(`<unused94>`, `<unused95>`),
@@ -49,9 +57,9 @@ var reasoningStyles = []reasoningStyle{
 		harmonyFinal+`|assistantfinal`),
 	phrases(`\AHere(?: is|'s) my thought process:`, `Here(?: is|'s) my response:`), // Granite
 	phrases(`\AThought:`, `\nFinal Answer:`),                                       // ReAct agents
-	phrases(`(?i:<analysis>)`, `(?i:</analysis>)`),                                 // taught by prompts
-	phrases(`(?i:<reflection>)`, `(?i:</reflection>)`),
-	phrases(`(?i:<inner_monologue>)`, `(?i:</inner_monologue>)`),
+	promptedTag("analysis"),
+	promptedTag("reflection"),
+	promptedTag("inner_monologue"),
 	phrases( // how flow builders fold reasoning for a browser
 		`(?i:<details[^<>]{0,300}>\s*<summary>\s*Thinking[.…]*\s*</summary>|<details type="reasoning")`,
 		`(?i:</details>)`),
