@@ -5,7 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
+
+	"chatgateway/internal/lib/payload"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -60,7 +61,7 @@ func runCheck(ctx context.Context, pool *sql.DB, pragma string) error {
 	if err := pool.QueryRowContext(ctx, `PRAGMA `+pragma+`(1)`).Scan(&verdict); err != nil || verdict == "ok" {
 		return err
 	}
-	return fmt.Errorf("%w (%s)", errDamaged, strings.Join(strings.Fields(verdict), " "))
+	return fmt.Errorf("%w (%s)", errDamaged, payload.OneLine(verdict))
 }
 
 // CheckPages reads an SQLite file through, and fails if a page or an index is

@@ -138,5 +138,5 @@ func factsOf(m *message, me identity) []byte {
 
 func threadName(ev channels.Event) string {
 	firstLine, _, _ := strings.Cut(ev.Text, "\n")
-	return payload.Clip(cmp.Or(strings.Join(strings.Fields(firstLine), " "), ev.Party.Name, "Question"), maxThreadName)
+	return payload.Clip(cmp.Or(payload.OneLine(firstLine), ev.Party.Name, "Question"), maxThreadName)
 }

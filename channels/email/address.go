@@ -50,7 +50,7 @@ func addresses(value string) (found []identity) {
 			i.address = strings.Trim(i.address, "'")
 		}
 		if isPlain(i.address) && len(found) < maxRecipients {
-			found = append(found, identity{payload.Clip(oneLine(i.name), maxName), i.address})
+			found = append(found, identity{payload.Clip(headerLine(i.name), maxName), i.address})
 		}
 	}
 	return found
@@ -102,8 +102,8 @@ func splitMailbox(item string, bracketed bool) (name, address string) {
 	return strings.TrimRight(name, "[("), address
 }
 
-// oneLine makes text fit for a header.
-func oneLine(text string) string {
+// headerLine makes text fit for a header.
+func headerLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return r == ' ' || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp)
 	}), " ")

@@ -32,7 +32,7 @@ func attach(m *gomail.Msg, file channels.Attachment) {
 
 // sentName is one line, keeps its extension, and holds nothing that a mail program would decode again.
 func sentName(given string) string {
-	name := strings.ReplaceAll(oneLine(given), "=?", "=_")
+	name := strings.ReplaceAll(headerLine(given), "=?", "=_")
 	if len(name) <= maxSentName {
 		return name
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-smtp"
 
+	"chatgateway/internal/lib/httpcall"
 	"chatgateway/internal/lib/payload"
 )
 
@@ -141,7 +142,7 @@ func folderList(all []*imap.ListData) string {
 	for i, f := range all {
 		names[i] = f.Mailbox
 	}
-	return payload.Clip(oneLine(strings.Join(names, ", ")), maxFolderList)
+	return payload.Clip(headerLine(strings.Join(names, ", ")), maxFolderList)
 }
 
 // sample reads the latest headers, and names the lists and forms whose mail would be held.
@@ -186,5 +187,5 @@ func (a *adapter) Hints() (hints []string) {
 }
 
 func (e *endpoint) exposesSignIn() bool {
-	return e.security == tlsNone && e.signsIn() && !isLoopback(e.tls.ServerName)
+	return e.security == tlsNone && e.signsIn() && !httpcall.IsLoopback(e.tls.ServerName)
 }

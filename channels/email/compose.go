@@ -23,14 +23,14 @@ func compose(self identity, r route, p channels.Part) ([]byte, error) {
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	from := &mail.Address{Name: self.name, Address: self.address}
 	if p.Author.Role == channels.RoleOperator {
-		from.Name = cmp.Or(oneLine(p.Author.Name), self.name)
+		from.Name = cmp.Or(headerLine(p.Author.Name), self.name)
 	} else {
 		m.SetGenHeader("Auto-Submitted", "auto-replied")
 		m.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply")
 	}
 	m.FromMailAddress(from)
 	m.ToMailAddress(&mail.Address{Address: r.To})
-	m.Subject("Re: " + cmp.Or(bareSubject(oneLine(r.Subject)), "your message"))
+	m.Subject("Re: " + cmp.Or(bareSubject(headerLine(r.Subject)), "your message"))
 	m.SetDate()
 	m.SetMessageIDWithValue(self.messageID(p.Key))
 	m.SetGenHeader(markerHeader, self.messageID(p.Key))

@@ -82,7 +82,7 @@ func (r *partReader) list(file channels.Attachment) {
 	case len(file.Data) == 0:
 		file.Error = cmp.Or(file.Error, "the file is empty")
 	}
-	name := strings.ReplaceAll(folders.ReplaceAllString(oneLine(file.Name), ""), "/", "_")
+	name := strings.ReplaceAll(folders.ReplaceAllString(headerLine(file.Name), ""), "/", "_")
 	if strings.Trim(name, ".") == "" {
 		name = "attachment"
 	}
@@ -117,7 +117,7 @@ func (l *letter) asForward() string {
 	text := "---------- Forwarded message ----------\n"
 	for _, name := range []string{"From", "Date", "Subject", "To"} {
 		if value := l.header.Get(name); value != "" {
-			text += name + ": " + oneLine(mimetext.Header(value[:min(len(value), maxHeaderValue)])) + "\n"
+			text += name + ": " + headerLine(mimetext.Header(value[:min(len(value), maxHeaderValue)])) + "\n"
 		}
 	}
 	return reply.Tidy(text + "\n" + l.body)

@@ -74,7 +74,7 @@ func (r *partReader) letter(raw []byte) (*letter, error) {
 	header := root.Header
 	get := headerReader(root)
 	l := &letter{
-		header: header, subject: payload.Clip(oneLine(mimetext.Header(get("Subject"))), maxSubject),
+		header: header, subject: payload.Clip(headerLine(mimetext.Header(get("Subject"))), maxSubject),
 		from: first(addresses(get("From"))), replyTo: first(addresses(get("Reply-To"))),
 		recipients: slices.Concat(addresses(get("To")), addresses(get("Cc"))),
 		id:         first(messageIDs(header.Get("Message-Id"))), references: references(header),

@@ -126,7 +126,7 @@ func (r reader) admission(l *letter) string {
 	switch {
 	case !held(admitted{}):
 	case !held(admitted{lists: []string{list}}):
-		return payload.Clip(oneLine(list), maxName) + " to lists"
+		return payload.Clip(headerLine(list), maxName) + " to lists"
 	case !held(admitted{forms: []string{form}}):
 		return form + " to forms"
 	}

@@ -41,7 +41,7 @@ func (o *OAuth2) source(client *http.Client, store *grantStore, f *faults) *toke
 		return nil
 	}
 	u, err := url.Parse(o.TokenURL)
-	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !httpcall.IsLoopback(u.Hostname())) {
 		f.add("oauth2.token_url", "must be the provider's https:// token address")
 	}
 	if o.ClientID == "" {

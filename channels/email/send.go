@@ -102,7 +102,7 @@ func smtpFailure(step string, err error) *channels.SendError {
 	if code := refusal.EnhancedCode; code[0] > 0 {
 		answer += fmt.Sprintf(" %d.%d.%d", code[0], code[1], code[2])
 	}
-	words := payload.Clip(oneLine(answer+" "+refusal.Message), maxServerText)
+	words := payload.Clip(headerLine(answer+" "+refusal.Message), maxServerText)
 	return channels.Fail(outcome, "the SMTP server refused %s: %s", step, words)
 }
 

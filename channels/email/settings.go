@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"chatgateway/channels"
+	"chatgateway/internal/lib/httpcall"
 )
 
 // Settings are the configuration keys of an email channel.
@@ -100,7 +101,7 @@ func (s Settings) identity(f *faults) identity {
 		f.add("address", "must be the mailbox's address, such as help@example.com or Help <help@example.com>")
 		return identity{}
 	}
-	return identity{name: oneLine(parsed.Name), address: parsed.Address}
+	return identity{name: headerLine(parsed.Name), address: parsed.Address}
 }
 
 func (s Settings) admitted(f *faults) (a admitted) {
@@ -154,7 +155,7 @@ func (s Server) transport(p protocol) (port int, security string) {
 		return cmp.Or(s.Port, p.plainPort), s.TLS
 	case port == p.implicitPort:
 		return port, tlsImplicit
-	case isLoopback(s.Host) && s.CA == "":
+	case httpcall.IsLoopback(s.Host) && s.CA == "":
 		return port, tlsNone
 	default:
 		return port, tlsStart
@@ -172,9 +173,4 @@ func (s IMAP) mailbox(self identity, tokens *tokenSource, f *faults) *mailbox {
 			"is a folder that mail arrives in, so any sender would count as an operator; name the folder of sent mail")
 	}
 	return m
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }

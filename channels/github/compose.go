@@ -39,6 +39,6 @@ func (a *adapter) compose(p channels.Part) string {
 
 // byline tells an operator's words from the agent's, which come from the same account.
 func byline(author channels.Author) string {
-	name := cmp.Or(strings.Join(strings.Fields(author.Name), " "), author.ID, "An operator")
+	name := cmp.Or(payload.OneLine(author.Name), author.ID, "An operator")
 	return "**" + defuse(punctuation.ReplaceAllString(payload.Clip(name, maxByline), `\$0`)) + "** wrote:\n\n"
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -81,8 +80,8 @@ func showPassages(cmd *cobra.Command, passages []agents.Passage) {
 		say(cmd, "No passage fits.\n")
 	}
 	for i, p := range passages {
-		say(cmd, "%d. %s (%.1f)", i+1, oneLine(p.Source().Title), p.Score)
-		say(cmd, "   %s\n   %s\n", oneLine(cmp.Or(p.URL, p.Path)), payload.Clip(oneLine(p.Text), excerpt))
+		say(cmd, "%d. %s (%.1f)", i+1, printableLine(p.Source().Title), p.Score)
+		say(cmd, "   %s\n   %s\n", printableLine(cmp.Or(p.URL, p.Path)), payload.Clip(printableLine(p.Text), excerpt))
 	}
 }
 
@@ -91,28 +90,25 @@ func showAnswer(cmd *cobra.Command, agent *agents.Agent, turn agents.Turn) error
 		say(cmd, "The agent %s pulls its turns, so it cannot be asked from here.", agent.ID)
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), agent.Timeout)
-	defer cancel()
-	began := time.Now()
-	answer, err := agent.Caller.Call(ctx, turn)
+	answer, took, err := timeCall(cmd.Context(), agent, turn)
 	if err != nil {
-		return fmt.Errorf("the agent %s does not work: %w", agent.ID, err)
+		return err
 	}
-	say(cmd, "The answer of %s, after %v:", agent.ID, time.Since(began).Round(time.Millisecond))
+	say(cmd, "The answer of %s, after %v:", agent.ID, took)
 	for _, m := range answer.Reply.Messages {
 		if m.Note {
 			say(cmd, "\nFor operators only:")
 		}
 		say(cmd, "\n%s", printable(m.Text))
 		for _, source := range m.Sources {
-			say(cmd, "\nSource: %s", oneLine(source.Title+" "+source.URL))
+			say(cmd, "\nSource: %s", printableLine(source.Title+" "+source.URL))
 		}
 	}
 	switch {
 	case answer.Later:
 		say(cmd, "\nIt took the turn to reply later, which a trial turn cannot be.")
 	case answer.Reply.Handoff != nil:
-		say(cmd, "\nIt requests a person: %s", oneLine(answer.Reply.Handoff.Reason))
+		say(cmd, "\nIt requests a person: %s", printableLine(answer.Reply.Handoff.Reason))
 	case len(answer.Reply.Messages) == 0:
 		say(cmd, "\nIt stays silent.")
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/app"
 	"chatgateway/internal/config"
+	"chatgateway/internal/lib/httpcall"
 )
 
 const checkTimeout = 30 * time.Second
@@ -75,7 +77,7 @@ func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
 		if c.Policy.Outlet == channels.Recorded {
 			notes = append(notes, "It has nowhere to send, so replies are recorded only.")
 		}
-		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && isLoopback(cfg.PublicURL) {
+		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && onlyOpensHere(cfg.PublicURL) {
 			notes = append(notes, "Links to files will not open for its parties until public_url is set.")
 		}
 		if len(c.Policy.Operators) == 0 {
@@ -90,9 +92,9 @@ func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
 	}
 }
 
-func isLoopback(address string) bool {
-	return strings.Contains(address, "://127.") || strings.Contains(address, "://localhost") ||
-		strings.Contains(address, "://[::1]")
+func onlyOpensHere(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && httpcall.IsLoopback(parsed.Hostname())
 }
 
 // lookUp returns the configured thing that the user named.

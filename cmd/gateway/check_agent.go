@@ -27,20 +27,28 @@ func tryAgent(cmd *cobra.Command, cfg *config.Config, id, text string) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), agent.Timeout)
-	defer cancel()
-	began := time.Now()
-	answer, err := agent.Caller.Call(ctx, turn)
+	answer, took, err := timeCall(cmd.Context(), agent, turn)
 	if err != nil {
-		return fmt.Errorf("the agent %s does not work: %w", id, err)
+		return err
 	}
-	say(cmd, "The agent %s answered in %v.", id, time.Since(began).Round(time.Millisecond))
+	say(cmd, "The agent %s answered in %v.", id, took)
 	describeAnswer(cmd, answer)
 	answeredPlainly := answer.Reply.Handoff == nil && len(answer.Reply.Messages) > 0
 	if agent.Kind == "openai" && text == trialGreeting && !answeredPlainly {
 		say(cmd, "A greeting should get a plain answer. If the model calls tools too readily, set tools: false.")
 	}
 	return nil
+}
+
+func timeCall(ctx context.Context, agent *agents.Agent, turn agents.Turn) (agents.Answer, time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, agent.Timeout)
+	defer cancel()
+	began := time.Now()
+	answer, err := agent.Caller.Call(ctx, turn)
+	if err != nil {
+		return answer, 0, fmt.Errorf("the agent %s does not work: %w", agent.ID, err)
+	}
+	return answer, time.Since(began).Round(time.Millisecond), nil
 }
 
 func describeAnswer(cmd *cobra.Command, answer agents.Answer) {

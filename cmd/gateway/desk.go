@@ -53,13 +53,13 @@ func holderOf(c views.Conversation) string {
 	case c.Closed:
 		return "closed"
 	case c.Handoff.Operator != nil:
-		return "person: " + oneLine(*c.Handoff.Operator)
+		return "person: " + printableLine(*c.Handoff.Operator)
 	}
 	return string(c.Handoff.State)
 }
 
 func titleOf(c views.Conversation) string {
-	return oneLine(payload.Clip(cmp.Or(c.Title, c.Party.Name, c.Key), 60))
+	return printableLine(payload.Clip(cmp.Or(c.Title, c.Party.Name, c.Key), 60))
 }
 
 func conversationsCommand(source *configSource) *cobra.Command {
@@ -125,12 +125,12 @@ func describeEntry(e views.Entry) string {
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	lines := []string{fmt.Sprintf("%d  %s  %s (%s)", e.Seq, e.At.Local().Format(time.DateTime),
-		oneLine(cmp.Or(e.Author.Name, e.Author.ID)), oneLine(strings.Join(facts, ", ")))}
+		printableLine(cmp.Or(e.Author.Name, e.Author.ID)), printableLine(strings.Join(facts, ", ")))}
 	if e.Text != "" {
 		lines = append(lines, strings.Split(printable(e.Text), "\n")...)
 	}
 	for _, file := range e.Attachments {
-		lines = append(lines, oneLine("[file] "+file.Name+" "+file.URL))
+		lines = append(lines, printableLine("[file] "+file.Name+" "+file.URL))
 	}
 	return strings.Join(lines, "\n    ")
 }

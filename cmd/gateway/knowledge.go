@@ -47,7 +47,7 @@ func tryKnowledge(cmd *cobra.Command, cfg *config.Config, id string) error {
 		status := look.Knowledge[id].Status()
 		say(cmd, "The knowledge base %s was read. Documents: %d. Passages: %d.", id, status.Documents, status.Passages)
 		for _, skipped := range status.Skipped {
-			say(cmd, "  Left out %s: %s", oneLine(skipped.Path), oneLine(skipped.Reason))
+			say(cmd, "  Left out %s: %s", printableLine(skipped.Path), printableLine(skipped.Reason))
 		}
 		if more := status.SkippedCount - len(status.Skipped); more > 0 {
 			say(cmd, "  And %d more.", more)

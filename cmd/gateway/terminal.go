@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/record/archive"
 )
 
@@ -24,7 +25,7 @@ func printable(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func oneLine(text string) string { return printable(strings.Join(strings.Fields(text), " ")) }
+func printableLine(text string) string { return printable(payload.OneLine(text)) }
 
 // printer gives cmd a --json flag, and returns what prints a result either way.
 func printer[T any](cmd *cobra.Command, forPeople func(T)) func(T, error) error {

@@ -11,7 +11,7 @@ func renderExcerpt(e channels.Excerpt) string {
 	var out strings.Builder
 	out.WriteString("[" + excerptLabel(e.Kind))
 	if e.Author != "" {
-		out.WriteString(" by " + oneLine(e.Author))
+		out.WriteString(" by " + shortLine(e.Author))
 	}
 	out.WriteString("]")
 	for _, part := range []string{e.Title, e.URL, e.Text} {

@@ -24,10 +24,10 @@ func (t Turn) Facts() Facts {
 	facts := Facts{
 		"channel":        c.Channel,
 		"channel_kind":   c.Kind,
-		"title":          oneLine(c.Title),
+		"title":          shortLine(c.Title),
 		"url":            c.URL,
-		"party_id":       oneLine(c.Party.ID),
-		"party_name":     oneLine(c.Party.Name),
+		"party_id":       shortLine(c.Party.ID),
+		"party_name":     shortLine(c.Party.Name),
 		"party_verified": strconv.FormatBool(c.Party.Verified),
 		"handoff":        c.Handoff.State,
 	}
@@ -36,7 +36,7 @@ func (t Turn) Facts() Facts {
 	}
 	metadata, _ := payload.JSON(string(c.Metadata))
 	if email := metadata.Get("email").Str; email != "" && c.Party.Verified {
-		facts["party_email"] = oneLine(email)
+		facts["party_email"] = shortLine(email)
 	}
 	if fields := fieldsThatFit(metadata, maxMetadataBytes); len(fields) > 0 {
 		facts[MetadataFact] = "{" + strings.Join(fields, ",") + "}"

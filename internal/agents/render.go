@@ -18,14 +18,14 @@ const (
 	recapChars    = 8000
 )
 
-func oneLine(s string) string {
-	return payload.Clip(strings.Join(strings.Fields(s), " "), maxFactChars)
+func shortLine(s string) string {
+	return payload.Clip(payload.OneLine(s), maxFactChars)
 }
 
 // Render returns a message as text, with its context and links to its attachments. It names
 // the author unless that is the agent or the conversation's own party.
 func (t Turn) Render(m Message) string {
-	name := oneLine(cmp.Or(m.Author.Name, m.Author.ID))
+	name := shortLine(cmp.Or(m.Author.Name, m.Author.ID))
 	switch {
 	case m.Author.Role == channels.RoleOperator:
 		return "[" + cmp.Or(name, "An operator") + ", of the team] " + m.body()
@@ -39,13 +39,13 @@ func (t Turn) Render(m Message) string {
 func (m Message) body() string {
 	lines := []string{m.Text}
 	if m.Unreadable != "" {
-		lines = append(lines, "[Could not be read: "+oneLine(m.Unreadable)+"]")
+		lines = append(lines, "[Could not be read: "+shortLine(m.Unreadable)+"]")
 	}
 	for _, excerpt := range m.Context {
 		lines = append(lines, renderExcerpt(excerpt))
 	}
 	for _, file := range m.Attachments {
-		lines = append(lines, fmt.Sprintf("[Attachment %q: %s]", oneLine(file.Name), cmp.Or(file.URL, "it did not arrive")))
+		lines = append(lines, fmt.Sprintf("[Attachment %q: %s]", shortLine(file.Name), cmp.Or(file.URL, "it did not arrive")))
 	}
 	for i, choice := range m.Choices {
 		lines = append(lines, fmt.Sprintf("[Choice %d: %s]", i+1, choice.Label))

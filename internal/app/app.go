@@ -30,6 +30,8 @@ type process struct {
 	downloads *files.Contents
 	previews  *previews.Board
 	pools     worker.Pools
+	// onlooking says that it is a command beside the gateway, and stores nothing.
+	onlooking bool
 }
 
 func newProcess(cfg *config.Config, client *http.Client, log *slog.Logger) *process {

@@ -14,7 +14,7 @@ import (
 )
 
 func (w *wiring) knowledgeEnv() knowledge.Env {
-	return knowledge.Env{DB: w.db, HTTP: w.client, Log: w.log, Now: time.Now}
+	return knowledge.Env{DB: w.db, Beside: w.onlooking, HTTP: w.client, Log: w.log, Now: time.Now}
 }
 
 func (w *wiring) sweepKnowledge(ctx context.Context) error {
@@ -58,13 +58,14 @@ type Onlooker struct {
 // Look opens a configuration's database for reading.
 func Look(ctx context.Context, cfg *config.Config, client *http.Client) (Onlooker, error) {
 	log := slog.New(slog.DiscardHandler)
-	env := knowledge.Env{Beside: true, HTTP: client, Log: log, Now: time.Now}
 	db, err := openUsed(ctx, string(cfg.Database))
 	if db == nil {
+		env := knowledge.Env{Beside: true, HTTP: client, Log: log, Now: time.Now}
 		return Onlooker{Knowledge: knowledge.NewLibrary(cfg.Knowledge, env), Close: func() error { return nil }}, err
 	}
 	p := newProcess(cfg, client, log)
 	p.use(db)
-	env.DB = db
-	return Onlooker{knowledge.NewLibrary(cfg.Knowledge, env), wire(p, cfg).turns, db.Close}, nil
+	p.onlooking = true
+	w := wire(p, cfg)
+	return Onlooker{w.knowledge, w.turns, db.Close}, nil
 }

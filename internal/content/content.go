@@ -58,7 +58,7 @@ func checkChoices(choices []channels.Choice) (checked []channels.Choice, err err
 		return nil, malformed("there are %d choices and a message may have %d; offer fewer", len(choices), MaxChoices)
 	}
 	for i, given := range choices {
-		c := channels.Choice{Label: oneLine(given.Label)}
+		c := channels.Choice{Label: cleanLine(given.Label)}
 		if given.URL == "" {
 			c.ID = cmp.Or(payload.Clean(given.ID), c.Label)
 		}
@@ -88,7 +88,7 @@ func checkSources(sources []channels.Source) (checked []channels.Source, err err
 	}
 	for i, given := range sources {
 		address, linkable := link(given.URL)
-		title := payload.Clip(cmp.Or(oneLine(given.Title), address), maxName)
+		title := payload.Clip(cmp.Or(cleanLine(given.Title), address), maxName)
 		switch {
 		case !linkable:
 			return nil, malformed("the url of source %d must start with https:// or http://, within %d bytes", i+1, maxURL)
@@ -114,4 +114,4 @@ func link(given string) (address string, ok bool) {
 	return address, ok && len(address) <= maxURL
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(payload.Clean(text)), " ") }
+func cleanLine(text string) string { return payload.OneLine(payload.Clean(text)) }

@@ -24,7 +24,7 @@ const (
 	Failed = "failed"
 )
 
-// retryAfter is the longest wait after a failure.
+// retryAfter is the wait after a failure. For readings it doubles, up to 64 times as much.
 const retryAfter = time.Minute
 
 // Status is a base as operators see it on this gateway.
@@ -127,50 +127,65 @@ func (b *Base) Run(ctx context.Context, onRead func(context.Context, Status)) {
 	}
 }
 
-// read reads every source, and reports whether all could be. One that fails keeps its last good reading.
+// read reads every source, and reports whether all could be.
 func (b *Base) read(ctx context.Context, fresh time.Duration) (whole bool) {
 	last := b.shelf.Load()
-	next := *last
-	next.sources, next.documents = map[string]reading{}, nil
-	left := &room{maxDocuments, maxTextBytes}
-	var skipped []document.Skipped
-	var failures []string
-	troubled := false // by more than a path that has never been read, which is only listed
-	for i, source := range slices.Concat(b.settings.Paths, b.settings.Sites) {
-		var r reading
-		var err error
-		isSite := i >= len(b.settings.Paths)
-		if !isSite {
-			r, err = b.settings.readPath(ctx, source, last.sources[source], left)
-		} else {
-			r, err = b.readSite(ctx, source, last.sources[source], fresh)
-		}
-		skipped = append(skipped, r.skipped...)
-		if err != nil {
-			if len(r.documents) == 0 {
-				r = last.sources[source]
-			}
-			skipped = append(skipped, document.Skipped{Path: source, Reason: err.Error()})
-			failures = append(failures, fmt.Sprintf("%s: %v", source, err))
-			troubled = troubled || isSite || len(r.documents) > 0
-		}
-		next.sources[source], next.documents = r, append(next.documents, r.documents...)
-	}
+	got := b.gather(ctx, last.sources, fresh)
 	if ctx.Err() != nil {
 		return false
 	}
-	next.documents = withoutRepeats(next.documents)
+	next := *last
+	next.sources, next.documents = got.sources, withoutRepeats(got.documents)
 	if !slices.Equal(next.documents, last.documents) {
 		next.index, next.embedded = rank.NewIndex(next.documents, b.settings.Language), false
 	}
-	next.describe(skipped)
-	if len(failures) > 0 && (troubled || len(next.documents) == 0) {
-		next.status.State, next.status.Error = Failed, strings.Join(failures, "\n")
+	next.describe(got.skipped)
+	if len(got.failures) > 0 && (got.troubled || len(next.documents) == 0) {
+		next.status.State, next.status.Error = Failed, strings.Join(got.failures, "\n")
 	} else {
 		next.status.ReadAt = new(b.env.Now().UTC())
 	}
 	b.shelf.Store(&next)
-	return len(failures) == 0
+	return len(got.failures) == 0
+}
+
+// gathering is what one pass over the sources gave.
+type gathering struct {
+	sources   map[string]reading
+	documents []*document.Document
+	skipped   []document.Skipped
+	failures  []string
+	// troubled is by more than a path that has never been read, which is only listed.
+	troubled bool
+}
+
+// gather reads the paths and then the sites. One that fails keeps its last good reading.
+func (b *Base) gather(ctx context.Context, last map[string]reading, fresh time.Duration) gathering {
+	got := gathering{sources: map[string]reading{}}
+	left := &room{maxDocuments, maxTextBytes}
+	for _, path := range b.settings.Paths {
+		r, err := b.settings.readPath(ctx, path, last[path], left)
+		got.add(path, r, last[path], err)
+	}
+	for _, site := range b.settings.Sites {
+		r, err := b.readSite(ctx, site, last[site], fresh)
+		got.add(site, r, last[site], err)
+		got.troubled = got.troubled || err != nil
+	}
+	return got
+}
+
+func (g *gathering) add(source string, r, last reading, err error) {
+	g.skipped = append(g.skipped, r.skipped...)
+	if err != nil {
+		if len(r.documents) == 0 {
+			r = last
+		}
+		g.skipped = append(g.skipped, document.Skipped{Path: source, Reason: err.Error()})
+		g.failures = append(g.failures, fmt.Sprintf("%s: %v", source, err))
+		g.troubled = g.troubled || len(r.documents) > 0
+	}
+	g.sources[source], g.documents = r, append(g.documents, r.documents...)
 }
 
 func (s *shelf) describe(skipped []document.Skipped) {

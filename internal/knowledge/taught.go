@@ -45,7 +45,7 @@ type Answer struct {
 }
 
 func (l Lesson) checked() (Lesson, error) {
-	l.Question = strings.Join(strings.Fields(payload.Clean(l.Question)), " ")
+	l.Question = payload.OneLine(payload.Clean(l.Question))
 	l.Answer = strings.TrimSpace(payload.Clean(l.Answer))
 	switch {
 	case l.Question == "" || utf8.RuneCountInString(l.Question) > maxTaughtQuestion:

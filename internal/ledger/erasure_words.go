@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chatgateway/channels"
+	"chatgateway/internal/lib/payload"
 )
 
 const (
@@ -20,10 +21,8 @@ const (
 // erasedWords are the texts of an erasure, each with its spacing evened out.
 type erasedWords []string
 
-func evenSpacing(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func (w erasedWords) with(text string) erasedWords {
-	if text = evenSpacing(text); len(text) >= leastWords {
+	if text = payload.OneLine(text); len(text) >= leastWords {
 		return append(w, text)
 	}
 	return w
@@ -31,7 +30,7 @@ func (w erasedWords) with(text string) erasedWords {
 
 // areIn reports whether other repeats one of the texts, is a long piece of one, or has a number or key from one.
 func (w erasedWords) areIn(other string) bool {
-	other = strings.TrimSuffix(evenSpacing(other), "…")
+	other = strings.TrimSuffix(payload.OneLine(other), "…")
 	keys := keysIn(other)
 	inOther := func(key string) bool { return slices.Contains(keys, key) }
 	return len(other) >= leastWords && slices.ContainsFunc(w, func(text string) bool {

@@ -15,6 +15,10 @@ func (c *Conversation) Revisions() Revisions { return Revisions{c} }
 // Any reports whether a message has been edited or deleted.
 func (c Revisions) Any() bool { return c.work.Revised }
 
+// LatestText is SQL for the text of an entry named e, after its edits. A deleted message has none.
+const LatestText = `COALESCE((SELECT r.text FROM entries r WHERE r.conversation_id = e.conversation_id
+	AND r.of_seq = e.seq AND r.of_seq > 0 ORDER BY r.seq DESC LIMIT 1), e.text)`
+
 // LatestRevision returns the last edit or deletion of the message at seq, or nil.
 func LatestRevision(tx *sqlstore.Tx, id stored.ConversationID, seq int64) (*Entry, error) {
 	var latest int64

@@ -13,7 +13,6 @@ import (
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/payload"
-	"chatgateway/sqlstore"
 )
 
 const (
@@ -81,27 +80,16 @@ func (s *Service) IsToken(token string) bool {
 }
 
 // KnowledgeOf returns the bases that a turn's token may search while its attempt lasts.
-func (s *Service) KnowledgeOf(ctx context.Context, token string) (bases []string, err error) {
+func (s *Service) KnowledgeOf(ctx context.Context, token string) ([]string, error) {
 	claim, _ := s.signer.Open(tokenPurpose, token)
 	id, _, _ := strings.Cut(claim, ".")
 	lease, err := s.Lease(id, token)
 	if err != nil {
 		return nil, err
 	}
-	err = s.ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
-		t, err := ledger.ReadTurn(tx, lease.turn)
-		switch {
-		case errors.Is(err, stored.ErrNotFound):
-			return ErrCancelled
-		case err != nil:
-			return err
-		case lease.standing(t, stored.TimeOf(tx.Now())) == fenced:
-			return ErrCancelled
-		case lease.standing(t, stored.TimeOf(tx.Now())) != leased:
-			return ErrLeaseLost
-		}
-		bases = s.settings(t).Knowledge
-		return nil
-	})
-	return bases, err
+	t, err := lease.heldTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.settings(t).Knowledge, nil
 }

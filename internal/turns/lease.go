@@ -18,6 +18,7 @@ import (
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/backoff"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/sqlstore"
 )
 
 // The refusals of calls under a lease.
@@ -280,4 +281,25 @@ func (s *Service) retry(t *ledger.Turn, ending ledger.Ending, failure *agents.Fa
 	default:
 		return t.Requeue(max(failure.RetryAfter, backoff.Delay(settings.RetryBase, t.Spent, int64(t.ID))))
 	}
+}
+
+// heldTurn reads the turn, and fails unless the lease still holds it.
+func (l Lease) heldTurn(ctx context.Context) (t *ledger.Turn, err error) {
+	err = l.service.ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
+		t, err = ledger.ReadTurn(tx, l.turn)
+		if errors.Is(err, stored.ErrNotFound) {
+			return ErrCancelled // its conversation was forgotten
+		} else if err != nil {
+			return err
+		}
+		switch l.standing(t, stored.TimeOf(tx.Now())) {
+		case leased:
+			return nil
+		case fenced:
+			return ErrCancelled
+		default:
+			return ErrLeaseLost
+		}
+	})
+	return t, err
 }

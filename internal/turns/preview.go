@@ -2,35 +2,22 @@ package turns
 
 import (
 	"context"
-	"errors"
 
 	"chatgateway/internal/agents"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/previews"
-	"chatgateway/sqlstore"
 )
 
 // Preview shows the whole answer so far, or with an empty text takes it away. It writes nothing to the record.
 func (l Lease) Preview(ctx context.Context, text string) error {
-	return l.service.ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
-		t, err := ledger.ReadTurn(tx, l.turn)
-		if errors.Is(err, stored.ErrNotFound) {
-			return ErrCancelled // its conversation was forgotten
-		} else if err != nil {
-			return err
-		}
-		switch l.standing(t, stored.TimeOf(tx.Now())) {
-		case leased:
-			// What an agent posts itself says nothing of its next answer.
-			l.service.previews.Offer(previews.StampOf(t), text, new(agents.Previewer).Following())
-			return nil
-		case fenced:
-			return ErrCancelled
-		default:
-			return ErrLeaseLost
-		}
-	})
+	t, err := l.heldTurn(ctx)
+	if err != nil {
+		return err
+	}
+	// What an agent posts itself says nothing of its next answer.
+	l.service.previews.Offer(previews.StampOf(t), text, new(agents.Previewer).Following())
+	return nil
 }
 
 // toolsFor returns what the gateway does for a kind while it answers a turn. written gets its latest text.

@@ -128,7 +128,7 @@ func Read(s Source) (d *Document, err error) {
 	}
 	d = &Document{Path: s.Path, URL: s.address(p.address)}
 	d.Title = cmp.Or(p.title, firstTitle(headings), titleOfFile(s.Path))
-	d.Title = payload.Clip(oneLine(d.Title), maxHeading)
+	d.Title = payload.Clip(payload.OneLine(d.Title), maxHeading)
 	d.Passages = passagesOf(text, headings, d.Title)
 	if len(d.Passages) == 0 {
 		return nil, errors.New("it has no text of its own")
@@ -173,8 +173,6 @@ func titleOfFile(name string) string {
 	name = strings.TrimSuffix(path.Base(name), path.Ext(name))
 	return strings.NewReplacer("-", " ", "_", " ").Replace(name)
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // lines reads what a person saved, with any line ending.
 func lines(data []byte) string {

@@ -28,7 +28,7 @@ var ownAnchor = regexp.MustCompile(`\s*\{:? *#([^\s}]+)[^}]*\}\s*$`)
 
 func wordsOf(n *html.Node) string {
 	text := ownAnchor.ReplaceAllString(dom.CollectText(n), "")
-	return strings.TrimSpace(strings.TrimRight(oneLine(text), "¶\u200b"))
+	return strings.TrimSpace(strings.TrimRight(payload.OneLine(text), "¶\u200b"))
 }
 
 // anchorOf finds the id that leads to a heading: its own, one inside or just before it, or its section's.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chatgateway/internal/lib/payload"
+
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
@@ -129,7 +131,7 @@ func dropContents(root *html.Node) {
 }
 
 func isContentsLabel(text string) bool {
-	return slices.Contains([]string{"topics", "contents", "table of contents"}, strings.ToLower(oneLine(text)))
+	return slices.Contains([]string{"topics", "contents", "table of contents"}, strings.ToLower(payload.OneLine(text)))
 }
 
 func onlyLeadsElsewhere(parent *html.Node) bool {

@@ -71,5 +71,5 @@ func Quote(words string, secrets ...string) string {
 			words = strings.ReplaceAll(words, secret, "[secret]")
 		}
 	}
-	return payload.Clip(strings.Join(strings.Fields(words), " "), 300)
+	return payload.Clip(payload.OneLine(words), 300)
 }

@@ -51,6 +51,9 @@ func Clean(s string) string {
 	return strings.ReplaceAll(s, "\x00", replacement)
 }
 
+// OneLine puts one space for each run of white space, and none at the ends.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 // Clip cleans s and shortens it to at most limit code points.
 func Clip(s string, limit int) string {
 	s = Clean(s)

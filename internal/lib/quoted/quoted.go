@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"chatgateway/internal/lib/payload"
 )
 
 // MaxOriginals is how many texts a [Record] holds.
@@ -152,7 +154,7 @@ func (p passage) answer(cueFrom, start, end int) string {
 	for first > cueFrom && start-first < maxCue && !p.beginsCue(first, start) {
 		first--
 	}
-	return "> " + strings.Join(strings.Fields(p.text[p.edge(first):p.edge(start)]), " ") + "\n" + answer
+	return "> " + payload.OneLine(p.text[p.edge(first):p.edge(start)]) + "\n" + answer
 }
 
 // beginsCue reports whether word i begins a paragraph, or a sentence that is long enough to make sense.

@@ -104,10 +104,6 @@ func (s Store) Dismiss(ctx context.Context, o *auth.Operator, id string) error {
 	})
 }
 
-// latestText is an entry's text after its edits. A deletion has none.
-const latestText = `COALESCE((SELECT r.text FROM entries r WHERE r.conversation_id = e.conversation_id
-	AND r.of_seq = e.seq AND r.of_seq > 0 ORDER BY r.seq DESC LIMIT 1), e.text)`
-
 func (s Store) read(tx *sqlstore.Tx, o *auth.Operator) ([][]Asking, error) {
 	byRow := map[int64]Asking{}
 	add := func(row sqlstore.Row) error {
@@ -126,7 +122,8 @@ func (s Store) read(tx *sqlstore.Tx, o *auth.Operator) ([][]Asking, error) {
 		if !o.May(channel) {
 			continue
 		}
-		err := tx.Each(add, `SELECT g.id, g.conversation_id, g.channel, g.last_seq, g.at, SUBSTR(`+latestText+`, 1, $3)
+		err := tx.Each(add, `SELECT g.id, g.conversation_id, g.channel, g.last_seq, g.at,
+				SUBSTR(`+ledger.LatestText+`, 1, $3)
 			FROM (SELECT * FROM gaps WHERE channel = $1 ORDER BY id DESC LIMIT $2) g
 			JOIN entries e ON e.conversation_id = g.conversation_id AND e.seq > g.after_seq AND e.seq <= g.last_seq AND e.asks
 			ORDER BY g.id, e.seq`, channel, newest, questionChars+1)
@@ -163,7 +160,7 @@ func findAnswer(tx *sqlstore.Tx, a *Asking) error {
 			a.Answer, a.AnsweredBy = payload.Clip(payload.Join("\n\n", a.Answer, text), answerChars), name
 		}
 		return err
-	}, `SELECT e.role = 'operator', e.author_name, SUBSTR(`+latestText+`, 1, $4) FROM entries e
+	}, `SELECT e.role = 'operator', e.author_name, SUBSTR(`+ledger.LatestText+`, 1, $4) FROM entries e
 		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3 AND e.kind = 'message' ORDER BY e.seq`,
 		stored.ParseID[stored.ConversationID](a.ConversationID), a.Seq, a.Seq+reach, answerChars)
 }

@@ -73,7 +73,7 @@ type message struct {
 }
 
 func (m message) title() string {
-	title := strings.Join(strings.Fields(m.Subject), " ")
+	title := payload.OneLine(m.Subject)
 	if m.Count > 1 {
 		title += fmt.Sprintf(" (%d times)", m.Count)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"chatgateway/internal/lib/payload"
 )
 
 // A snippet has this many characters, of which few precede the match, so that a narrow list still shows it.
@@ -33,7 +35,7 @@ func (q Query) Snippet(texts ...string) []Piece {
 	var text string
 	var runs []word
 	for i := 0; i < len(texts) && len(runs) == 0; i++ {
-		text = strings.Join(strings.Fields(texts[i]), " ")
+		text = payload.OneLine(texts[i])
 		runs = q.matches(text)
 	}
 	var best word

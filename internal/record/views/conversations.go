@@ -3,7 +3,6 @@ package views
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -153,12 +152,12 @@ func (r *Reader) previewOf(tx *sqlstore.Tx, c *ledger.Conversation) (_ *Preview,
 	if sentFromHere {
 		p.Text = r.Markdown.Plain(p.Text)
 	}
-	p.Text, p.File = oneLine(p.Text), oneLine(gjson.Get(facts, "attachments.0.name").Str)
+	p.Text, p.File = previewLine(p.Text), previewLine(gjson.Get(facts, "attachments.0.name").Str)
 	return &p, seq, nil
 }
 
-func oneLine(text string) string {
-	return payload.Clip(strings.Join(strings.Fields(text), " "), maxPreview)
+func previewLine(text string) string {
+	return payload.Clip(payload.OneLine(text), maxPreview)
 }
 
 // Conversation returns one conversation.

@@ -99,7 +99,7 @@ func (r *Reader) deliveryOf(tx *sqlstore.Tx, c *ledger.Conversation, d deliveryR
 	if d.State == ledger.Pending {
 		view.DueAt = d.DueAt.Std()
 	}
-	view.Preview = oneLine(r.Markdown.Plain(payload.Clip(view.Text, 1000)))
+	view.Preview = previewLine(r.Markdown.Plain(payload.Clip(view.Text, 1000)))
 	view.PartyName, err = partyName(tx, c)
 	return view, err
 }

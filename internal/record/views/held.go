@@ -43,7 +43,7 @@ func viewHeld(tx *sqlstore.Tx, row heldRow) (Held, position, error) {
 		COALESCE((SELECT title FROM conversation_details WHERE conversation_id = $1), '')
 		FROM entries WHERE conversation_id = $1 AND seq = $2`, row.conversation, row.seq).
 		Scan(&h.Author.Role, &h.Author.ID, &h.Author.Name, &h.Excerpt, &facts, &at, &h.Title)
-	h.Excerpt, h.Reason, h.At = oneLine(h.Excerpt), gjson.Get(facts, "held").Str, at.Std()
+	h.Excerpt, h.Reason, h.At = previewLine(h.Excerpt), gjson.Get(facts, "held").Str, at.Std()
 	return h, position{major: row.id}, err
 }
 

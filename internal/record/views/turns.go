@@ -190,6 +190,6 @@ func (r *Reader) turnWithParty(tx *sqlstore.Tx, t *ledger.Turn) (Turn, position,
 	}
 	err = tx.QueryRow(`SELECT SUBSTR(text, 1, 1000) FROM entries WHERE conversation_id = $1 AND seq > $2 AND asks
 		ORDER BY seq LIMIT 1`, t.ConversationID, t.FirstAfter()).Scan(&view.Preview)
-	view.Preview = oneLine(view.Preview)
+	view.Preview = previewLine(view.Preview)
 	return view, at, stored.Optional(err)
 }
