@@ -22,6 +22,9 @@ func (s *session) admitRevision(r *request) (receipt, error) {
 	case c == nil && ev.Action == channels.Edit && ev.Aside == "" && ev.Thread.Key != "":
 		return s.admit(r.asMessage())
 	case c == nil:
+		if err := s.keepEarly(r); err != nil {
+			return receipt{}, err
+		}
 		return s.ignore(r, "the gateway does not have that message")
 	}
 	if why, err := c.Revisions().Pointless(ev, seq); err != nil {

@@ -69,6 +69,27 @@ func TestAnAgentSeesTheLatestTextAndNothingOfADeletedMessage(t *testing.T) {
 	})
 }
 
+func TestAnEditOrADeletionThatOvertakesItsMessageWaitsForIt(t *testing.T) {
+	withCore(t, nil, func(t *testing.T, c *coretest.Core) {
+		expect(c, edited("1", "Order 8", 20), "ignored")
+		expect(c, edited("1", "Order 8", 20), "ignored")
+		expect(c, edited("1", "Order 7", 10), "ignored")
+		expect(c, deleted("2"), "ignored")
+		expect(c, edited("never", "Hm", 1), "ignored")
+		expect(c, posted("1", "Order 6"), "accepted")
+		expect(c, posted("2", "My password is x"), "accepted")
+		expectTexts(c, c.Answer("Sent").Messages, "Order 8")
+		if changes, left := c.Count("entries WHERE of_seq > 0"), c.Count("early_revisions"); changes != 2 || left != 1 {
+			t.Errorf("%d changes are on record, and %d wait", changes, left)
+		}
+		c.Advance(time.Hour)
+		c.Check(c.Gate.Sweep(t.Context()))
+		if c.Count("early_revisions") != 0 {
+			t.Error("the words of a message that never came are kept")
+		}
+	})
+}
+
 func TestAnEditDoesNotBringErasedWordsBack(t *testing.T) {
 	withCore(t, nil, func(t *testing.T, c *coretest.Core) {
 		id := expect(c, posted("1", "My card is 4111"), "accepted").ConversationID

@@ -38,6 +38,9 @@ type counts struct {
 	Events        stored.Window `json:"events"`
 	Conversations stored.Window `json:"conversations"`
 	Ignored       stored.Window `json:"ignored"`
+	// Early counts the revisions that came before their message. None waits after EarlyUntil.
+	Early      stored.Window `json:"early,omitzero"`
+	EarlyUntil stored.Time   `json:"early_until,omitempty"`
 	// The open rows of quarantine: all of them, their bytes, and those refused as banned.
 	Quarantined       int64 `json:"quarantined"`
 	QuarantinedBytes  int64 `json:"quarantined_bytes"`

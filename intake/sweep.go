@@ -34,7 +34,8 @@ func (g *Gate) Sweep(ctx context.Context) error {
 			return err
 		}
 		for _, step := range []func(*session) (int, error){
-			(*session).sweepReceipts, (*session).sweepParties, (*session).sweepQuarantine, (*session).sweepClosed,
+			(*session).sweepReceipts, (*session).sweepParties, (*session).sweepEarly,
+			(*session).sweepQuarantine, (*session).sweepClosed,
 		} {
 			for removed := sweepBatch; removed == sweepBatch; {
 				err := g.underLock(ctx, channel, func(s *session) (err error) {

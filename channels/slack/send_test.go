@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -58,6 +59,21 @@ func TestMarkupThatSlackRefusesGoesAsPlainText(t *testing.T) {
 	}
 	if posted := r.slack.Posted(); len(posted) != 2 || !posted[0].Plain {
 		t.Errorf("it posted %+v", posted)
+	}
+}
+
+func TestATakeoverStopsTheSecondCallOfASend(t *testing.T) {
+	r, takenOver := newRig(t), errors.New("a person has taken over")
+	ctx := remote.WithHalt(t.Context(), func() error { return takenOver })
+	r.slack.SetScopes("chat:write files:write files:read")
+	r.slack.Inject(refusal("invalid_blocks"))
+	for _, p := range []channels.Part{partOf("**Hi**"), filePart("k1")} {
+		if _, err := r.adapter.Send(ctx, p); err == nil || !strings.Contains(err.Error(), takenOver.Error()) {
+			t.Errorf("%s gives %v", p.Key, err)
+		}
+	}
+	if shown := r.slack.Shown(); len(shown) != 0 {
+		t.Errorf("the party sees %+v", shown)
 	}
 }
 

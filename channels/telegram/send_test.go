@@ -1,6 +1,7 @@
 package telegram_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -57,6 +58,25 @@ func TestMarkupThatTelegramRefusesGoesAsPlainText(t *testing.T) {
 	}
 	if len(s.Posted()) != 3 {
 		t.Errorf("it posted %+v", s.Posted())
+	}
+}
+
+func TestATakeoverStopsTheSecondCallOfASend(t *testing.T) {
+	s, takenOver := telegramtest.New(t), errors.New("a person has taken over")
+	ctx := remote.WithHalt(t.Context(), func() error { return takenOver })
+	s.Inject(standin.Fault{Status: 400, Body: `{"ok": false, "error_code": 400, "description": "ENTITIES_TOO_LONG"}`})
+	broken := []channels.Attachment{{Name: "a.png", ContentType: "image/png", Data: []byte("broken")}}
+	for _, p := range []channels.Part{
+		{Route: []byte(`{"chat": 1}`), Text: "**Hi**"},
+		{Route: []byte(`{"chat": 1}`), Attachments: broken},
+		{Route: fmt.Appendf(nil, `{"chat": %d}`, telegramtest.Migrated), Text: "Hi"},
+	} {
+		if _, err := connect(t, s.URL).Send(ctx, p); !errors.Is(err, takenOver) {
+			t.Errorf("%+v gives %v", p, err)
+		}
+	}
+	if posted := s.Posted(); len(posted) != 0 {
+		t.Errorf("the party sees %+v", posted)
 	}
 }
 

@@ -186,3 +186,15 @@ CREATE TABLE gaps (
 CREATE INDEX gaps_unsummed ON gaps (at, channel) WHERE NOT summed_up;
 CREATE UNIQUE INDEX gaps_by_conversation ON gaps (conversation_id, last_seq);
 CREATE INDEX gaps_by_channel ON gaps (channel, id);
+
+-- Edits and deletions that came before their message, which may yet come.
+CREATE TABLE early_revisions (
+    id          {id},
+    channel     TEXT NOT NULL,
+    message_key {blob} NOT NULL,
+    at          {int} NOT NULL,
+    -- JSON.
+    event       TEXT NOT NULL
+) {table};
+CREATE INDEX early_revisions_by_message ON early_revisions (message_key, id);
+CREATE INDEX early_revisions_by_age ON early_revisions (channel, at);
