@@ -76,6 +76,7 @@ func TestConsoleInABrowser(t *testing.T) {
 		{"a channel that needs no address", consoleGivesOnlyStepsThatApply},
 		{"held mail and context", consoleShowsHeldMailAndContext},
 		{"knowledge", consoleLearnsFromAGap},
+		{"teaching", consoleLearnsFromAReply},
 		{"gaps without a base", consoleShowsGapsWithoutABase},
 		{"files and Markdown", consoleSendsFiles},
 		{"an agent's rich reply", consoleFollowsARichReply},

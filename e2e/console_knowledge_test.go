@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -172,6 +173,29 @@ func consoleLearnsFromAGap(t *testing.T, place workplace) {
 	s.Type("dialog [name=answer]", "No.")
 	s.answerDialog("Teach an answer", "accept")
 	r.Get("/v1/knowledge/docs/answers").Has("items.#.answer", `["No."]`)
+}
+
+func consoleLearnsFromAReply(t *testing.T, place workplace) {
+	long := refunds + strings.Repeat("\n## By voucher\n"+strings.Repeat("\nA refund may reach a card.\n", 6), 3)
+	r := newConsoleRig(t, place, nil, withBases(t, long, "terms.docx"))
+	informed := r.answerFromPassage()
+	r.leaveGap("other", "Are dogs welcome?")
+	answered := r.leaveGap("answered", "Do you ship to Norway?")
+	r.replyAsOwner(answered, "Yes.")
+	s := r.seat(apptest.OwnerToken)
+
+	s.read(answered)
+	s.press("teach")
+	s.answerDialog("Teach an answer", "accept")
+	r.Await("/v1/gaps", "items.#.question", `["Are dogs welcome?"]`)
+
+	// The passages are taller than the transcript, and the first of them is the one to see.
+	s.Resize(1280, 500)
+	s.read(informed)
+	s.Click(".given summary")
+	s.Await(`document.querySelector("[name=latest]") !== null`)
+	s.Await(`document.querySelector(".given summary").getBoundingClientRect().top + 1 >=
+		document.querySelector("#transcript").getBoundingClientRect().top`)
 }
 
 func consoleShowsGapsWithoutABase(t *testing.T, place workplace) {

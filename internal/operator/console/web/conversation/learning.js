@@ -2,6 +2,7 @@
 /** @import { Entry, Passage, Scene } from "../types" */
 import { h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
+import { dismissGapAt } from "../knowledge/gaps.js";
 import { icon } from "../shared/icons.js";
 import { prose } from "../shared/message-content.js";
 import { badge, button } from "../shared/parts.js";
@@ -18,9 +19,13 @@ function standingText(message, entries) {
   return deleted || latest.erased ? "" : latest.text;
 }
 
+/** @param {Entry[]} entries @param {number} before a seq */
+const lastAsked = (entries, before) =>
+  entries.findLast((e) => e.seq < before && isMessageBy(e, "party") && standingText(e, entries));
+
 /** Returns the last that the party wrote, or nothing. @param {Entry[]} entries @param {number} [before] a seq */
 export function lastQuestion(entries, before = Infinity) {
-  const asked = entries.findLast((e) => e.seq < before && isMessageBy(e, "party") && standingText(e, entries));
+  const asked = lastAsked(entries, before);
   return asked ? standingText(asked, entries) : "";
 }
 
@@ -29,7 +34,12 @@ export function teachButton({ shell, thread: { conversation, entries } }, entry)
   const answer = isMessageBy(entry, "operator") && shell.bases.items.length > 0 && standingText(entry, entries);
   if (!answer) return null;
   const origin = `${conversation.id}/${entry.seq}`;
-  const open = () => teach(shell, { origin, lesson: { question: lastQuestion(entries, entry.seq), answer } });
+  const open = () => {
+    const asked = lastAsked(entries, entry.seq);
+    const lesson = { question: lastQuestion(entries, entry.seq), answer };
+    const afterwards = asked && (() => dismissGapAt(conversation.id, asked.seq));
+    return teach(shell, { origin, lesson, afterwards });
+  };
   return button([icon("book"), "Teach"], open, { name: "teach", class: "small quiet" });
 }
 

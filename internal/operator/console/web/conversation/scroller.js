@@ -52,6 +52,18 @@ export class Scroller {
     if (this.#element && this.#element.scrollTop !== this.#scrollTop) this.#takePlace(this.#element);
   };
 
+  /** What the operator unfolds is read from its start, so the view never moves past that. @param {Event} event */
+  clicked = ({ target }) => {
+    const summary = target instanceof Element && target.closest("details:not([open]) > summary");
+    if (!summary) return;
+    // It opens only after this event.
+    requestAnimationFrame(() => {
+      this.#settle();
+      summary.scrollIntoView({ block: "nearest" });
+      this.scrolled();
+    });
+  };
+
   #settle() {
     const element = this.#element;
     if (!element?.isConnected) return;

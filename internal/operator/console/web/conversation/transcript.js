@@ -158,6 +158,7 @@ export class Transcript {
         role: "log",
         "aria-label": "Transcript",
         onscroll: this.#scroller.scrolled,
+        onclick: this.#scroller.clicked,
         afterDraw,
       },
       h(

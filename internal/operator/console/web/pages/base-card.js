@@ -1,7 +1,7 @@
 // How the reading of a knowledge base went.
 /** @import { Base } from "../types" */
 import { h } from "../shared/dom.js";
-import { capitalised, count, number } from "../shared/format.js";
+import { count, number } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { badge, facts, isolated, when } from "../shared/parts.js";
 
@@ -16,7 +16,7 @@ export function baseCard(base) {
   const { id, state, error, embeddings, read_at } = base;
   const [tone, label] = states[state];
   const method = embeddings ? ["Searched by words, and by meaning with ", embeddings.model] : "Searched by words";
-  const heading = h("div.heading", {}, h("h2.clip", {}, id), h("p.hint.clip", {}, method));
+  const heading = h("div.heading", {}, h("h2.clip", {}, id), h("p.hint", {}, method));
   return h(
     "section.card.channel-card.base-card",
     { key: id },
@@ -27,7 +27,7 @@ export function baseCard(base) {
       ["Embedded", embeddings && number(embeddings.passages)],
       ["Left out", number(base.skipped_count)],
     ]),
-    error && h("p.failure", {}, isolated(capitalised(error))),
+    error && h("p.failure", {}, isolated(error)),
     error && read_at && h("p.hint", {}, "The last good reading is still in use."),
     embeddings?.error && h("p.failure", {}, "Searches go by words until embeddings work: ", isolated(embeddings.error)),
     leftOut(base),

@@ -1,7 +1,7 @@
 // The questions that the knowledge had no answer for.
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Asking, Gap } from "../types" */
-import { asProblem, post } from "../shared/api.js";
+import { dismiss } from "../knowledge/gaps.js";
 import { h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { channelLabel, excerpt, pageFrame, record } from "../shared/layout.js";
@@ -11,15 +11,6 @@ import { linkTo } from "../shared/route.js";
 import { teach } from "../knowledge/teaching.js";
 
 const lead = "Questions that the agent had no answer for, most asked first. Teach it those that will come again.";
-
-/** One that a colleague has dismissed meanwhile is as good as done. @param {Gap} gap */
-async function dismiss({ id }) {
-  try {
-    await post(`gaps/${id}/dismiss`);
-  } catch (error) {
-    if (asProblem(error).status !== 404) throw error;
-  }
-}
 
 export class GapsPage {
   /** @type {Listing<Gap>} */

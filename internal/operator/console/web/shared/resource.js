@@ -73,7 +73,7 @@ export class Listing extends Resource {
 }
 
 /** @template T @param {string} path @param {Query} query @param {number} wanted @returns {Promise<List<T>>} */
-async function readList(path, query, wanted) {
+export async function readList(path, query, wanted) {
   /** @type {List<T>} */
   const list = { items: [], next_cursor: null };
   do {
