@@ -89,9 +89,11 @@ func TestQuestionsFindTheirPassageOrNothing(t *testing.T) {
 		"배송":                              "docs/ko.md ",
 		"Когда будет доставка посылки?":                                              "docs/ru.md ",
 		"Hi, grandmother bought seven printers yesterday. Where are the Linux logs?": "docs/logs.md Linux",
-		"How do I cook rice?": " ",
-		"the of and":          " ",
-		`"); DROP TABLE *`:    " ",
+		"What should max_attempts be on a slow night?":                               "docs/retry.md ",
+		"How do I cook rice?":   " ",
+		"Do you have LogStash?": " ",
+		"the of and":            " ",
+		`"); DROP TABLE *`:      " ",
 	} {
 		if got := best(t, b, question); got.Path+" "+got.Heading != want {
 			t.Errorf("%q finds %+v, want %s", question, got, want)

@@ -162,10 +162,20 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		{"a.md", "---\ndraft: true\n---\nSoon.", "not published"},
 		{"a.md", "[a]: /" + strings.Repeat("x", 9000) + "\n\n" + strings.Repeat("[a]\n\n", 9000), "many times"},
 		{"a.html", strings.Repeat("<div>", 100_000) + "deep", "nested"},
+		{"a.html", "<h1>Index</h1><dl>" + strings.Repeat(`<dt>tax, <a href="b.html">Paying taxes</a>`, 200), "an index"},
 	} {
 		if _, err := document.Read(source(c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.30q: %v, want %q", c[1], err, c[2])
 		}
+	}
+}
+
+func TestTheLabelOfABoxBeginsNoSection(t *testing.T) {
+	const page = `<h1>Bills</h1><h2 id="pay">Paying</h2><div class="note"><h3>Note</h3><p>No cash.</p></div><p>By card.
+		<div class="release-notes"><h3 id="new">New</h3><p>Cheques.</p></div>`
+	want := "Bills\nPaying#pay: ### Note¶¶No cash.¶¶By card.\nPaying>New#new: Cheques."
+	if got := outline(need.Value(document.Read(source("a.html", page)))); got != want {
+		t.Errorf("got %s", got)
 	}
 }
 

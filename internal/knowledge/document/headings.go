@@ -112,8 +112,13 @@ func takeHeadings(root *html.Node) (headings []heading) {
 	return headings
 }
 
-// isInset reports a heading inside something that Markdown cannot cut in two.
+var calloutClass = regexp.MustCompile(`(?i)(?:^|\s)(?:note|tip|warning|caution|important|admonition|callout)(?:$|\s)`)
+
+// isInset reports the label of a box, or a heading inside something that Markdown cannot cut in two.
 func isInset(n *html.Node) bool {
+	if named("div", "aside")(n.Parent) && calloutClass.MatchString(attribute(n.Parent, "class")) && n.Data > "h2" {
+		return true
+	}
 	for parent := range n.Ancestors() {
 		isSpan := named("b", "i", "em", "strong", "code")(parent) || attribute(parent, "href") != ""
 		if isSpan || isHeading(parent) || named("li", "blockquote", "table", "pre")(parent) {

@@ -69,6 +69,9 @@ func fromHTML(data []byte) (page, error) {
 		dom.RemoveNode(n)
 	}
 	dropContents(root)
+	if isIndex(root) {
+		return page{}, errors.New("it is an index of other pages")
+	}
 	if len(all(root, named("h1"))) > 0 {
 		title = "" // a page's own heading comes without the site's name
 	}
@@ -130,15 +133,28 @@ func dropContents(root *html.Node) {
 	}
 }
 
+// isIndex reports a page of many links to the same documentation, and little else.
+func isIndex(root *html.Node) bool {
+	const many = 200
+	links, linked := all(root, leadsInward), 0
+	for _, link := range links {
+		linked += len(payload.OneLine(dom.CollectText(link)))
+	}
+	return len(links) >= many && 2*linked > len(payload.OneLine(dom.CollectText(root)))
+}
+
+func leadsInward(n *html.Node) bool {
+	return named("a")(n) && !strings.Contains(attribute(n, "href"), ":")
+}
+
 func isContentsLabel(text string) bool {
 	return slices.Contains([]string{"topics", "contents", "table of contents"}, strings.ToLower(payload.OneLine(text)))
 }
 
 func onlyLeadsElsewhere(parent *html.Node) bool {
 	for n := range parent.ChildNodes() {
-		inward := named("a")(n) && !strings.Contains(attribute(n, "href"), ":")
 		hasWords := n.Type == html.TextNode && strings.TrimSpace(n.Data) != ""
-		if !inward && (hasWords || !onlyLeadsElsewhere(n)) {
+		if !leadsInward(n) && (hasWords || !onlyLeadsElsewhere(n)) {
 			return false
 		}
 	}

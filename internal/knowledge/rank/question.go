@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"chatgateway/internal/lib/terms"
 )
@@ -19,6 +21,15 @@ type term struct {
 	inPassage, inPage float64
 	// asked is false for a term of the context, which ranks but need not be found.
 	asked bool
+	exact bool
+}
+
+// evidence is how many words the term is worth, in telling a match from chance.
+func (t term) evidence() uint8 {
+	if t.exact {
+		return 2
+	}
+	return 1
 }
 
 // Indexes are searched as one. They share a language.
@@ -31,22 +42,31 @@ const chatter = ` hi hello hey dear thanks thank regards sorry help question pos
 
 var address = regexp.MustCompile(`https?://\S+`)
 
-// termsOf returns a text's terms without repeats. An identifier that the documents have stays whole.
-func (xs Indexes) termsOf(text string) []string {
-	var meant []string
-	for run := range terms.Runs(address.ReplaceAllString(text, " ")) {
-		token := xs[0].language.Token(run)
-		switch passages, _ := xs.holders(token.Whole); {
-		case passages > 0:
-			meant = append(meant, token.Whole)
-		case !strings.Contains(chatter, " "+strings.ToLower(run)+" "):
-			meant = append(meant, token.Stems...)
+// word is a term as a question has it.
+type word struct {
+	text string
+	// exact marks an identifier such as max_attempts, which says more of a question than its rarity shows.
+	exact bool
+}
+
+// termsOf returns a text's terms without repeats. An identifier that the documents have stays
+// whole, and so does a name such as WhatsApp, which is not about apps.
+func (xs Indexes) termsOf(text string) (distinct []word) {
+	add := func(text string, exact bool) {
+		if !slices.ContainsFunc(distinct, func(w word) bool { return w.text == text }) && len(distinct) < maxTerms {
+			distinct = append(distinct, word{text, exact})
 		}
 	}
-	var distinct []string
-	for _, text := range meant {
-		if !slices.Contains(distinct, text) && len(distinct) < maxTerms {
-			distinct = append(distinct, text)
+	for run := range terms.Runs(address.ReplaceAllString(text, " ")) {
+		token, joined := xs[0].language.Token(run), strings.Contains(run, "_")
+		first, _ := utf8.DecodeRuneInString(run)
+		switch passages, _ := xs.holders(token.Whole); {
+		case passages > 0, token.Whole != "" && unicode.IsUpper(first) && !joined:
+			add(token.Whole, joined)
+		case !strings.Contains(chatter, " "+strings.ToLower(run)+" "):
+			for _, stem := range token.Stems {
+				add(stem, false)
+			}
 		}
 	}
 	return distinct
@@ -54,23 +74,26 @@ func (xs Indexes) termsOf(text string) []string {
 
 // weigh returns the terms of a question, and after them those of its context.
 func (xs Indexes) weigh(question, context string) (weighed []term) {
-	const contextWeight = 0.6
+	const contextWeight, exactWeight = 0.6, 2
 	var allPassages, allPages int
 	for _, x := range xs {
 		allPassages, allPages = allPassages+len(x.passages), allPages+len(x.pages)
 	}
-	add := func(text string, weight float64) {
-		passages, pages := xs.holders(text)
-		t := term{text, weight * rarity(passages, allPassages), weight * rarity(pages, allPages), weight == 1}
+	add := func(w word, weight float64, asked bool) {
+		if w.exact {
+			weight *= exactWeight
+		}
+		passages, pages := xs.holders(w.text)
+		t := term{w.text, weight * rarity(passages, allPassages), weight * rarity(pages, allPages), asked, w.exact}
 		weighed = append(weighed, t)
 	}
 	asked := xs.termsOf(question)
-	for _, text := range asked {
-		add(text, 1)
+	for _, w := range asked {
+		add(w, 1, true)
 	}
-	for _, text := range xs.termsOf(context) {
-		if !slices.Contains(asked, text) {
-			add(text, contextWeight)
+	for _, w := range xs.termsOf(context) {
+		if !slices.ContainsFunc(asked, func(a word) bool { return a.text == w.text }) {
+			add(w, contextWeight, false)
 		}
 	}
 	return weighed

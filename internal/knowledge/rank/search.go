@@ -44,10 +44,17 @@ func (xs Indexes) fittingWords(q Query) []Hit {
 func (xs Indexes) fitting(question, context string) []Hit {
 	const first = 5
 	hits, enough := xs.byWords(xs.weigh(question, context)), xs.enough()
-	if !slices.ContainsFunc(hits[:min(len(hits), first)], func(h Hit) bool { return h.fits(enough) }) {
+	// A taught answer that fits says nothing for the documents.
+	fitting := map[*Index]bool{}
+	for _, h := range hits[:min(len(hits), first)] {
+		if h.fits(enough) {
+			fitting[h.key.index] = true
+		}
+	}
+	if len(fitting) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(hits, func(h Hit) bool { return h.held < enough/2 })
+	return slices.DeleteFunc(hits, func(h Hit) bool { return !fitting[h.key.index] || h.held < enough/2 })
 }
 
 // enough is the share of a question that a passage must hold. It grows with the number of passages:

@@ -15,8 +15,11 @@ const (
 // What words side by side add to a score, and a title or heading that the question says much of.
 const (
 	pairShare = 0.5
-	nameShare = 0.25
+	nameShare = 0.5
 )
+
+// pageShare is how much a term of the question counts as held if only the rest of the page has it.
+const pageShare = 0.3
 
 // byWords returns the passages that share most with the terms, best first. Each is scored together with its page.
 func (xs Indexes) byWords(question []term) []Hit {
@@ -34,8 +37,9 @@ func (xs Indexes) byWords(question []term) []Hit {
 		s := x.score(question, max(1, words/passages), max(1, words/pages))
 		for id, held := range s.held {
 			if held > 0 {
-				h := key{x, int32(id)}.hit(float64(s.passages[id] + s.pages[x.passages[id].page]))
-				h.held, h.shared = float64(held)/asked, s.shared[id]
+				page := x.passages[id].page
+				h := key{x, int32(id)}.hit(float64(s.passages[id] + s.pages[page]))
+				h.held, h.shared = float64(held+pageShare*(s.heldByPage[page]-held))/asked, s.shared[id]
 				best.add(h)
 			}
 		}
@@ -62,14 +66,14 @@ func (h *Hit) reread(question []term, read reader) {
 
 // scores are those of every passage and page of an index.
 type scores struct {
-	passages, held, pages []float32
-	// shared counts the question's terms in each passage.
+	passages, held, pages, heldByPage []float32
+	// shared adds up the evidence of the question's terms in each passage.
 	shared []uint8
 }
 
 func (x *Index) score(question []term, meanPassage, meanPage float64) scores {
-	n := len(x.passages)
-	s := scores{make([]float32, n), make([]float32, n), make([]float32, len(x.pages)), make([]uint8, n)}
+	n, pages := len(x.passages), len(x.pages)
+	s := scores{make([]float32, n), make([]float32, n), make([]float32, pages), make([]float32, pages), make([]uint8, n)}
 	for _, t := range question {
 		var inPage mentions
 		list := x.postings[t.text]
@@ -79,11 +83,14 @@ func (x *Index) score(question []term, meanPassage, meanPage float64) scores {
 			s.passages[p.passage] += float32(t.inPassage * here.worth(float64(at.words)/meanPassage))
 			if t.asked {
 				s.held[p.passage] += float32(t.inPassage)
-				s.shared[p.passage]++
+				s.shared[p.passage] += t.evidence()
 			}
 			inPage = mentions{inPage.text + here.text, max(inPage.heading, here.heading), here.title}
 			if i+1 == len(list) || x.passages[list[i+1].passage].page != at.page {
 				s.pages[at.page] += float32(t.inPage * inPage.worth(float64(x.pages[at.page].words)/meanPage))
+				if t.asked {
+					s.heldByPage[at.page] += float32(t.inPassage)
+				}
 				inPage = mentions{}
 			}
 		}
