@@ -88,3 +88,18 @@ func obvious() (sink, error) {
 		return errors.Join(err, eventErr, turnErr, tx.Commit())
 	}, err
 }
+
+// bareInsert makes one INSERT an event on PostgreSQL, with a session for every connection.
+func bareInsert(database string) (sink, error) {
+	db, err := sql.Open("pgx", database)
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	_, err = db.Exec(`CREATE TABLE events (id TEXT PRIMARY KEY, body BYTEA)`)
+	return func(id string, body []byte) error {
+		_, err := db.Exec(`INSERT INTO events VALUES ($1, $2)`, id, body)
+		return err
+	}, err
+}

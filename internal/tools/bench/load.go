@@ -100,6 +100,20 @@ func (b *bench) saturate(do func(connection int) error) (rate, count float64, er
 	return float64(done.Load()) / time.Since(began).Seconds(), float64(done.Load()), err
 }
 
+const atHalfRate = ", 99th percentile at half its rate"
+
+// paced calls do at a steady rate, and returns the milliseconds from when each call was due until its end.
+func (b *bench) paced(rate float64, do func(n int) error) ([]float64, error) {
+	took, began := make([]float64, max(1, int(rate*b.length.Seconds()))), time.Now()
+	return took, each(len(took), connections, func(n int) error {
+		due := began.Add(time.Duration(float64(n) / rate * float64(time.Second)))
+		time.Sleep(time.Until(due))
+		err := do(n)
+		took[n] = milliseconds(time.Since(due))
+		return err
+	})
+}
+
 // latency returns the median time of a request that is made alone, in milliseconds.
 func (c *client) latency(times int, next func(n int) request) (float64, error) {
 	var took []float64

@@ -40,7 +40,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
 	flag.DurationVar(&b.length, "for", 5*time.Second, "the length of one run")
 	flag.IntVar(&b.entries, "entries", 1_000_000, "the size of the large store; the small one has a tenth")
-	flag.StringVar(&b.postgres, "postgres", "", "measure the part named shared on this server, in schemas of its own")
+	flag.StringVar(&b.postgres, "postgres", "", "measure the shared parts on this server, in schemas of its own")
 	flag.StringVar(&b.profiles, "profiles", "", "write the gateway's CPU profiles to this folder")
 	flag.StringVar(&b.dir, "dir", "", "keep the databases on this disk (default: the temporary folder)")
 	flag.Parse()
@@ -50,7 +50,7 @@ func main() {
 	b.ctx = ctx
 	var err error
 	if *role != "" {
-		err = serve(ctx, *role, b.profiles)
+		err = serve(ctx, *role, b.profiles, b.postgres)
 	} else {
 		err = b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
 	}
@@ -64,11 +64,11 @@ func (b *bench) run(only []string) (err error) {
 	parts := []part{
 		{"intake", b.intake}, {"github", b.github}, {"trip", b.trip}, {"growth", b.growth},
 		{"backlog", b.backlog}, {"memory", b.memory}, {"previews", b.previews}, {"knowledge", b.knowledge},
-		{"shared", b.shared},
+		{"shared", b.shared}, {"shared-trip", b.sharedTrips},
 	}
 	for _, name := range only {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			const known = "intake, github, trip, growth, backlog, memory, previews, knowledge or shared"
+			const known = "intake, github, trip, growth, backlog, memory, previews, knowledge, shared or shared-trip"
 			return fmt.Errorf("there is no part %q; use %s", name, known)
 		}
 	}

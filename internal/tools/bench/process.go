@@ -77,7 +77,7 @@ func (b *bench) with(kind string, s setup, use func(*process) error) error {
 	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "gateway.yaml"), []byte(s.config()), 0o600)); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(b.ctx, self, "-serve", kind, "-profiles", b.profiles)
+	cmd := exec.CommandContext(b.ctx, self, "-serve", kind, "-profiles", b.profiles, "-postgres", s.database)
 	if kind == "gateway" && b.profiles == "" {
 		cmd = exec.CommandContext(b.ctx, b.binary, "serve")
 	}

@@ -68,7 +68,10 @@ func (b *bench) beside(from source, baselines []string, more func(*process, [][]
 func (b *bench) intake() error {
 	from := smallEvents()
 	figures, err := b.beside(from, []string{"floor", "obvious"}, func(p *process, sent [][]byte, figures series) error {
-		if err := p.awaitQuiet(); err != nil {
+		rates := figures["gateway"]
+		took, err := b.paced(rates[len(rates)-1]/2, func(int) error { return p.send(from.event(rand.IntN(conversations))) })
+		figures.add("gateway"+atHalfRate, quantile(took, 0.99))
+		if err := errors.Join(err, p.awaitQuiet()); err != nil {
 			return err
 		}
 		for name, want := range map[string]int{"duplicates": http.StatusOK, "forged": http.StatusUnauthorized} {
@@ -90,13 +93,15 @@ func (b *bench) intake() error {
 		}
 		return nil
 	})
-	for _, name := range []string{"duplicates", "forged"} {
-		if err == nil {
-			figures.show(name, "requests/s", "gateway")
-			figures.show(name+", written", "bytes in all")
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	figures.show("gateway"+atHalfRate, "ms")
+	for _, name := range []string{"duplicates", "forged"} {
+		figures.show(name, "requests/s", "gateway")
+		figures.show(name+", written", "bytes in all")
+	}
+	return nil
 }
 
 func (b *bench) github() error {

@@ -17,7 +17,7 @@ import (
 )
 
 // serve is the benchmark as its own child: a baseline, or a gateway under the profiler.
-func serve(ctx context.Context, role, profiles string) error {
+func serve(ctx context.Context, role, profiles, database string) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -27,8 +27,11 @@ func serve(ctx context.Context, role, profiles string) error {
 		return serveProfiled(ctx, listener, profiles, announce)
 	}
 	open := floor
-	if role == "obvious" {
+	switch role {
+	case "obvious":
 		open = obvious
+	case "insert":
+		open = func() (sink, error) { return bareInsert(database) }
 	}
 	store, err := open()
 	if err != nil {

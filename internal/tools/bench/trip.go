@@ -86,15 +86,7 @@ func (b *bench) trip() error {
 }
 
 func (b *bench) trips(w *world, p *process, figures series) error {
-	const pace = 10 * time.Millisecond
-	took, began := make([]float64, min(conversations, int(b.length/pace))), time.Now()
-	err := each(len(took), connections, func(n int) error {
-		time.Sleep(time.Until(began.Add(time.Duration(n) * pace)))
-		sent := time.Now()
-		err := w.trip(p, n)
-		took[n] = milliseconds(time.Since(sent))
-		return err
-	})
+	took, err := b.paced(100, func(n int) error { return w.trip(p, n%conversations) })
 	if err == nil {
 		err = each(conversations, connections, func(n int) error { return w.trip(p, n) })
 	}
