@@ -32,9 +32,8 @@ func (s *session) keepEarly(r *request) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.sql.Exec(`INSERT INTO early_revisions (channel, message_key, at, event) VALUES ($1, $2, $3, $4)`,
+	return s.sql.Queue(`INSERT INTO early_revisions (channel, message_key, at, event) VALUES ($1, $2, $3, $4)`,
 		s.channel, stored.Key(s.channel, ev.MessageID), s.Now(), string(encoded))
-	return err
 }
 
 // applyEarly records what waited for the message at seq, before any agent can see that.
@@ -61,8 +60,7 @@ func (s *session) applyEarly(messageID string, c *ledger.Conversation, seq int64
 			return err
 		}
 	}
-	_, err = s.sql.Exec(`DELETE FROM early_revisions WHERE message_key = $1`, key)
-	return err
+	return s.sql.Queue(`DELETE FROM early_revisions WHERE message_key = $1`, key)
 }
 
 func (s *session) sweepEarly() (int, error) {

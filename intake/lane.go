@@ -25,6 +25,8 @@ type lane struct {
 	pace    pace
 	// cost is how long each event of the last batch held the channel.
 	cost time.Duration
+	// contended is how long the last batch waited for other nodes. Only drain touches it.
+	contended time.Duration
 }
 
 // ticket is a request's place in a lane.
@@ -89,7 +91,9 @@ func (l *lane) leave(t *ticket) {
 
 func (l *lane) drain(batch []*ticket) {
 	for len(batch) > 0 {
-		batch = l.next(l.admit(batch))
+		leftOver := l.admit(batch)
+		time.Sleep(gatherTime(l.contended))
+		batch = l.next(leftOver)
 	}
 }
 
@@ -140,12 +144,22 @@ func (l *lane) admit(batch []*ticket) (leftOver []*ticket) {
 	var outcomes []outcome
 	var locked time.Time
 	began, eventFailed := time.Now(), false
-	err := l.gate.underLock(context.Background(), l.channel, func(s *session) (err error) {
-		locked = time.Now()
+	open := func(s *session) error {
+		readChannel := func() error {
+			err := s.readChannel()
+			if err == nil {
+				locked, l.contended = time.Now(), s.waited
+			}
+			return err
+		}
+		return s.sql.Together(append([]func() error{s.lock, readChannel}, s.readAhead(batch)...)...)
+	}
+	err := l.gate.inSession(context.Background(), l.channel, open, func(s *session) (err error) {
 		outcomes, err = s.receiveBatch(batch)
 		eventFailed = err != nil
 		return err
 	})
+	eventFailed = eventFailed || !locked.IsZero() && sqlstore.StatementFailed(err)
 	if err == nil {
 		l.record(len(outcomes), time.Since(began), time.Since(locked))
 		for i, o := range outcomes {
@@ -182,10 +196,6 @@ func (l *lane) record(events int, took, locked time.Duration) {
 // The batch's size came from the last one, and the database may have slowed since.
 func (s *session) receiveBatch(batch []*ticket) ([]outcome, error) {
 	began, allowed := time.Now(), timeFor(batch)
-	batch, err := s.lockConversations(batch, began.Add(allowed/3))
-	if err != nil {
-		return nil, err
-	}
 	outcomes := make([]outcome, 0, len(batch))
 	for _, t := range batch {
 		o, err := s.receive(t.request)

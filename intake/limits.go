@@ -6,6 +6,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
+	"chatgateway/sqlstore"
 )
 
 const (
@@ -42,27 +43,49 @@ func (s *session) spend(ev *channels.Event, c *ledger.Conversation) error {
 	return nil
 }
 
-// spendPartyMessage checks and counts in one statement, so it comes after every other check.
+// spendPartyMessage checks and counts, so it comes after every other check.
 func (s *session) spendPartyMessage(party string) error {
 	now, limit := s.Now(), s.policy.Limits.MessagesPerPartyPerDay
 	if limit == 0 {
 		return nil
 	}
-	counted, err := s.sql.Exec(`INSERT INTO parties (channel, party_id, since, messages) VALUES ($1, $2, $3, 1)
-		ON CONFLICT (channel, party_id) DO UPDATE SET
-			since = CASE WHEN parties.since <= $4 THEN $3 ELSE parties.since END,
-			messages = CASE WHEN parties.since <= $4 THEN 1 ELSE parties.messages + 1 END
-		WHERE parties.since <= $4 OR parties.messages < $5`, s.channel, party, int64(now), int64(now.Add(-day)), limit)
-	if err != nil || counted > 0 {
-		return err
+	if _, known := s.written[party]; !known {
+		if err := s.readParties([]string{party}); err != nil {
+			return err
+		}
 	}
-	var written stored.Window
-	err = s.sql.QueryRow(`SELECT since, messages FROM parties WHERE channel = $1 AND party_id = $2`, s.channel, party).
-		Scan(&written.Since, &written.Count)
-	if err != nil {
-		return err
+	today := s.written[party].At(now, day)
+	if today.Full(limit) {
+		return overLimit("messages_per_party_per_day", limit, today.Count, today.Since.Add(day).Sub(now))
 	}
-	return overLimit("messages_per_party_per_day", limit, written.Count, written.Since.Add(day).Sub(now))
+	s.written[party], s.wrote[party] = today.Plus(), true
+	return nil
+}
+
+func (s *session) saveParties() error {
+	for party := range s.wrote {
+		counted := s.written[party]
+		err := s.sql.QueueRow(`INSERT INTO parties (channel, party_id, since, messages) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (channel, party_id) DO UPDATE SET since = excluded.since, messages = excluded.messages`,
+			s.channel, party, int64(counted.Since), counted.Count)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) readParties(ids []string) error {
+	for _, id := range ids {
+		s.written[id] = stored.Window{}
+	}
+	return sqlstore.EachOf(s.sql, ids, func(row sqlstore.Row) error {
+		var id string
+		var counted stored.Window
+		err := row.Scan(&id, (*int64)(&counted.Since), &counted.Count)
+		s.written[id] = counted
+		return err
+	}, `SELECT party_id, since, messages FROM parties WHERE party_id = $1 AND channel = $2`, s.channel)
 }
 
 func (s *session) checkBacklog(c *ledger.Conversation) error {

@@ -13,7 +13,7 @@ import (
 	"chatgateway/internal/testkit/dbtest"
 )
 
-// crowd is callers who each wait as long as Slack does, on a database that is far away.
+// crowd is callers who each wait as long as Slack does, on a database that takes 40 ms for an entry.
 type crowd struct {
 	*coretest.Core
 	callers sync.WaitGroup
@@ -25,12 +25,12 @@ type crowd struct {
 const crowdPatience = 2500 * time.Millisecond
 
 func newCrowd(t *testing.T) *crowd {
-	network := dbtest.NewProxy(t, dbtest.Postgres(t))
-	c := &crowd{Core: coretest.New(t, network.URL, func(c *coretest.Core) {
+	c := &crowd{Core: coretest.New(t, dbtest.Postgres(t), func(c *coretest.Core) {
 		c.Policy.Limits.EventsPerMinute, c.Policy.Limits.NewConversationsPerHour = 0, 0
 	})}
 	c.Say("first", "The lane learns a pace that will not hold")
-	network.Delay(4 * time.Millisecond)
+	c.Exec(`CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.04); RETURN NEW; END'`)
+	c.Exec(`CREATE TRIGGER slow BEFORE INSERT ON entries FOR EACH ROW EXECUTE FUNCTION dawdle()`)
 	return c
 }
 
@@ -60,7 +60,7 @@ func (c *crowd) judge(leastStored int) {
 	c.callers.Wait()
 	inVain := c.Count(`receipts`) - 1 - c.stored
 	c.T.Logf("%d stored, %d refused early and %d late, %d timed out", c.stored, c.early, c.late, c.expired)
-	if c.stored < leastStored || c.expired > 10 || inVain > c.expired || c.early < c.late {
+	if c.stored < leastStored || c.expired > 10 || inVain > c.expired || c.early <= c.late {
 		c.T.Errorf("want at least %d stored and the rest refused early; %d were stored in vain", leastStored, inVain)
 	}
 }

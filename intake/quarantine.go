@@ -85,7 +85,7 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 	if err := s.KeepBlob(kept.blob); err != nil {
 		return false, err
 	}
-	_, err := s.sql.Exec(`INSERT INTO quarantine (channel, state, at, code, detail, limit_name, limit_value, actual,
+	err := s.sql.Queue(`INSERT INTO quarantine (channel, state, at, code, detail, limit_name, limit_value, actual,
 		event_id, event_key, conversation_key, party_id, party_name, size, excerpt, payload, blob_id)
 		VALUES ($1, 'open', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		s.channel, s.Now(), refusal.Code, payload.Clean(refusal.Detail), refusal.Limit, refusal.LimitValue, refusal.Actual,
@@ -100,7 +100,7 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 
 // refusedAgain counts a sender's retry on the event's row, which then gives the latest reason.
 func (s *session) refusedAgain(q refusalRow, refusal *channels.Refusal) error {
-	_, err := s.sql.Exec(`UPDATE quarantine SET repeats = repeats + 1, code = $2, detail = $3,
+	err := s.sql.Queue(`UPDATE quarantine SET repeats = repeats + 1, code = $2, detail = $3,
 		limit_name = $4, limit_value = $5, actual = $6 WHERE id = $1`,
 		q.id, refusal.Code, payload.Clean(refusal.Detail), refusal.Limit, refusal.LimitValue, refusal.Actual)
 	if err != nil || refusal.Code == q.code {
@@ -166,9 +166,8 @@ func (s *session) closeRefusal(q refusalRow, state, by string, receipt int64) er
 	if err := s.DropBlob(q.blob); err != nil {
 		return err
 	}
-	_, err := s.sql.Exec(`UPDATE quarantine SET state = $2, settled_by = $3, receipt = $4,
+	return s.sql.Queue(`UPDATE quarantine SET state = $2, settled_by = $3, receipt = $4,
 		payload = NULL, blob_id = 0, excerpt = '' WHERE id = $1`, q.id, state, by, receipt)
-	return err
 }
 
 // resolve closes the earlier refusals of an event that has now got in.

@@ -3,12 +3,14 @@ package intake
 import (
 	"bytes"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"time"
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/sqlstore"
 )
 
 // Ignored events are listed to help with setting a channel up, so a sample will do.
@@ -46,8 +48,10 @@ func (s *session) keys(r *request) (keys []eventKey) {
 	if r.named {
 		keys = append(keys, eventKey{idKey, stored.Key(s.channel, "id", ev.Scope, ev.ID)})
 	}
-	for _, twin := range ev.Twins {
-		keys = append(keys, eventKey{twinKey, stored.Key(s.channel, "twin", twin)})
+	for i, twin := range ev.Twins {
+		if !slices.Contains(ev.Twins[:i], twin) {
+			keys = append(keys, eventKey{twinKey, stored.Key(s.channel, "twin", twin)})
+		}
 	}
 	if len(ev.BodyDigest) > 0 && s.policy.ReplayWindow > 0 {
 		keys = append(keys, eventKey{bodyKey, stored.Key(s.channel, "body", string(ev.BodyDigest))})
@@ -88,22 +92,48 @@ func (s *session) firstReceipt(r *request) (receipt, error) {
 }
 
 // receiptUnder returns the zero receipt for a key that has none.
-func (s *session) receiptUnder(k eventKey) (receipt, error) {
-	var number int64
-	err := s.sql.QueryRow(`SELECT receipt FROM event_keys WHERE key = $1`, k.key).Scan(&number)
-	if err != nil {
-		return receipt{}, stored.Optional(err)
+func (s *session) receiptUnder(k eventKey) (_ receipt, err error) {
+	if _, known := s.seen[string(k.key)]; !known {
+		err = s.readReceipts([][]byte{k.key})
 	}
-	return s.receiptNumbered(number)
+	return s.seen[string(k.key)], err
+}
+
+func (s *session) readReceipts(keys [][]byte) error {
+	numbers := map[string]int64{}
+	err := sqlstore.EachOf(s.sql, keys, func(row sqlstore.Row) error {
+		var key []byte
+		var number int64
+		err := row.Scan(&key, &number)
+		numbers[string(key)] = number
+		return err
+	}, `SELECT key, receipt FROM event_keys WHERE key = $1`)
+	if err != nil {
+		return err
+	}
+	found, err := s.receiptsNumbered(slices.Collect(maps.Values(numbers)))
+	for _, key := range keys {
+		s.seen[string(key)] = found[numbers[string(key)]]
+	}
+	return err
 }
 
 func (s *session) receiptNumbered(number int64) (receipt, error) {
-	r := receipt{number: number}
-	err := s.sql.QueryRow(`SELECT at, event_id, status, reason, conversation_id, seq, digest FROM receipts
-		WHERE channel = $1 AND number = $2`, s.channel, number).
-		Scan(&r.at, &r.EventID, &r.Status, &r.Reason, &r.conversation, &r.Seq, &r.digest)
-	r.ConversationID, r.Duplicate = r.conversation.String(), err == nil
-	return r, stored.Optional(err)
+	found, err := s.receiptsNumbered([]int64{number})
+	return found[number], err
+}
+
+// receiptsNumbered returns those that exist, marked Duplicate.
+func (s *session) receiptsNumbered(numbers []int64) (map[int64]receipt, error) {
+	found := map[int64]receipt{}
+	return found, sqlstore.EachOf(s.sql, numbers, func(row sqlstore.Row) error {
+		var r receipt
+		err := row.Scan(&r.number, &r.at, &r.EventID, &r.Status, &r.Reason, &r.conversation, &r.Seq, &r.digest)
+		r.ConversationID, r.Duplicate = r.conversation.String(), true
+		found[r.number] = r
+		return err
+	}, `SELECT number, at, event_id, status, reason, conversation_id, seq, digest FROM receipts
+		WHERE number = $1 AND channel = $2`, s.channel)
 }
 
 func (s *session) nextReceipt(r *request, status channels.Status) receipt {
@@ -120,7 +150,8 @@ func (s *session) issue(r *request, issued receipt) error {
 	var joined []byte
 	for _, k := range keys {
 		joined = append(joined, k.key...)
-		_, err := s.sql.Exec(`INSERT INTO event_keys (key, receipt) VALUES ($1, $2)
+		delete(s.seen, string(k.key))
+		err := s.sql.QueueRow(`INSERT INTO event_keys (key, receipt) VALUES ($1, $2)
 			ON CONFLICT (key) DO UPDATE SET receipt = excluded.receipt`, k.key, issued.number)
 		if err != nil {
 			return err
@@ -133,12 +164,11 @@ func (s *session) issue(r *request, issued receipt) error {
 }
 
 func (s *session) storeReceipt(r receipt, keys []byte) error {
-	_, err := s.sql.Exec(`INSERT INTO receipts
+	return s.sql.QueueRow(`INSERT INTO receipts
 		(channel, number, at, event_id, status, reason, conversation_id, seq, digest, keys, expires_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
 		s.channel, r.number, int64(r.at), r.EventID, string(r.Status), r.Reason,
 		int64(r.conversation), r.Seq, r.digest, keys, int64(r.expiresAt))
-	return err
 }
 
 func (s *session) ignore(r *request, reason string) (receipt, error) {
@@ -157,10 +187,9 @@ func (s *session) ignore(r *request, reason string) (receipt, error) {
 // dropReceipt removes an expired receipt with the keys that still lead to it.
 func (s *session) dropReceipt(number int64, keys []byte) error {
 	for key := range slices.Chunk(keys, stored.KeySize) {
-		if _, err := s.sql.Exec(`DELETE FROM event_keys WHERE key = $1 AND receipt = $2`, key, number); err != nil {
+		if err := s.sql.Queue(`DELETE FROM event_keys WHERE key = $1 AND receipt = $2`, key, number); err != nil {
 			return err
 		}
 	}
-	_, err := s.sql.Exec(`DELETE FROM receipts WHERE channel = $1 AND number = $2`, s.channel, number)
-	return err
+	return s.sql.Queue(`DELETE FROM receipts WHERE channel = $1 AND number = $2`, s.channel, number)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"chatgateway/channels"
@@ -22,11 +21,18 @@ type session struct {
 	channel string
 	policy  *channels.Policy
 	hasBans bool
+	// waited is how long other nodes kept it from the lock.
+	waited time.Duration
 	// mailsForOthers says that the channel mails another's replies.
 	mailsForOthers bool
 	// lastOldReceipt is the last that was issued before adapters read as they do now.
 	lastOldReceipt int64
 	channelRow
+	// seen and written have the receipt under each key, and each party's count, that have been read.
+	seen    map[string]receipt
+	written map[string]stored.Window
+	// wrote has the parties whose count has risen.
+	wrote map[string]bool
 }
 
 type channelRow struct {
@@ -48,33 +54,43 @@ type counts struct {
 }
 
 func (g *Gate) underLock(ctx context.Context, channel string, fn func(*session) error) error {
+	return g.inSession(ctx, channel, func(s *session) error { return s.sql.Together(s.lock, s.readChannel) }, fn)
+}
+
+// inSession runs open, which must lock and read the channel, and then fn.
+func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*session) error) error {
 	return g.ledger.Write(ctx, func(tx *ledger.Tx) error {
 		s := &session{Tx: tx, sql: tx.SQL(), shared: g.ledger.DB.Shared(), channel: channel, policy: g.ledger.Policy(channel)}
+		s.seen, s.written, s.wrote = map[string]receipt{}, map[string]stored.Window{}, map[string]bool{}
 		for _, other := range g.ledger.Policies {
 			s.mailsForOthers = s.mailsForOthers || other.EmailVia == channel
 		}
-		if err := s.open(); err != nil {
+		if err := open(s); err != nil {
 			return err
 		}
 		before := s.channelRow
 		if err := fn(s); err != nil || s.channelRow == before {
 			return err
 		}
+		if err := s.saveParties(); err != nil {
+			return err
+		}
 		encoded, err := json.Marshal(s.counts)
 		if err != nil {
 			return err
 		}
-		_, err = s.sql.Exec(`INSERT INTO channels (channel, last_receipt, counts) VALUES ($1, $2, $3)
+		return s.sql.Queue(`INSERT INTO channels (channel, last_receipt, counts) VALUES ($1, $2, $3)
 			ON CONFLICT (channel) DO UPDATE SET last_receipt = excluded.last_receipt, counts = excluded.counts`,
 			channel, s.lastReceipt, string(encoded))
-		return err
 	})
 }
 
-func (s *session) open() error {
-	if err := s.LockChannel(s.channel); err != nil {
-		return err
-	}
+func (s *session) lock() (err error) {
+	s.waited, err = s.LockChannel(s.channel)
+	return err
+}
+
+func (s *session) readChannel() error {
 	var encoded []byte
 	err := s.sql.QueryRow(`SELECT COALESCE(MAX(last_receipt), 0), COALESCE(MAX(last_old_receipt), 0),
 		COALESCE(MAX(counts), '{}'),
@@ -84,38 +100,6 @@ func (s *session) open() error {
 		s.counts = counts{} // unreadable counts start again rather than shut the channel
 	}
 	return err
-}
-
-// lockConversations takes a batch's row locks in order of id, before any tally is locked.
-// It returns the start of the batch that it could look up by the time given.
-func (s *session) lockConversations(batch []*ticket, by time.Time) ([]*ticket, error) {
-	if !s.shared || len(batch) == 1 {
-		return batch, nil
-	}
-	var ids []stored.ConversationID
-	for i, r := range batch {
-		if i > 0 && time.Now().After(by) {
-			batch = batch[:i]
-			break
-		}
-		if r.fault != nil || r.event.Ignore != "" {
-			continue
-		}
-		c, err := s.Find(s.channel, r.event.Thread.Key, r.event.Refs)
-		if err != nil {
-			return nil, err
-		}
-		if c != nil {
-			ids = append(ids, c.ID)
-		}
-	}
-	slices.Sort(ids)
-	for _, id := range ids {
-		if _, err := s.Lock(id); err != nil && !errors.Is(err, stored.ErrNotFound) {
-			return nil, err
-		}
-	}
-	return batch, nil
 }
 
 // conversation returns the event's conversation, locked, or nil if it has none yet.

@@ -112,7 +112,7 @@ func (s *session) dropRefusals(rows []refusalRow) error {
 		if err := s.DropBlob(q.blob); err != nil {
 			return err
 		}
-		if _, err := s.sql.Exec(`DELETE FROM quarantine WHERE id = $1`, q.id); err != nil {
+		if err := s.sql.Queue(`DELETE FROM quarantine WHERE id = $1`, q.id); err != nil {
 			return err
 		}
 	}

@@ -116,6 +116,13 @@ func (s interceptedSession) exec(query string, args []any) (driver.Result, error
 	return s.session.exec(query, args)
 }
 
+func (s interceptedSession) queue(query string, args []any) error {
+	if err := s.fail(query); err != nil {
+		return err
+	}
+	return s.session.queue(query, args)
+}
+
 func (s interceptedSession) query(query string, args []any) (rows, error) {
 	if err := s.fail(query); err != nil {
 		return nil, err

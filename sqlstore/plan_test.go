@@ -4,7 +4,9 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -12,11 +14,13 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
+	"chatgateway/internal/agents"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/testkit/coretest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/sqlstore"
 )
 
@@ -90,7 +94,8 @@ func hotStatements(t *testing.T) (*coretest.Core, []string) {
 		c.Check(list())
 	}
 
-	statements := slices.DeleteFunc(c.DB.Statements(), regexp.MustCompile(`^(PRAGMA|BEGIN|COMMIT|ROLLBACK)`).MatchString)
+	statements := slices.DeleteFunc(c.DB.Statements(),
+		regexp.MustCompile(`^(PRAGMA|BEGIN|COMMIT|ROLLBACK)|sqlite_sequence`).MatchString)
 	if len(statements) < 60 {
 		t.Fatalf("only %d statements were caught", len(statements))
 	}
@@ -139,6 +144,43 @@ func TestPostgresPicksTheSameIndexesBeforeItHasStatistics(t *testing.T) {
 		if wasteful {
 			t.Errorf("%s\n%s\nSQLite: %s", statement, steps, plan(c, statement))
 		}
+	}
+}
+
+// A batch's statements are PostgreSQL's own, and are made as it runs.
+func TestABatchOnPostgresScansNoTable(t *testing.T) {
+	database := dbtest.Postgres(t)
+	c := coretest.New(t, database, nil)
+	var caught sync.Map
+	c.DB.Intercept(func(call string) error {
+		if strings.Contains(call, "unnest") {
+			caught.Store(call, true)
+		}
+		return nil
+	})
+	var callers sync.WaitGroup
+	for n := range 40 {
+		ev := coretest.Message(strconv.Itoa(n), strconv.Itoa(n), "Hello")
+		ev.MessageID, ev.Refs = ev.ID, []string{"r", "s"}
+		callers.Go(func() { _, _ = c.Admit(ev) })
+	}
+	callers.Wait()
+	for _, turn := range c.Claim(2) {
+		said := []agents.ReplyMessage{{Content: channels.Content{Text: "Hi"}}}
+		need.Value(c.Lease(turn).Reply(t.Context(), agents.Reply{Messages: said}))
+	}
+	c.Flush()
+	conn := need.Value(pgx.Connect(t.Context(), database))
+	defer conn.Close(t.Context())
+	count := 0
+	for statement := range caught.Range {
+		count++
+		if steps := need.Value(genericPlan(t.Context(), conn, statement.(string))); strings.Contains(steps, "Seq Scan") {
+			t.Errorf("%s\n%s", statement, steps)
+		}
+	}
+	if count < 7 {
+		t.Errorf("only %d statements were caught", count)
 	}
 }
 

@@ -81,7 +81,8 @@ func TestWhatPgBouncerCannotDoComesWithItsCure(t *testing.T) {
 	// Others fill the pool of a node that is running.
 	tiny := server.PgBouncer(t, "pool_mode = transaction", "default_pool_size = 1")
 	running, other := hasty(t, tiny), dbtest.Open(t, tiny, sqlstore.Options{Patient: true})
-	need.NoError(t, other.Read(t.Context(), func(*sqlstore.Tx) error {
+	need.NoError(t, other.Read(t.Context(), func(tx *sqlstore.Tx) error {
+		tx.Now() // which begins it
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		fails(t, running.Write(ctx, func(tx *sqlstore.Tx) error { return insert(tx, "crowded out") }), "default_pool_size")
@@ -117,6 +118,7 @@ func TestADatabaseMustBelongToItsUser(t *testing.T) {
 	network := dbtest.NewProxy(t, named("owned"))
 	db := hasty(t, network.URL)
 	fails(t, db.Write(t.Context(), func(tx *sqlstore.Tx) error {
+		tx.Now() // which begins it
 		network.Silence()
 		return insert(tx, "lost")
 	}), "went silent")

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
@@ -43,63 +42,35 @@ func (e *postgresEngine) write(ctx context.Context, fn func(*Tx) error) error {
 		return errReadOnly
 	}
 	for attempt := 1; ; attempt++ {
-		// Whatever the server's default: what is read under a lock must be no older than the lock.
-		err := e.transact(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, fn)
+		err := e.transact(&postgresTx{engine: e, caller: ctx}, fn)
 		if attempt == postgresAttempts || !lostRace(err) {
-			return err
+			return explainPostgres(err)
 		}
 		time.Sleep(rand.N(time.Duration(attempt) * 10 * time.Millisecond))
 	}
 }
 
 func (e *postgresEngine) read(ctx context.Context, fn func(*Tx) error) error {
-	return e.transact(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, fn)
+	return explainPostgres(e.transact(&postgresTx{engine: e, caller: ctx, reads: true}, fn))
 }
 
-// staleError is the failure of a session to begin, as after a restart of the server. Another may do better.
-type staleError struct{ error }
-
-func (e *postgresEngine) transact(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
-	for attempt := 1; ; attempt++ {
-		err := e.transactOnce(ctx, opts, fn)
-		stale, ok := errors.AsType[staleError](err)
-		if !ok {
-			return explainPostgres(err)
-		}
-		if attempt == beginAttempts || ctx.Err() != nil {
-			return explainPostgres(stale.error)
-		}
-	}
-}
-
-func (e *postgresEngine) transactOnce(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
-	conn, w, err := e.acquire(ctx)
-	if err != nil {
+func (e *postgresEngine) transact(t *postgresTx, fn func(*Tx) error) error {
+	if err := t.acquire(); err != nil {
 		return err
 	}
-	defer conn.Close()
-	if !e.opts.Patient {
-		var cancel context.CancelFunc
-		ctx, cancel = withGrace(ctx)
-		defer cancel()
-	}
-	native, err := conn.BeginTx(ctx, opts)
-	var tx *Tx
+	p := &pipeline{postgresTx: t}
+	defer t.release()
+	defer p.closeResults()
+	tx := &Tx{session: p, pipeline: p}
+	err := tx.run(fn)
 	if err == nil {
-		defer func() { _ = native.Rollback() }()
-		tx, err = e.begin(ctx, native, opts.ReadOnly)
+		err = p.prepareCommit()
 	}
 	if err != nil {
-		if ctx.Err() == nil {
-			e.connector.doubt(w)
-		}
-		return staleError{cmp.Or(w.failure(), err)}
+		return cmp.Or(t.wire.failure(), t.beginErr, err)
 	}
-	if err := tx.run(fn); err != nil {
-		return cmp.Or(w.failure(), err)
-	}
-	err = native.Commit()
-	err = cmp.Or(w.failure(), err)
+	err = p.commit()
+	err = cmp.Or(t.wire.failure(), err)
 	e.hub.publish(tx.topics)
 	e.relay.announce(tx.topics)
 	if err != nil {
@@ -111,21 +82,112 @@ func (e *postgresEngine) transactOnce(ctx context.Context, opts *sql.TxOptions, 
 	return nil
 }
 
-func (e *postgresEngine) acquire(ctx context.Context) (conn *sql.Conn, w *wire, err error) {
-	waiting, cancel := context.WithTimeout(ctx, e.opts.limits.turn)
+// postgresTx is the session that a transaction has from the pool, and what its beginning showed.
+type postgresTx struct {
+	engine *postgresEngine
+	caller context.Context
+	reads  bool
+
+	pooled *sql.Conn
+	conn   *pgx.Conn
+	wire   *wire
+	// ctx bounds the work on this session.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	begun      bool
+	beginErr   error
+	now        time.Time
+	hasStandby bool
+}
+
+func (t *postgresTx) acquire() (err error) {
+	waiting, cancel := context.WithTimeout(t.caller, t.engine.opts.limits.turn)
 	defer cancel()
-	conn, err = e.pool.Conn(waiting)
+	t.pooled, err = t.engine.pool.Conn(waiting)
 	if err != nil {
-		if ctx.Err() == nil && waiting.Err() != nil {
+		if t.caller.Err() == nil && waiting.Err() != nil {
 			err = fmt.Errorf("%w; if PostgreSQL has room, raise pool_max_conns in the URL", errNoTurn)
 		}
-		return nil, nil, err
+		return err
 	}
-	err = conn.Raw(func(native any) error {
-		w = wireOf(native.(*stdlib.Conn).Conn().PgConn())
+	t.ctx, t.cancel = t.caller, func() {}
+	if !t.engine.opts.Patient {
+		t.ctx, t.cancel = withGrace(t.caller)
+	}
+	// The pool does not touch a session while it is lent.
+	return t.pooled.Raw(func(native any) error {
+		t.conn = native.(*stdlib.Conn).Conn()
+		t.wire = wireOf(t.conn.PgConn())
 		return nil
 	})
-	return conn, w, err
+}
+
+// release rolls back what is not committed. A session that cannot is closed, which the pool notices.
+func (t *postgresTx) release() {
+	if t.pooled == nil {
+		return
+	}
+	const idle = 'I'
+	if session := t.conn.PgConn(); session.TxStatus() != idle && session.Exec(t.ctx, `ROLLBACK`).Close() != nil {
+		_ = session.Close(t.ctx)
+	}
+	t.cancel()
+	_ = t.pooled.Close()
+	t.pooled = nil
+}
+
+// begin sends the first statements behind BEGIN, and returns their results. If the
+// session fails to begin, as after a restart of the server, another may do better.
+func (t *postgresTx) begin(first []call) (pgx.BatchResults, error) {
+	t.begun = true
+	for attempt := 1; ; attempt++ {
+		results := t.conn.SendBatch(t.ctx, batchOf(append(t.opening(), first...)))
+		err := t.readOpening(results)
+		if err == nil {
+			return results, nil
+		}
+		_ = results.Close() // it has the same error
+		if t.ctx.Err() == nil {
+			t.engine.connector.doubt(t.wire)
+		}
+		t.beginErr = cmp.Or(t.wire.failure(), err)
+		if attempt == beginAttempts || t.caller.Err() != nil {
+			return nil, t.beginErr
+		}
+		t.release()
+		if t.beginErr = t.acquire(); t.beginErr != nil {
+			return nil, t.beginErr
+		}
+	}
+}
+
+func (t *postgresTx) opening() []call {
+	// Whatever the server's default: what is read under a lock must be no older than the lock.
+	begin := `BEGIN ISOLATION LEVEL READ COMMITTED`
+	if t.reads {
+		begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
+	}
+	return []call{{query: begin}, {query: postgresPreamble, args: []any{idleLimit(t.engine.opts.Patient, t.reads)}}}
+}
+
+func (t *postgresTx) readOpening(results pgx.BatchResults) error {
+	if _, err := results.Exec(); err != nil {
+		return err
+	}
+	var micros int64
+	var readOnly, hasStandby bool
+	if err := results.QueryRow().Scan(&micros, &readOnly, &hasStandby, nil); err != nil {
+		return err
+	}
+	if readOnly && !t.reads {
+		return errNotWritable
+	}
+	if now := t.engine.opts.Now; now != nil {
+		micros = now().UnixMicro()
+	}
+	t.now, t.hasStandby = time.UnixMicro(micros), hasStandby && !t.reads
+	return nil
 }
 
 // withGrace returns a context that ends txGrace after the caller's, so that a transaction that has begun can finish.
@@ -141,24 +203,6 @@ func withGrace(caller context.Context) (context.Context, context.CancelFunc) {
 	}
 }
 
-func (e *postgresEngine) begin(ctx context.Context, native *sql.Tx, reads bool) (*Tx, error) {
-	var micros int64
-	var readOnly, hasStandby bool
-	preamble := native.QueryRowContext(ctx, postgresPreamble, idleLimit(e.opts.Patient, reads))
-	err := preamble.Scan(&micros, &readOnly, &hasStandby, new(string))
-	switch {
-	case err != nil || reads:
-	case readOnly:
-		err = errNotWritable
-	case hasStandby:
-		_, err = native.ExecContext(ctx, logSomething)
-	}
-	if e.opts.Now != nil {
-		micros = e.opts.Now().UnixMicro()
-	}
-	return &Tx{session: postgresSession{ctx, native}, now: time.UnixMicro(micros), shared: true}, err
-}
-
 // idleLimit returns how long the server lets a transaction say nothing.
 func idleLimit(patient, reads bool) string {
 	switch {
@@ -170,24 +214,18 @@ func idleLimit(patient, reads bool) string {
 	return "10min" // a copy waits while its source counts rows
 }
 
-type postgresSession struct {
-	ctx context.Context
-	tx  *sql.Tx
-}
-
-func (s postgresSession) exec(query string, args []any) (driver.Result, error) {
-	return s.tx.ExecContext(s.ctx, query, args...)
-}
-
-func (s postgresSession) query(query string, args []any) (rows, error) {
-	return s.tx.QueryContext(s.ctx, query, args...)
-}
-
 // Lock takes a named lock until the transaction ends. Unlike a row lock, it writes nothing.
 func (tx *Tx) Lock(name string) error {
-	if !tx.shared {
-		return nil
+	_, err := tx.LockAndTime(name)
+	return err
+}
+
+// LockAndTime is [Tx.Lock], and also returns how long others kept it waiting.
+func (tx *Tx) LockAndTime(name string) (waited time.Duration, err error) {
+	if tx.pipeline == nil {
+		return 0, nil
 	}
-	_, err := tx.session.exec(advisoryLock, []any{name})
-	return tx.fail(err)
+	err = tx.QueryRow(`SELECT (EXTRACT(EPOCH FROM clock_timestamp() - statement_timestamp()) * 1e9)::bigint
+		FROM (`+advisoryLock+`) taken`, name).Scan((*int64)(&waited))
+	return waited, err
 }

@@ -16,7 +16,7 @@ const (
 	// maxNotice stays under PostgreSQL's 8000 bytes.
 	maxNotice = 7500
 	// noticeGap lets the topics of a busy node share one notice.
-	noticeGap = 5 * time.Millisecond
+	noticeGap = 20 * time.Millisecond
 )
 
 // relay carries wake-ups between nodes by LISTEN and NOTIFY. Notices are sent

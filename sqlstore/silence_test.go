@@ -75,8 +75,9 @@ func TestACommitWhoseAnswerIsLostIsNeitherAcknowledgedNorRepeated(t *testing.T) 
 	db, runs := hasty(t, network.URL), 0
 	fails(t, db.Write(t.Context(), func(tx *sqlstore.Tx) error {
 		runs++
-		defer network.SilenceAfter("commit\x00")
-		return insert(tx, "once")
+		tx.Now()
+		network.SilenceAfter("once") // a queued write travels with the commit
+		return tx.Queue(`INSERT INTO pauses (target, resume_at) VALUES ($1, 0)`, "once")
 	}), "went silent")
 	if got := stored(t, db); runs != 1 || len(got) != 1 {
 		t.Errorf("it ran %d times and stored %q", runs, got)

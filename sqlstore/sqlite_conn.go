@@ -97,6 +97,11 @@ func (c *sqliteConn) exec(query string, args []any) (driver.Result, error) {
 	return s.Stmt.(driver.StmtExecContext).ExecContext(context.Background(), s.bound)
 }
 
+func (c *sqliteConn) queue(query string, args []any) error {
+	_, err := c.exec(query, args)
+	return err
+}
+
 func (c *sqliteConn) query(query string, args []any) (rows, error) {
 	s, err := c.bind(query, args)
 	if err != nil {

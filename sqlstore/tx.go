@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"database/sql/driver"
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"chatgateway/internal/lib/panics"
@@ -17,6 +13,8 @@ import (
 type session interface {
 	exec(query string, args []any) (driver.Result, error)
 	query(query string, args []any) (rows, error)
+	// queue may put the statement off, but not past a later one.
+	queue(query string, args []any) error
 }
 
 type rows interface {
@@ -29,15 +27,16 @@ type rows interface {
 // Tx is a transaction. It is valid only inside the function that was given it.
 type Tx struct {
 	session session
-	now     time.Time
-	shared  bool
-	topics  []string
-	samples []Sample
-	wrote   bool
+	// On PostgreSQL, pipeline is the session and knows the time. On SQLite it is nil.
+	pipeline *pipeline
+	now      time.Time
+	topics   []string
+	samples  []Sample
+	wrote    bool
 	// failed is the first SQL error. It dooms the transaction even if the caller drops it.
 	failed error
 
-	// A guarded handle has these, and leaves all of the above but session, now and shared to the other.
+	// A guarded handle has these, and leaves all of the above but session, pipeline and now to the other.
 	unguarded *Tx
 	guard     func(statement string) error
 }
@@ -51,7 +50,7 @@ type Row interface {
 // Guarded returns a handle on the same transaction whose every statement must pass guard.
 // One that does not dooms the transaction.
 func (tx *Tx) Guarded(guard func(statement string) error) *Tx {
-	return &Tx{session: tx.session, now: tx.now, shared: tx.shared, unguarded: tx, guard: guard}
+	return &Tx{session: tx.session, pipeline: tx.pipeline, now: tx.now, unguarded: tx, guard: guard}
 }
 
 // owner returns the handle that holds the transaction's state.
@@ -70,7 +69,12 @@ func (tx *Tx) check(statement string) error {
 }
 
 // Now returns the database's clock at the start of the transaction, in whole microseconds.
-func (tx *Tx) Now() time.Time { return tx.now }
+func (tx *Tx) Now() time.Time {
+	if tx.pipeline != nil {
+		return tx.pipeline.clock()
+	}
+	return tx.now
+}
 
 // Wake tells the watchers of topic once the transaction has committed.
 func (tx *Tx) Wake(topic string) { tx.owner().topics = append(tx.owner().topics, topic) }
@@ -164,18 +168,6 @@ func (tx *Tx) each(query string, args []any, visit func(Row) (more bool, err err
 		}
 	}
 	return tx.fail(failedAt(query, rows.Err()))
-}
-
-var firstTable = regexp.MustCompile(`\b(?:FROM|INTO|UPDATE)\s+"?\w+"?`)
-
-// failedAt names the statement by its verb and its first table. Arguments may hold anyone's words, and stay out.
-func failedAt(statement string, err error) error {
-	if err == nil {
-		return nil
-	}
-	verb, _, _ := strings.Cut(strings.TrimSpace(statement), " ")
-	words := append([]string{verb}, strings.Fields(firstTable.FindString(statement))...)
-	return fmt.Errorf("%s: %w", strings.Join(slices.Compact(words), " "), err)
 }
 
 func (tx *Tx) fail(err error) error {

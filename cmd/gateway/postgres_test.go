@@ -137,26 +137,22 @@ func (o *offered) String() string {
 
 func TestPostgresIsFarAndOverloaded(t *testing.T) {
 	longTrial(t)
-	for delay, fitting := range map[time.Duration]int{2 * time.Millisecond: 96, 10 * time.Millisecond: 32} {
-		t.Run(delay.String(), func(t *testing.T) {
-			network := dbtest.NewProxy(t, dbtest.Postgres(t))
-			s := newFolder(t, fmt.Sprintf(pulledHead+`
+	network := dbtest.NewProxy(t, dbtest.Postgres(t))
+	s := newFolder(t, fmt.Sprintf(pulledHead+`
 channels:
   app:
     {kind: webhook, agent: bot, secrets: ["${SECRET}"],
      limits: {events_per_minute: 0, new_conversations_per_hour: 0, waiting_per_channel: 0, agent_turns_per_day: 0}}
 `, network.URL, apptest.WorkerToken)).serve()
-			offer(s, "warm", 32, 0)
-			network.Delay(delay)
-			full := offer(s, "fitting", fitting, 0)
-			burst := offer(s, "burst", 128, 0)
-			steady := offer(s, "steady", 2000, 10*time.Millisecond)
-			t.Logf("\n%d at once: %v\n128 at once: %v\n100 a second for 20 s: %v", fitting, full, burst, steady)
-			acknowledged := 32 + len(full.stored) + len(burst.stored) + len(steady.stored)
-			t.Logf("%.0f stored without an acknowledgement", s.metric("gateway_unanswered_messages")-float64(acknowledged))
-			if steady.rate() < full.rate()*0.7 {
-				t.Error("overload costs the channel its rate")
-			}
-		})
+	offer(s, "warm", 128, 0)
+	network.Delay(100 * time.Millisecond)
+	full := offer(s, "fitting", 256, 0)
+	burst := offer(s, "burst", 2000, 0)
+	steady := offer(s, "steady", 8000, 2500*time.Microsecond)
+	t.Logf("\n256 at once: %v\n2,000 at once: %v\n400 a second for 20 s: %v", full, burst, steady)
+	acknowledged := 128 + len(full.stored) + len(burst.stored) + len(steady.stored)
+	t.Logf("%.0f stored without an acknowledgement", s.metric("gateway_unanswered_messages")-float64(acknowledged))
+	if steady.rate() < full.rate()*0.7 {
+		t.Error("overload costs the channel its rate")
 	}
 }

@@ -76,7 +76,7 @@ func TestWorkThatAReleaseLeftInAnyStateGoesOn(t *testing.T) {
 				u.goesOnUnaided()
 				u.goesOnByHand()
 				report, err := archive.Verify(t.Context(), u.DB, archive.Silent)
-				if err != nil || !report.Intact() || u.Count(`tallies WHERE waiting <> 0`) != 0 {
+				if err != nil || !report.Intact() || u.Count(coretest.WaitingCounts+` WHERE waiting <> 0`) != 0 {
 					t.Errorf("the record: %+v, %v", report, err)
 				}
 			})

@@ -19,9 +19,8 @@ func (h alertsHost) Lock(channel string) error {
 	if !h.tx.ledger.DB.Shared() || channel == "" {
 		return nil
 	}
-	_, err := h.tx.sql.Exec(`INSERT INTO tallies (channel) VALUES ($1)
-		ON CONFLICT (channel) DO UPDATE SET waiting = tallies.waiting`, channel)
-	return err
+	return h.tx.sql.Queue(`INSERT INTO tallies (channel) VALUES ($1)
+		ON CONFLICT (channel) DO UPDATE SET turns = tallies.turns`, channel)
 }
 
 // alert raises an alert of the conversation's own, or counts it toward a flood of its like.

@@ -34,7 +34,7 @@ func (l *Ledger) StageBlob(ctx context.Context, data []byte) (blob Blob, err err
 	}
 	for start := 0; start < len(data); start += ChunkBytes {
 		err := l.Write(ctx, func(tx *Tx) error {
-			_, err := tx.sql.Exec(`INSERT INTO chunks (blob_id, start, data) VALUES ($1, $2, $3)`,
+			err := tx.sql.Queue(`INSERT INTO chunks (blob_id, start, data) VALUES ($1, $2, $3)`,
 				blob, start, data[start:min(start+ChunkBytes, len(data))])
 			return err
 		})
@@ -86,8 +86,7 @@ func (tx *Tx) DropBlob(blob Blob) error {
 		return nil
 	}
 	tx.sql.Wake(TopicBlobs)
-	_, err := tx.sql.Exec(`UPDATE blobs SET drop_at = 1 WHERE id = $1`, blob)
-	return err
+	return tx.sql.Queue(`UPDATE blobs SET drop_at = 1 WHERE id = $1`, blob)
 }
 
 // DeleteDroppedBlob deletes a chunk that nothing owns, and returns how long to wait for the next.
@@ -110,7 +109,7 @@ func (l *Ledger) DeleteDroppedBlob(ctx context.Context) (wait time.Duration, err
 		if err != nil || deleted > 0 {
 			return err
 		}
-		_, err = tx.sql.Exec(`DELETE FROM blobs WHERE id = $1`, blob)
+		err = tx.sql.Queue(`DELETE FROM blobs WHERE id = $1`, blob)
 		return err
 	})
 }

@@ -35,6 +35,7 @@ type Conversation struct {
 
 	tx        *Tx
 	saved     storedForm
+	line      line
 	forgotten bool
 	// changed says that those who watch the conversation have something new to see.
 	changed bool
@@ -120,17 +121,17 @@ func (c *Conversation) save() error {
 func (c *Conversation) update(encoded string, timerAt stored.Time) (err error) {
 	switch h := c.Handoff; {
 	case h != c.saved.handoff || (timerAt != c.timerAt && c.saved.headSeq != c.HeadSeq):
-		_, err = c.tx.sql.Exec(`UPDATE conversations
+		err = c.tx.sql.Queue(`UPDATE conversations
 			SET activity_at = $2, queue = $3, version = $4, operator = $5, reason = $6,
 			handoff_at = $7, head_seq = $8, head_hash = $9, work = $10, timer_at = $11 WHERE id = $1`,
 			int64(c.ID), int64(c.ActivityAt), c.queue(), h.Version, h.Operator, h.Reason,
 			h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, encoded, int64(timerAt))
 	case c.saved.headSeq != c.HeadSeq:
-		_, err = c.tx.sql.Exec(`UPDATE conversations SET activity_at = $2, head_seq = $3, head_hash = $4, work = $5
+		err = c.tx.sql.Queue(`UPDATE conversations SET activity_at = $2, head_seq = $3, head_hash = $4, work = $5
 			WHERE id = $1`,
 			int64(c.ID), int64(c.ActivityAt), c.HeadSeq, c.HeadHash, encoded)
 	default:
-		_, err = c.tx.sql.Exec(`UPDATE conversations SET work = $2, timer_at = $3 WHERE id = $1`,
+		err = c.tx.sql.Queue(`UPDATE conversations SET work = $2, timer_at = $3 WHERE id = $1`,
 			int64(c.ID), encoded, int64(timerAt))
 	}
 	return err

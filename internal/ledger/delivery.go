@@ -126,14 +126,18 @@ func (c *Conversation) deliveries(condition string, args ...any) ([]*Delivery, e
 		append([]any{int64(c.ID)}, args...)...)
 	for _, d := range found {
 		d.Conversation = c
+		delete(c.tx.ahead.deliveries, d.ID)
 	}
 	return found, err
 }
 
 const isOpen = `d.state IN ('draft', 'pending', 'sending')`
 
-func (c *Conversation) delivery(id stored.DeliveryID) (*Delivery, error) {
-	d, err := ScanDelivery(c.tx.sql.QueryRow(`SELECT `+DeliveryColumns+` FROM deliveries d WHERE d.id = $1`, int64(id)))
+func (c *Conversation) delivery(id stored.DeliveryID) (d *Delivery, err error) {
+	d = take(c.tx.ahead.deliveries, id)
+	if d == nil {
+		d, err = ScanDelivery(c.tx.sql.QueryRow(`SELECT `+DeliveryColumns+` FROM deliveries d WHERE d.id = $1`, int64(id)))
+	}
 	if err == nil {
 		d.Conversation = c
 	}
@@ -142,11 +146,7 @@ func (c *Conversation) delivery(id stored.DeliveryID) (*Delivery, error) {
 
 // LockDelivery returns a delivery under its conversation's lock, or [stored.ErrNotFound].
 func (tx *Tx) LockDelivery(id stored.DeliveryID) (*Delivery, error) {
-	var owner stored.ConversationID
-	if err := tx.sql.QueryRow(`SELECT conversation_id FROM deliveries WHERE id = $1`, int64(id)).Scan(&owner); err != nil {
-		return nil, stored.Found(err)
-	}
-	c, err := tx.Lock(owner)
+	c, err := tx.lockOwner("deliveries", int64(id), tx.ahead.deliveryOwner(int64(id)))
 	if err != nil {
 		return nil, err
 	}
@@ -169,12 +169,16 @@ func (c *Conversation) enqueue(d *Delivery) error {
 	if err != nil {
 		return err
 	}
-	id, err := c.tx.sql.Insert(`INSERT INTO deliveries
-		(conversation_id, seq, channel, target, kind, role, state, created_at, due_at, progress)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id`,
-		int64(c.ID), d.Seq, d.Channel, d.Target, d.Kind, string(d.Role), string(d.State),
+	id, err := c.tx.nextID("deliveries")
+	if err != nil {
+		return err
+	}
+	d.ID, c.line = stored.DeliveryID(id), line{}
+	err = c.tx.sql.QueueRow(`INSERT INTO deliveries
+		(id, conversation_id, seq, channel, target, kind, role, state, created_at, due_at, progress)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		id, int64(c.ID), d.Seq, d.Channel, d.Target, d.Kind, string(d.Role), string(d.State),
 		int64(d.CreatedAt), int64(d.DueAt), string(progress))
-	d.ID = stored.DeliveryID(id)
 	return firstError(err, d.copyByMail)
 }
 
@@ -191,8 +195,8 @@ func (d *Delivery) joinLine() error {
 		d.State, d.EndedAt = Recorded, c.tx.Now()
 		return nil
 	}
-	ahead, err := c.deliveries(isOpen+` AND d.target = $2 AND d.state <> 'draft' LIMIT 1`, d.Target)
-	d.State = Pending
+	ahead, err := d.othersInLine(`d.state <> 'draft'`)
+	d.State, c.line = Pending, line{}
 	if len(ahead) == 0 {
 		d.dueAt(c.tx.Now())
 	}
@@ -210,9 +214,8 @@ func (d *Delivery) save() error {
 	if err != nil {
 		return err
 	}
-	_, err = d.Conversation.tx.sql.Exec(`UPDATE deliveries SET state = $2, due_at = $3, progress = $4 WHERE id = $1`,
+	return d.Conversation.tx.sql.Queue(`UPDATE deliveries SET state = $2, due_at = $3, progress = $4 WHERE id = $1`,
 		int64(d.ID), string(d.State), int64(d.DueAt), string(progress))
-	return err
 }
 
 // end moves the delivery to a final state and lets the next in line go.
@@ -225,7 +228,7 @@ func (d *Delivery) end(state DeliveryState, reason string) error {
 	if err := d.save(); err != nil || !wasHead {
 		return err
 	}
-	next, err := c.deliveries(isOpen+` AND d.target = $2 AND d.state = 'pending' ORDER BY d.id LIMIT 1`, d.Target)
+	next, err := d.othersInLine(`d.state = 'pending' ORDER BY d.id`)
 	if err != nil || len(next) == 0 {
 		return err
 	}

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/sqlstore"
 )
 
 // alertAfterFailures is when a delivery that is still being retried is reported.
@@ -33,6 +36,9 @@ func (tx *Tx) lockDue(order, target string, limit int) (due []*Delivery, err err
 	now := tx.Now()
 	found, err := tx.lockUnlessBusy(dueDeliveries+order+` LIMIT $3 FOR UPDATE OF c SKIP LOCKED`,
 		target, int64(now), limit)
+	if err == nil {
+		err = tx.readDeliveriesAhead(idsOf(found))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +68,8 @@ func (tx *Tx) SendsUnderWay(target string) (n int, err error) {
 
 // ExpireSending ends the lease of every attempt, when no sender can be alive.
 func (tx *Tx) ExpireSending() error {
-	_, err := tx.sql.Exec(`UPDATE deliveries SET due_at = $1
+	return tx.sql.Queue(`UPDATE deliveries SET due_at = $1
 		WHERE state = 'sending' AND state NOT IN ('sent', 'recorded')`, tx.Now())
-	return err
 }
 
 // Cargo is what a delivery carries.
@@ -72,10 +77,16 @@ type Cargo struct {
 	// Part is addressed, and has the whole text.
 	channels.Part
 	Facts Facts
+	// Missing says that its entry is not in the log.
+	Missing bool
 }
 
-// Cargo returns what the delivery carries, or [stored.ErrNotFound].
-func (d *Delivery) Cargo() (Cargo, error) {
+// CargoOf returns what each delivery carries.
+func (tx *Tx) CargoOf(deliveries []*Delivery) ([]Cargo, error) {
+	return sqlstore.AllTogether(tx.sql, deliveries, (*Delivery).cargo)
+}
+
+func (d *Delivery) cargo() (Cargo, error) {
 	c := d.Conversation
 	var p Cargo
 	p.Part = channels.Part{Queued: d.CreatedAt.Std(), ConversationID: c.ID.String(), ConversationKey: c.Key, Seq: d.Seq}
@@ -96,7 +107,8 @@ func (d *Delivery) Cargo() (Cargo, error) {
 	if d.Kind == KindCopy {
 		p.Route = d.Route
 	}
-	return p, stored.Found(err)
+	p.Missing = errors.Is(err, sql.ErrNoRows)
+	return p, stored.Optional(err)
 }
 
 // EndErased ends a delivery whose entry was erased while it was on its way.

@@ -17,13 +17,17 @@ func (tx *Tx) Create(channel string, thread channels.Thread, author channels.Par
 		party = *thread.Opener
 	}
 	now := tx.Now()
-	id, err := tx.sql.Insert(`INSERT INTO conversations
-		(channel, key, party_id, created_at, activity_at, queue, handoff_at)
-		VALUES ($1, $2, $3, $4, $4, 'agent', $4) RETURNING id`, channel, thread.Key, party.ID, now)
+	id, err := tx.nextID("conversations")
 	if err != nil {
 		return nil, err
 	}
-	_, err = tx.sql.Exec(`INSERT INTO conversation_details
+	err = tx.sql.QueueRow(`INSERT INTO conversations
+		(id, channel, key, party_id, created_at, activity_at, queue, handoff_at)
+		VALUES ($1, $2, $3, $4, $5, $5, 'agent', $5)`, id, channel, thread.Key, party.ID, int64(now))
+	if err != nil {
+		return nil, err
+	}
+	err = tx.sql.QueueRow(`INSERT INTO conversation_details
 		(conversation_id, title, url, metadata, party_name, party_kind, party_verified, opening)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		id, thread.Title, thread.URL, cmp.Or(string(thread.Metadata), "{}"),
@@ -36,6 +40,7 @@ func (tx *Tx) Create(channel string, thread channels.Thread, author channels.Par
 		CreatedAt: now, ActivityAt: now, Handoff: handoff.New(now.Std()),
 	}
 	c.work.DetailsDigest, c.saved.handoff = detailsDigest(thread, c.Details().partyName(author)), c.Handoff
+	put(&tx.ahead.keys, channelKey{channel, c.Key}, c.ID)
 	return tx.adopt(c)
 }
 
@@ -53,11 +58,10 @@ func (c Details) Describe(thread channels.Thread, author channels.Party) error {
 		return nil
 	}
 	c.work.DetailsDigest = digest
-	_, err := c.tx.sql.Exec(`UPDATE conversation_details SET
+	return c.tx.sql.Queue(`UPDATE conversation_details SET
 		title = COALESCE(NULLIF($2, ''), title), url = COALESCE(NULLIF($3, ''), url),
 		metadata = COALESCE(NULLIF($4, ''), metadata), party_name = COALESCE(NULLIF($5, ''), party_name)
 		WHERE conversation_id = $1`, c.ID, thread.Title, thread.URL, string(thread.Metadata), name)
-	return err
 }
 
 func (c Details) partyName(author channels.Party) string {
@@ -74,9 +78,8 @@ func detailsDigest(thread channels.Thread, name string) uint32 {
 
 // SetAgentState keeps an agent's opaque state for its next turn.
 func (c Details) SetAgentState(state string) error {
-	_, err := c.tx.sql.Exec(`UPDATE conversation_details SET agent_state = $2
+	return c.tx.sql.Queue(`UPDATE conversation_details SET agent_state = $2
 		WHERE conversation_id = $1 AND agent_state <> $2`, c.ID, state)
-	return err
 }
 
 // label names the conversation for people.

@@ -121,7 +121,7 @@ func (c *Conversation) append(e *Entry) error {
 	if e.reopens() {
 		c.Handoff = c.Handoff.Reopen()
 	}
-	var route any
+	var route []byte
 	if len(e.route) > 0 {
 		route, c.work.RouteSeq = e.route, e.Seq
 	}
@@ -129,12 +129,11 @@ func (c *Conversation) append(e *Entry) error {
 	if e.Kind == EntryEdit || e.Kind == EntryDeletion {
 		revises = e.Facts.Of
 	}
-	_, err = c.tx.sql.Exec(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name,
+	return c.tx.sql.QueueRow(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name,
 			facts, text, hash, follows, asks, place, route, receipt, client_id, salt, of_seq)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		int64(c.ID), e.Seq, int64(e.At), e.Kind, string(e.Author.Role), e.Author.ID, e.Author.Name, facts, e.Text, e.Hash,
 		follows, e.asks, e.place, route, e.receipt, e.clientID, e.Salt, revises)
-	return err
 }
 
 // Record appends a line about something that was done.

@@ -105,9 +105,8 @@ func (x *erasure) erase(e *StoredEntry) error {
 		return err
 	}
 	// A receipt's digest would confirm a guess.
-	_, err := x.tx.sql.Exec(`UPDATE receipts SET digest = NULL WHERE channel = $1
+	return x.tx.sql.Queue(`UPDATE receipts SET digest = NULL WHERE channel = $1
 		AND number IN (SELECT receipt FROM entries WHERE conversation_id = $2 AND seq = $3)`, x.Channel, x.ID, e.Seq)
-	return err
 }
 
 // stopSending withdraws what has not left. The outbox ends a delivery that is on its way.
@@ -137,7 +136,7 @@ func (x *erasure) rewrite(e *StoredEntry) error {
 		return err
 	}
 	e.RawFacts, e.Salt = string(encoded), nil
-	_, err = x.tx.sql.Exec(`UPDATE entries SET text = $3, facts = $4, salt = NULL WHERE conversation_id = $1 AND seq = $2`,
+	err = x.tx.sql.Queue(`UPDATE entries SET text = $3, facts = $4, salt = NULL WHERE conversation_id = $1 AND seq = $2`,
 		x.ID, e.Seq, e.Text, e.RawFacts)
 	if err != nil {
 		return err
@@ -190,8 +189,7 @@ func (x *erasure) redactTitle() error {
 	if err != nil || !x.words.areIn(title) {
 		return stored.Optional(err)
 	}
-	_, err = x.tx.sql.Exec(`UPDATE conversation_details SET title = '' WHERE conversation_id = $1`, x.ID)
-	return err
+	return x.tx.sql.Queue(`UPDATE conversation_details SET title = '' WHERE conversation_id = $1`, x.ID)
 }
 
 func (x *erasure) redactAlerts() error { return x.tx.Alerts().Redact(x.ID, x.words.areIn) }

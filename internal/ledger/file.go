@@ -111,6 +111,5 @@ func (tx *Tx) deleteFile(id stored.FileID) error {
 	if err := tx.DropBlob(blob); err != nil {
 		return err
 	}
-	_, err := tx.sql.Exec(`DELETE FROM files WHERE id = $1`, id)
-	return err
+	return tx.sql.Queue(`DELETE FROM files WHERE id = $1`, id)
 }

@@ -35,11 +35,11 @@ func (c *Conversation) Forget() error {
 		`DELETE FROM conversations WHERE id = $1`,
 	} {
 		if err == nil {
-			_, err = c.tx.sql.Exec(statement, c.ID)
+			err = c.tx.sql.Queue(statement, c.ID)
 		}
 	}
 	if err == nil {
-		_, err = c.tx.sql.Exec(`INSERT INTO forgotten (conversation_id, channel) VALUES ($1, $2)`, c.ID, c.Channel)
+		err = c.tx.sql.Queue(`INSERT INTO forgotten (conversation_id, channel) VALUES ($1, $2)`, c.ID, c.Channel)
 	}
 	return firstError(err, func() error { return c.tx.erase(c.ID, c.Channel) })
 }
@@ -88,8 +88,7 @@ func (tx *Tx) erase(id stored.ConversationID, channel string) error {
 			return nil
 		}
 	}
-	_, err := tx.sql.Exec(`DELETE FROM forgotten WHERE conversation_id = $1`, id)
-	return err
+	return tx.sql.Queue(`DELETE FROM forgotten WHERE conversation_id = $1`, id)
 }
 
 func (r remains) deleteSome(tx *sqlstore.Tx, id stored.ConversationID) (more bool, err error) {
@@ -102,7 +101,7 @@ func (r remains) deleteSome(tx *sqlstore.Tx, id stored.ConversationID) (more boo
 			return false, err
 		}
 	}
-	_, err = tx.Exec(`DELETE FROM `+r.table+` WHERE conversation_id = $1 AND `+r.key+` <= $2`, id, last)
+	err = tx.Queue(`DELETE FROM `+r.table+` WHERE conversation_id = $1 AND `+r.key+` <= $2`, id, last)
 	return more, err
 }
 
@@ -125,11 +124,11 @@ func (r remains) next(tx *sqlstore.Tx, id stored.ConversationID) (last int64, fu
 
 // eraseTraces lets the receipts of the entries up to seq expire, and takes those out of the text index.
 func (tx *Tx) eraseTraces(id stored.ConversationID, channel string, seq int64) error {
-	_, err := tx.sql.Exec(`UPDATE receipts SET expires_at = at + $4 WHERE channel = $1
+	err := tx.sql.Queue(`UPDATE receipts SET expires_at = at + $4 WHERE channel = $1
 		AND number IN (SELECT receipt FROM entries WHERE conversation_id = $2 AND seq <= $3 AND receipt > 0)`,
 		channel, id, seq, ReceiptLife(tx.ledger.Policy(channel)).Microseconds())
 	if err == nil {
-		_, err = tx.sql.Exec(`DELETE FROM search_words WHERE rowid >= $1 AND rowid <= $2`,
+		err = tx.sql.Queue(`DELETE FROM search_words WHERE rowid >= $1 AND rowid <= $2`,
 			SearchRow(id, 0), SearchRow(id, seq))
 	}
 	return err
@@ -143,11 +142,10 @@ func (c *Conversation) forgetSummary() error {
 	if err != nil {
 		return stored.Optional(err)
 	}
-	if _, err := c.tx.sql.Exec(`DELETE FROM summaries WHERE conversation_id = $1`, c.ID); err != nil {
+	if err := c.tx.sql.Queue(`DELETE FROM summaries WHERE conversation_id = $1`, c.ID); err != nil {
 		return err
 	}
-	_, err = c.tx.sql.Exec(`UPDATE daily_counts SET gone = gone + 1, gone_alone = gone_alone + $3
+	return c.tx.sql.Queue(`UPDATE daily_counts SET gone = gone + 1, gone_alone = gone_alone + $3
 		WHERE channel = $1 AND day = $2`,
 		c.Channel, c.CreatedAt.Day(), alone)
-	return err
 }

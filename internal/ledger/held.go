@@ -23,7 +23,7 @@ func (c HeldMessages) setAside(e *Entry, reason string, doubtful bool) error {
 	if err := c.append(e); err != nil || !doubtful {
 		return err
 	}
-	_, err := c.tx.sql.Exec(`INSERT INTO held_messages (conversation_id, seq, channel) VALUES ($1, $2, $3)`,
+	err := c.tx.sql.Queue(`INSERT INTO held_messages (conversation_id, seq, channel) VALUES ($1, $2, $3)`,
 		c.ID, e.Seq, c.Channel)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (c HeldMessages) Release(by channels.Author) error {
 	}
 	slices.Sort(held)
 	for _, seq := range held {
-		_, err := c.tx.sql.Exec(`UPDATE entries SET asks = TRUE WHERE conversation_id = $1 AND seq = $2`, c.ID, seq)
+		err := c.tx.sql.Queue(`UPDATE entries SET asks = TRUE WHERE conversation_id = $1 AND seq = $2`, c.ID, seq)
 		if err != nil {
 			return fmt.Errorf("release message %d: %w", seq, err)
 		}
@@ -64,7 +64,7 @@ func (c HeldMessages) unlist() error {
 	if c.work.FirstHeld == 0 || c.work.HasHeld() {
 		return nil
 	}
-	_, err := c.tx.sql.Exec(`DELETE FROM held_messages WHERE conversation_id = $1 AND seq <= $2`, c.ID, c.work.HeldAfter())
+	err := c.tx.sql.Queue(`DELETE FROM held_messages WHERE conversation_id = $1 AND seq <= $2`, c.ID, c.work.HeldAfter())
 	if err != nil {
 		return err
 	}

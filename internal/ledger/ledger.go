@@ -40,6 +40,8 @@ type Tx struct {
 	conversations map[stored.ConversationID]*Conversation
 	locked        []*Conversation
 	tallies       map[string]*tally
+	holdsChannel  bool
+	ahead         readAhead
 }
 
 // Write runs fn under the terms of [sqlstore.DB.Write].

@@ -102,7 +102,7 @@ func (tx *Tx) AddToOutage(target string, call FailedCall) (before, after Outage,
 	}
 	after = before.after(call, tx.Now())
 	tx.sql.Wake(TopicOutage(target))
-	_, err = tx.sql.Exec(`UPDATE outages
+	err = tx.sql.Queue(`UPDATE outages
 		SET since = $2, failed_at = $3, failures = $4, witnesses = $5, reason = $6, probe_at = $7 WHERE target = $1`,
 		target, after.Since, after.FailedAt, after.Failures, after.FirstFailures, after.Reason, after.ProbeAt)
 	return before, after, err
@@ -110,18 +110,16 @@ func (tx *Tx) AddToOutage(target string, call FailedCall) (before, after Outage,
 
 // TakeProbe puts the next probe off while one is under way.
 func (tx *Tx) TakeProbe(target string) error {
-	_, err := tx.sql.Exec(`UPDATE outages SET probe_at = $2 WHERE target = $1 AND probe_at > 0`,
+	return tx.sql.Queue(`UPDATE outages SET probe_at = $2 WHERE target = $1 AND probe_at > 0`,
 		target, tx.Now().Add(maxProbeWait))
-	return err
 }
 
 // ProbeSoon brings a target's next probe forward, if it is being probed.
 // It leaves the shortest wait, so that a retry of everything makes one call and not one for each.
 func (tx *Tx) ProbeSoon(target string) error {
 	tx.sql.Wake(TopicOutage(target))
-	_, err := tx.sql.Exec(`UPDATE outages SET probe_at = $2 WHERE target = $1 AND probe_at > $2`,
+	return tx.sql.Queue(`UPDATE outages SET probe_at = $2 WHERE target = $1 AND probe_at > $2`,
 		target, tx.Now().Add(minProbeWait))
-	return err
 }
 
 // EndOutage follows a call that worked, and returns the outage that this ends.

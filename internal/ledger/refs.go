@@ -1,32 +1,40 @@
 package ledger
 
 import (
-	"errors"
+	"cmp"
 	"strconv"
 
 	"chatgateway/internal/ledger/stored"
+	"chatgateway/sqlstore"
 )
 
 // Find returns the conversation that has key, or else the first of refs that is
 // known. Without one it returns nil. The result is locked only if the database
 // has no other writers; otherwise pass its ID to [Tx.Lock].
 func (tx *Tx) Find(channel, key string, refs []string) (*Conversation, error) {
-	row := tx.sql.QueryRow(`SELECT `+ConversationColumns+` FROM conversations c WHERE c.channel = $1 AND c.key = $2`,
-		channel, key)
-	for i := 0; ; i++ {
-		switch c, err := ScanConversation(row); {
-		case err == nil && tx.ledger.DB.Shared():
-			return c, nil
-		case err == nil:
-			return tx.adopt(c)
-		case !errors.Is(err, stored.ErrNotFound):
-			return nil, err
-		case i == len(refs):
-			return nil, nil
-		}
-		row = tx.sql.QueryRow(`SELECT `+ConversationColumns+` FROM refs r JOIN conversations c ON c.id = r.conversation_id
-			WHERE r.key = $1`, stored.Key(channel, refs[i]))
+	id, known := tx.ahead.keys[channelKey{channel, key}]
+	if id != 0 {
+		return tx.Lock(id)
 	}
+	var found *Conversation
+	keepFirst := func(row sqlstore.Row) error {
+		c, err := ScanConversation(row)
+		found = cmp.Or(found, c)
+		return err
+	}
+	var err error
+	if !known {
+		err = tx.sql.Each(keepFirst, `SELECT `+ConversationColumns+` FROM conversations c
+			WHERE c.channel = $1 AND c.key = $2`, channel, key)
+	}
+	if err == nil && found == nil {
+		err = sqlstore.EachOf(tx.sql, keysOf(channel, refs), keepFirst, `SELECT `+ConversationColumns+`
+			FROM refs r JOIN conversations c ON c.id = r.conversation_id WHERE r.key = $1`)
+	}
+	if err != nil || found == nil || tx.ledger.DB.Shared() {
+		return found, err
+	}
+	return tx.adopt(found)
 }
 
 // Name lets later events of a channel find the conversation by these refs. A ref that is
@@ -38,7 +46,7 @@ func (c *Conversation) Name(channel string, refs []string) error {
 // Name is [Conversation.Name] for a caller who holds only the channel's intake lock.
 func (tx *Tx) Name(channel string, id stored.ConversationID, refs []string) error {
 	for _, ref := range refs {
-		_, err := tx.sql.Exec(`INSERT INTO refs (key, conversation_id) VALUES ($1, $2) ON CONFLICT (key) DO NOTHING`,
+		err := tx.sql.Queue(`INSERT INTO refs (key, conversation_id) VALUES ($1, $2) ON CONFLICT (key) DO NOTHING`,
 			stored.Key(channel, ref), id)
 		if err != nil {
 			return err

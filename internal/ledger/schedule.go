@@ -91,13 +91,16 @@ func (c scheduler) queueTurn(o obstacle) error {
 	}
 	now := c.tx.Now()
 	due := c.work.TurnDue(c.Policy, now, now)
-	id, err := c.tx.sql.Insert(`INSERT INTO turns (conversation_id, channel, state, created_at, deadline, due_at)
-		VALUES ($1, $2, 'queued', $3, $4, $5) RETURNING id`,
-		int64(c.ID), c.Channel, int64(now), int64(now.Add(c.Policy.TurnTTL)), int64(due))
+	id, err := c.tx.nextID("turns")
+	if err != nil {
+		return err
+	}
 	c.work.Turn = stored.TurnID(id)
 	c.tx.sql.Wake(TopicTurns(c.Channel))
 	c.tx.sql.Wake(TopicDeadlines)
-	return err
+	return c.tx.sql.QueueRow(`INSERT INTO turns (id, conversation_id, channel, state, created_at, deadline, due_at)
+		VALUES ($1, $2, $3, 'queued', $4, $5, $6)`,
+		id, int64(c.ID), c.Channel, int64(now), int64(now.Add(c.Policy.TurnTTL)), int64(due))
 }
 
 // putOffTurn lets a turn that has not started wait for the rest of a burst.

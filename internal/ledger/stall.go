@@ -31,7 +31,7 @@ func (t *Turn) Stall(reason string) error {
 	if t.started() {
 		due = due.Add(reportTime)
 	}
-	_, err := c.tx.sql.Exec(`INSERT INTO stalled_turns (turn_id, conversation_id, channel, since, due_at)
+	err := c.tx.sql.Queue(`INSERT INTO stalled_turns (turn_id, conversation_id, channel, since, due_at)
 		VALUES ($1, $2, $3, $4, $5)`,
 		t.ID, c.ID, c.Channel, s.Since, due)
 	c.tx.sql.Wake(TopicTurns(c.Channel))
@@ -61,7 +61,7 @@ func (c recovery) resumeStalled() error {
 // endStall leaves whatever is stalled to people.
 func (c recovery) endStall() (err error) {
 	if turn := c.work.Stall.Turn; turn != 0 {
-		_, err = c.tx.sql.Exec(`DELETE FROM stalled_turns WHERE turn_id = $1`, turn)
+		err = c.tx.sql.Queue(`DELETE FROM stalled_turns WHERE turn_id = $1`, turn)
 	}
 	c.work.Stall = work.Stall{}
 	return err
@@ -112,7 +112,7 @@ func (tx *Tx) ReviveTurns(channel string, how Revival, limit int) (revived []*Tu
 // revive uses the dead turn again, so that a long outage's probes leave no trail of turns.
 func (c recovery) revive(id stored.TurnID, how Revival) (*Turn, error) {
 	if c.work.Stall.Turn != id || c.retryObstacle() != "" {
-		_, err := c.tx.sql.Exec(`DELETE FROM stalled_turns WHERE turn_id = $1`, id)
+		err := c.tx.sql.Queue(`DELETE FROM stalled_turns WHERE turn_id = $1`, id)
 		if c.work.Stall.Turn == id {
 			c.work.Stall = work.Stall{}
 		}
@@ -152,7 +152,7 @@ func (tx *Tx) HurryStalled(channel string) error {
 		`SELECT turn_id FROM stalled_turns WHERE channel = $1 AND due_at > $2 FOR UPDATE SKIP LOCKED`,
 		channel, tx.Now())
 	for _, id := range late {
-		_, err := tx.sql.Exec(`UPDATE stalled_turns SET due_at = $2 WHERE turn_id = $1`, id, tx.Now())
+		err := tx.sql.Queue(`UPDATE stalled_turns SET due_at = $2 WHERE turn_id = $1`, id, tx.Now())
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ func Tables() []string {
 	return []string{
 		"alerts", "bans", "blobs", "channel_values", "chunks", "conversation_details", "conversations", "deliveries",
 		"entries", "files", "forgotten", "gaps", "held_messages", "inbox", "message_ids",
-		"outages", "refs", "stalled_turns", "tallies", "turns",
+		"outages", "refs", "stalled_turns", "tallies", "turns", "waiting_counts",
 	}
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"chatgateway/internal/ledger/stored"
@@ -24,13 +25,15 @@ func (tx *Tx) tally(channel string) *tally {
 	return tx.tallies[channel]
 }
 
+// WaitingOn is SQL for how many messages of the channel $1 are unanswered.
+const WaitingOn = `(SELECT CAST(COALESCE(SUM(waiting), 0) AS BIGINT) FROM waiting_counts WHERE channel = $1)`
+
 // Waiting returns how many of a channel's messages are unanswered.
 func (tx *Tx) Waiting(channel string) (int64, error) {
 	t := tx.tally(channel)
 	if t.waiting == nil {
 		t.waiting = new(int64)
-		row := tx.sql.QueryRow(`SELECT waiting FROM tallies WHERE channel = $1`, channel)
-		if err := stored.Optional(row.Scan(t.waiting)); err != nil {
+		if err := tx.sql.QueryRow(`SELECT `+WaitingOn, channel).Scan(t.waiting); err != nil {
 			return 0, err
 		}
 	}
@@ -49,7 +52,7 @@ func (tx *Tx) spendTurn(channel string, limit int64) (roomAt stored.Time, err er
 	t := tx.tally(channel)
 	if t.turns == nil {
 		const ensureRow = `INSERT INTO tallies (channel) VALUES ($1) ON CONFLICT (channel) DO NOTHING`
-		if _, err := tx.sql.Exec(ensureRow, channel); err != nil {
+		if err := tx.sql.Queue(ensureRow, channel); err != nil {
 			return 0, err
 		}
 		t.turns = &stored.Window{}
@@ -71,19 +74,29 @@ func (tx *Tx) saveTallies() error {
 	for _, channel := range slices.Sorted(maps.Keys(tx.tallies)) {
 		t := tx.tallies[channel]
 		var err error
-		switch {
-		case t.turnsChanged:
-			_, err = tx.sql.Exec(`UPDATE tallies SET waiting = waiting + $2, turns_since = $3, turns = $4 WHERE channel = $1`,
-				channel, t.waitingChange, t.turns.Since, t.turns.Count)
-		case t.waitingChange != 0:
-			_, err = tx.sql.Exec(`INSERT INTO tallies (channel, waiting) VALUES ($1, $2)
-				ON CONFLICT (channel) DO UPDATE SET waiting = tallies.waiting + excluded.waiting`, channel, t.waitingChange)
+		if t.turnsChanged {
+			err = tx.sql.Queue(`UPDATE tallies SET turns_since = $2, turns = $3 WHERE channel = $1`,
+				channel, t.turns.Since, t.turns.Count)
+		}
+		if err == nil && t.waitingChange != 0 {
+			err = tx.sql.Queue(`INSERT INTO waiting_counts (channel, part, waiting) VALUES ($1, $2, $3)
+				ON CONFLICT (channel, part) DO UPDATE SET waiting = waiting_counts.waiting + excluded.waiting`,
+				channel, tx.waitingPart(), t.waitingChange)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// waitingPart leaves part 0 to those who take turns anyway.
+func (tx *Tx) waitingPart() int {
+	const others = 8
+	if tx.holdsChannel || !tx.ledger.DB.Shared() {
+		return 0
+	}
+	return 1 + rand.N(others)
 }
 
 // OutOfTurns reports whether a channel has used up its agent's turns for the day.

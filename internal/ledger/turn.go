@@ -143,8 +143,11 @@ func ReadTurn(tx *sqlstore.Tx, id stored.TurnID) (*Turn, error) {
 // Leased reports whether an attempt is running, and its lease lasts.
 func (t *Turn) Leased(now stored.Time) bool { return t.State == Running && now < t.DueAt }
 
-func (c *Conversation) turn(id stored.TurnID) (*Turn, error) {
-	t, err := ReadTurn(c.tx.sql, id)
+func (c *Conversation) turn(id stored.TurnID) (t *Turn, err error) {
+	t = take(c.tx.ahead.turns, id)
+	if t == nil {
+		t, err = ReadTurn(c.tx.sql, id)
+	}
 	if err == nil {
 		t.Conversation = c
 	}
@@ -191,9 +194,8 @@ func (t *Turn) save() error {
 	if err != nil {
 		return err
 	}
-	_, err = t.Conversation.tx.sql.Exec(`UPDATE turns SET state = $2, due_at = $3, progress = $4 WHERE id = $1`,
+	return t.Conversation.tx.sql.Queue(`UPDATE turns SET state = $2, due_at = $3, progress = $4 WHERE id = $1`,
 		int64(t.ID), string(t.State), int64(t.DueAt), string(progress))
-	return err
 }
 
 func (t *Turn) liveUntil(deadline stored.Time) error {
@@ -201,6 +203,6 @@ func (t *Turn) liveUntil(deadline stored.Time) error {
 	t.Deadline = deadline
 	tx.sql.Wake(TopicDeadlines)
 	tx.sql.Wake(TopicTurns(t.Channel))
-	_, err := tx.sql.Exec(`UPDATE turns SET deadline = $2 WHERE id = $1`, t.ID, deadline)
+	err := tx.sql.Queue(`UPDATE turns SET deadline = $2 WHERE id = $1`, t.ID, deadline)
 	return firstError(err, t.save)
 }

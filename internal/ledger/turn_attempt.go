@@ -47,6 +47,9 @@ func (c *Conversation) nextRun() (work.Span, error) {
 		place string
 	}
 	first := c.work.Open[0]
+	if first.Count == 1 && first.Last == c.work.LastAsk {
+		return first, nil
+	}
 	asks, err := sqlstore.Query(c.tx.sql, func(row sqlstore.Row) (a ask, err error) {
 		err = row.Scan(&a.seq, &a.place)
 		return a, err

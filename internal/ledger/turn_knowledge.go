@@ -46,8 +46,7 @@ func (t *Turn) NoteGap() error {
 
 // DropGap takes one turn off the list of gaps.
 func (tx *Tx) DropGap(id int64) error {
-	_, err := tx.sql.Exec(`DELETE FROM gaps WHERE id = $1`, id)
-	return err
+	return tx.sql.Queue(`DELETE FROM gaps WHERE id = $1`, id)
 }
 
 // SumUpGaps counts a channel's gaps from before a time that no summary has counted yet.

@@ -4,11 +4,7 @@ import "chatgateway/internal/ledger/stored"
 
 // LockTurn returns a turn under its conversation's lock, or [stored.ErrNotFound].
 func (tx *Tx) LockTurn(id stored.TurnID) (*Turn, error) {
-	var owner stored.ConversationID
-	if err := tx.sql.QueryRow(`SELECT conversation_id FROM turns WHERE id = $1`, int64(id)).Scan(&owner); err != nil {
-		return nil, stored.Found(err)
-	}
-	c, err := tx.Lock(owner)
+	c, err := tx.lockOwner("turns", int64(id), tx.ahead.turnOwner(int64(id)))
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +44,9 @@ func (tx *Tx) InterruptedTurns() ([]*Turn, error) {
 // lockTurns reads each turn anew under its lock and keeps those that still qualify.
 func (tx *Tx) lockTurns(qualifies func(*Turn) bool, query string, args ...any) (turns []*Turn, err error) {
 	found, err := tx.lockUnlessBusy(query, args...)
+	if err == nil {
+		err = tx.readTurnsAhead(idsOf(found))
+	}
 	if err != nil {
 		return nil, err
 	}

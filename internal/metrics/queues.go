@@ -44,7 +44,7 @@ func readQueues(ctx context.Context, l *ledger.Ledger) prometheus.Gatherer {
 		}
 		for _, channel := range channels {
 			var count int64
-			waiting := tx.QueryRow(`SELECT waiting FROM tallies WHERE channel = $1`, channel)
+			waiting := tx.QueryRow(`SELECT `+ledger.WaitingOn, channel)
 			if err := stored.Optional(waiting.Scan(&count)); err != nil {
 				return err
 			}

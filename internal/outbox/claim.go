@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -58,7 +57,7 @@ func (t *target) Claim(tx *ledger.Tx, most int, began time.Time) ([]attempt, tim
 	if err != nil {
 		return nil, 0, err
 	}
-	attempts, err := t.beginAll(due, outage, deadline)
+	attempts, err := t.beginAll(tx, due, outage, deadline)
 	if err == nil && len(attempts) > 0 && outage.Down() {
 		err = tx.TakeProbe(t.name)
 	}
@@ -73,10 +72,15 @@ func (t *target) Claim(tx *ledger.Tx, most int, began time.Time) ([]attempt, tim
 	return attempts, wait, err
 }
 
-func (t *target) beginAll(due []*ledger.Delivery, outage ledger.Outage, deadline time.Time) ([]attempt, error) {
-	var attempts []attempt
-	for _, d := range due {
-		a, err := t.begin(d, outage)
+func (t *target) beginAll(
+	tx *ledger.Tx, due []*ledger.Delivery, outage ledger.Outage, deadline time.Time,
+) (attempts []attempt, err error) {
+	cargoes, err := tx.CargoOf(due)
+	if err != nil {
+		return nil, err
+	}
+	for i, d := range due {
+		a, err := t.begin(d, cargoes[i], outage)
 		if err != nil {
 			return nil, fmt.Errorf("begin %s: %w", d.ID, err)
 		}
@@ -115,7 +119,7 @@ func (t *target) room(tx *ledger.Tx, most int) (int, error) {
 
 // begin starts the next attempt at a locked delivery, or ends one that must have none.
 // This is where every part of agent text meets the fence again.
-func (t *target) begin(d *ledger.Delivery, outage ledger.Outage) (*attempt, error) {
+func (t *target) begin(d *ledger.Delivery, cargo ledger.Cargo, outage ledger.Outage) (*attempt, error) {
 	if d.State == ledger.Sending {
 		d.InDoubt = true
 		if err := d.RecordFailure("the gateway stopped or stalled during the send"); err != nil {
@@ -132,13 +136,8 @@ func (t *target) begin(d *ledger.Delivery, outage ledger.Outage) (*attempt, erro
 		return nil, d.Continue(0) // which withdraws it
 	case d.WaitedOut(outage):
 		return nil, d.GiveUp(outage.Reason)
-	}
-	cargo, err := d.Cargo()
-	switch {
-	case errors.Is(err, stored.ErrNotFound):
+	case cargo.Missing:
 		return nil, d.Abandon(ledger.Failed, "its entry is missing from the log")
-	case err != nil:
-		return nil, err
 	case cargo.Facts.Erased:
 		return nil, d.EndErased()
 	}

@@ -78,12 +78,15 @@ type target struct {
 func New(l *ledger.Ledger, senders map[string]Sender, store *files.Store, log *slog.Logger) *Outbox {
 	o := &Outbox{ledger: l}
 	for name, sender := range senders {
-		traits := sender.Traits()
+		traits, joint := sender.Traits(), l.JointForDeliveries()
 		o.queues = append(o.queues, queue{size: cmp.Or(traits.MaxSends, sendsPerTarget), Queue: &sending.Queue[attempt]{
 			Work:   &target{name: name, sender: sender, traits: traits, files: store, db: l.DB},
 			Ledger: l, Log: log, Target: name, RecordTime: lease,
 			Topics: []string{ledger.TopicOutbox(name), ledger.TopicOutage(name)},
 			Gap:    traits.Gap, ClaimInTurn: traits.Gap > 0 || traits.MaxSends > 0,
+			WriteSent: func(ctx context.Context, a attempt, record func(*ledger.Tx) error) error {
+				return joint.Write(ctx, int64(a.delivery), record)
+			},
 		}})
 	}
 	return o

@@ -23,10 +23,9 @@ func pause(tx *ledger.Tx, target string, d time.Duration) error {
 	if d <= 0 {
 		return nil
 	}
-	_, err := tx.SQL().Exec(`INSERT INTO pauses (target, resume_at) VALUES ($1, $2)
+	return tx.SQL().Queue(`INSERT INTO pauses (target, resume_at) VALUES ($1, $2)
 		ON CONFLICT (target) DO UPDATE SET resume_at = excluded.resume_at WHERE pauses.resume_at < excluded.resume_at`,
 		target, tx.Now().Add(d))
-	return err
 }
 
 func pausedFor(tx *ledger.Tx, target string) (time.Duration, error) {

@@ -56,6 +56,8 @@ type Queue[A slog.LogValuer] struct {
 	ClaimInTurn bool
 	// RecordTime is how long a result may take to store.
 	RecordTime time.Duration
+	// WriteSent, if set, stands for the ledger's Write when an attempt has arrived.
+	WriteSent func(ctx context.Context, attempt A, record func(*ledger.Tx) error) error
 }
 
 // Run sends until ctx ends. Attempts under way go on until calls ends.
@@ -119,7 +121,12 @@ func (q *Queue[A]) attempt(ctx context.Context, a A) {
 		}
 		return pause(tx, q.Target, result.pause())
 	}
-	err := worker.Persist(ctx, q.RecordTime, func(ctx context.Context) error { return q.Ledger.Write(ctx, record) })
+	err := worker.Persist(ctx, q.RecordTime, func(ctx context.Context) error {
+		if result.Sent != nil && q.WriteSent != nil {
+			return q.WriteSent(ctx, a, record)
+		}
+		return q.Ledger.Write(ctx, record)
+	})
 	if err != nil {
 		const message = "the result of a send could not be stored, so its outcome counts as unknown"
 		q.Log.Error(message, "target", q.Target, "", a, "error", err)

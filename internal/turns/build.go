@@ -27,6 +27,8 @@ const (
 	turnBytes = 1 << 20
 	// batchBytes ends a batch of turns with the one that reaches it. The rest stay queued.
 	batchBytes = 4 << 20
+	// builtAtOnce is how many turns share their round trips, and so how many may be read in vain.
+	builtAtOnce = 16
 )
 
 // batch is what one reading of started turns came to.
@@ -63,7 +65,7 @@ func (s *Service) build(ctx context.Context, started []*ledger.Turn) ([]agents.T
 		_ = s.fail(ctx, attemptID{t.ID, t.Epoch}, failure) // as above
 	}
 	for _, t := range b.emptied {
-		_, _ = Lease{s, attemptID{t.ID, t.Epoch}}.Reply(ctx, agents.Reply{}) // as above
+		_, _ = Lease{service: s, attemptID: attemptID{t.ID, t.Epoch}}.Reply(ctx, agents.Reply{}) // as above
 	}
 	return b.built, nil
 }
@@ -71,35 +73,59 @@ func (s *Service) build(ctx context.Context, started []*ledger.Turn) ([]agents.T
 func (s *Service) read(ctx context.Context, started []*ledger.Turn) (b batch, err error) {
 	err = s.ledger.DB.Read(ctx, func(tx *sqlstore.Tx) error {
 		b = batch{}
-		size := 0
-		for i, t := range started {
-			asked := t.Messages
-			turn, err := s.buildOne(tx, t, moment{t.Conversation.HeadSeq, t.Conversation.AwaitsAgent})
-			if t.Messages != asked {
-				b.shortened = append(b.shortened, t)
-			}
-			switch {
-			case err == nil && len(turn.Messages) == 0:
-				b.emptied = append(b.emptied, t)
-			case err == nil:
-				b.built = append(b.built, turn)
-			case errors.Is(err, views.ErrDamaged):
-				b.unreadable = append(b.unreadable, t)
-			case !errors.Is(err, stored.ErrNotFound): // forgotten meanwhile
+		size, left := 0, started
+		for len(left) > 0 && size < batchBytes {
+			readings, err := s.readTogether(tx, left[:min(len(left), builtAtOnce)])
+			if err != nil {
 				return err
 			}
-			if i+1 == len(started) {
-				break
-			}
-			size += views.EncodedSize(turn)
-			if size >= batchBytes {
-				b.excess = started[i+1:]
-				break
+			for _, r := range readings {
+				if size >= batchBytes {
+					break
+				}
+				b.add(left[0], r)
+				if left = left[1:]; len(left) > 0 {
+					size += views.EncodedSize(r.turn)
+				}
 			}
 		}
+		b.excess = left
 		return nil
 	})
 	return b, err
+}
+
+// reading is what reading one turn came to. Its error, if any, is the turn's own.
+type reading struct {
+	turn      agents.Turn
+	shortened bool
+	err       error
+}
+
+func (s *Service) readTogether(tx *sqlstore.Tx, turns []*ledger.Turn) ([]reading, error) {
+	return sqlstore.AllTogether(tx, turns, func(t *ledger.Turn) (reading, error) {
+		asked := t.Messages
+		turn, err := s.buildOne(tx, t, moment{t.Conversation.HeadSeq, t.Conversation.AwaitsAgent})
+		if err != nil && !errors.Is(err, views.ErrDamaged) && !errors.Is(err, stored.ErrNotFound) {
+			return reading{}, err
+		}
+		return reading{turn, t.Messages != asked, err}, nil
+	})
+}
+
+// add leaves out a turn that was forgotten meanwhile.
+func (b *batch) add(t *ledger.Turn, r reading) {
+	if r.shortened {
+		b.shortened = append(b.shortened, t)
+	}
+	switch {
+	case r.err == nil && len(r.turn.Messages) == 0:
+		b.emptied = append(b.emptied, t)
+	case r.err == nil:
+		b.built = append(b.built, r.turn)
+	case errors.Is(r.err, views.ErrDamaged):
+		b.unreadable = append(b.unreadable, t)
+	}
 }
 
 // trim stores what a reading found too much, before any agent has seen the turns.

@@ -3,6 +3,7 @@ package turns
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"chatgateway/internal/agents"
@@ -76,7 +77,12 @@ func (s *Service) claim(
 func (s *Service) startDue(
 	tx *ledger.Tx, q *queue, first, most int, lease time.Duration,
 ) ([]*ledger.Turn, time.Duration, error) {
-	outage, err := tx.LockOutage(q.target())
+	var outage ledger.Outage
+	var stalled bool
+	firstDue := map[string]stored.Time{}
+	err := tx.SQL().Together(append(q.readFirstDue(tx, firstDue),
+		func() (err error) { outage, err = tx.LockOutage(q.target()); return err },
+		func() (err error) { stalled, err = tx.AnyStalled(); return err })...)
 	if err == nil && outage.Failures > 0 && q.Caller == nil {
 		// It failed while it was of a kind that is called. Now it has come by itself.
 		_, err = tx.EndOutage(q.target())
@@ -89,18 +95,23 @@ func (s *Service) startDue(
 		q.troubled.Store(true)
 		return s.startDespite(outage, tx, q, first, most, lease)
 	}
-	stalled, err := tx.AnyStalled()
 	var started []*ledger.Turn
-	if err == nil && stalled {
-		started, err = q.start(revived(tx, ledger.Recovered), first, most, lease)
+	if stalled {
+		started, err = q.start(revived(tx, ledger.Recovered), q.inTurn(first), most, lease)
+		if err != nil {
+			return nil, 0, err
+		}
 	}
-	if err != nil {
-		return nil, 0, err
-	}
-	more, err := q.start(due(tx), first, most-len(started), lease)
+	busy := slices.DeleteFunc(q.inTurn(first), func(channel string) bool {
+		return firstDue[channel].Until(tx.Now()) > 0
+	})
+	more, err := q.start(due(tx), busy, most-len(started), lease)
 	started = append(started, more...)
 	if err != nil || len(started) == most {
 		return started, 0, err
+	}
+	if len(busy) == 0 && !stalled {
+		return nil, soonest(tx, firstDue), nil
 	}
 	next, err := q.nextDue(tx, stalled)
 	return started, next, err
@@ -127,7 +138,7 @@ func (s *Service) startDespite(outage ledger.Outage, tx *ledger.Tx, q *queue, fi
 		next = idleProbeWait
 	}
 	if !outage.Down() {
-		started, err = q.start(due(tx), first, most, lease)
+		started, err = q.start(due(tx), q.inTurn(first), most, lease)
 		if err != nil || len(started) == most {
 			return started, 0, err
 		}
@@ -147,12 +158,17 @@ func revived(tx *ledger.Tx, how ledger.Revival) source {
 	return func(channel string, limit int) ([]*ledger.Turn, error) { return tx.ReviveTurns(channel, how, limit) }
 }
 
-// start gives each channel an equal share, then lets the busy ones use what the others left.
-func (q *queue) start(next source, first, most int, lease time.Duration) (started []*ledger.Turn, err error) {
-	busy := make([]string, len(q.channels))
-	for i := range busy {
-		busy[i] = q.channels[(first+i)%len(busy)]
+// inTurn returns the channels, beginning with another for each first.
+func (q *queue) inTurn(first int) []string {
+	channels := make([]string, len(q.channels))
+	for i := range channels {
+		channels[i] = q.channels[(first+i)%len(channels)]
 	}
+	return channels
+}
+
+// start gives each channel an equal share, then lets the busy ones use what the others left.
+func (q *queue) start(next source, busy []string, most int, lease time.Duration) (started []*ledger.Turn, err error) {
 	for len(busy) > 0 && len(started) < most {
 		share := max(1, (most-len(started))/len(busy))
 		var again []string
@@ -181,24 +197,44 @@ func (q *queue) start(next source, first, most int, lease time.Duration) (starte
 	return started, nil
 }
 
-func (q *queue) nextDue(tx *ledger.Tx, stalled bool) (time.Duration, error) {
-	next := sqlstore.Forever
+// readFirstDue returns the tasks that note when each channel's first queued turn may start.
+func (q *queue) readFirstDue(tx *ledger.Tx, due map[string]stored.Time) (tasks []func() error) {
 	for _, channel := range q.channels {
-		due, err := tx.NextTurnDue(channel)
+		tasks = append(tasks, func() (err error) {
+			due[channel], err = tx.NextTurnDue(channel)
+			return err
+		})
+	}
+	return tasks
+}
+
+func (q *queue) nextDue(tx *ledger.Tx, stalled bool) (time.Duration, error) {
+	firstDue := map[string]stored.Time{}
+	err := tx.SQL().Together(q.readFirstDue(tx, firstDue)...)
+	if err != nil {
+		return 0, err
+	}
+	if !stalled {
+		return soonest(tx, firstDue), nil
+	}
+	for channel, due := range firstDue {
+		revival, err := tx.NextRevival(channel)
 		if err != nil {
 			return 0, err
 		}
-		var revival stored.Time
-		if stalled {
-			revival, err = tx.NextRevival(channel)
-			if err != nil {
-				return 0, err
-			}
-		}
-		next = min(next, stored.Earliest(due, revival).Until(tx.Now()))
+		firstDue[channel] = stored.Earliest(due, revival)
+	}
+	return soonest(tx, firstDue), nil
+}
+
+// soonest returns the wait for the first of the times. What is due already must be locked by another.
+func soonest(tx *ledger.Tx, due map[string]stored.Time) time.Duration {
+	next := sqlstore.Forever
+	for _, at := range due {
+		next = min(next, at.Until(tx.Now()))
 	}
 	if next <= 0 {
-		next = worker.LockedPause
+		return worker.LockedPause
 	}
-	return next, nil
+	return next
 }

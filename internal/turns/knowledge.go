@@ -48,7 +48,7 @@ func (s *Service) ground(ctx context.Context, q *queue, turn agents.Turn) agents
 		kept = append(kept, ledger.Passage{Path: p.Path, Title: p.Title, Heading: p.Heading, URL: p.URL, Text: text})
 	}
 	a := attemptID{stored.ParseID[stored.TurnID](turn.ID), turn.Epoch}
-	err := s.act(ctx, a, func(t *ledger.Turn, standing standing) error {
+	err := Lease{service: s, attemptID: a}.act(ctx, func(t *ledger.Turn, standing standing) error {
 		if standing == stale {
 			return nil
 		}

@@ -45,6 +45,8 @@ func (s *Service) token(a attemptID) string {
 type Lease struct {
 	service *Service
 	attemptID
+	// joint, if set, lets its reply share a transaction.
+	joint *ledger.Joint
 }
 
 // Lease checks that token was issued for the turn with this id.
@@ -55,7 +57,7 @@ func (s *Service) Lease(id, token string) (Lease, error) {
 	if err != nil || named != id {
 		return Lease{}, ErrBadToken
 	}
-	return Lease{s, attemptID{stored.ParseID[stored.TurnID](id), epoch}}, nil
+	return Lease{service: s, attemptID: attemptID{stored.ParseID[stored.TurnID](id), epoch}}, nil
 }
 
 // standing is what an attempt may still do.
@@ -82,16 +84,20 @@ func (a attemptID) standing(t *ledger.Turn, now stored.Time) standing {
 }
 
 // act runs fn on the attempt's turn, under its conversation's lock.
-func (s *Service) act(ctx context.Context, a attemptID, fn func(*ledger.Turn, standing) error) error {
-	return s.ledger.Write(ctx, func(tx *ledger.Tx) error {
-		t, err := tx.LockTurn(a.turn)
+func (l Lease) act(ctx context.Context, fn func(*ledger.Turn, standing) error) error {
+	write := func(tx *ledger.Tx) error {
+		t, err := tx.LockTurn(l.turn)
 		if errors.Is(err, stored.ErrNotFound) {
 			return ErrCancelled // its conversation was forgotten
 		} else if err != nil {
 			return err
 		}
-		return fn(t, a.standing(t, tx.Now()))
-	})
+		return fn(t, l.standing(t, tx.Now()))
+	}
+	if l.joint != nil {
+		return l.joint.Write(ctx, int64(l.turn), write)
+	}
+	return l.service.ledger.Write(ctx, write)
 }
 
 // Reply puts the reply's messages through the fence and returns each decision.
@@ -108,7 +114,7 @@ func (l Lease) Reply(ctx context.Context, reply agents.Reply) (said []ledger.Sai
 		}
 		defer unstage()
 	}
-	err = l.service.act(ctx, l.attemptID, func(t *ledger.Turn, standing standing) error {
+	err = l.act(ctx, func(t *ledger.Turn, standing standing) error {
 		fresh := countFresh(t, ids, reply.Messages)
 		repeats := t.Epoch == l.epoch && fresh == 0 && (t.State == ledger.Done || (len(ids) > 0 && !reply.Finishes()))
 		if standing == stale && !repeats {
@@ -214,7 +220,7 @@ func identity(place int, c channels.Content) []string {
 
 // Renew lengthens the lease and returns its end. A lease of 0 is the agent's timeout.
 func (l Lease) Renew(ctx context.Context, lease time.Duration) (expires time.Time, err error) {
-	err = l.service.act(ctx, l.attemptID, func(t *ledger.Turn, standing standing) error {
+	err = l.act(ctx, func(t *ledger.Turn, standing standing) error {
 		switch standing {
 		case stale:
 			return ErrLeaseLost
@@ -246,7 +252,7 @@ func (s *Service) fail(ctx context.Context, a attemptID, failure *agents.Failure
 
 func (s *Service) giveUp(ctx context.Context, a attemptID, ending ledger.Ending, failure *agents.Failure) error {
 	defer s.previews.End(a.turn, a.epoch)
-	return s.act(ctx, a, func(t *ledger.Turn, standing standing) error {
+	return Lease{service: s, attemptID: a}.act(ctx, func(t *ledger.Turn, standing standing) error {
 		switch {
 		case standing == leased:
 			return s.retry(t, ending, failure)

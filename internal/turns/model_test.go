@@ -400,7 +400,7 @@ func (m *model) compare() {
 		}
 		waiting += got.Unanswered
 	}
-	if m.Count(fmt.Sprintf(`tallies WHERE waiting <> %d`, waiting)) > 0 {
+	if m.Count(fmt.Sprintf(coretest.WaitingCounts+` WHERE waiting <> %d`, waiting)) > 0 {
 		m.T.Fatalf("the channel's count is not %d", waiting)
 	}
 }

@@ -145,7 +145,7 @@ func (q *queue) probe(tx *ledger.Tx, outage ledger.Outage, first int, lease time
 		sources = append(sources, due(tx))
 	}
 	for _, next := range sources {
-		started, err := q.start(next, first, 1, lease)
+		started, err := q.start(next, q.inTurn(first), 1, lease)
 		if err != nil {
 			return nil, err
 		}

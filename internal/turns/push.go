@@ -51,7 +51,7 @@ func (s *Service) Flush(ctx context.Context) (busy bool, err error) {
 
 // attempt makes one call and records what came of it. ctx ends when the gateway can wait no longer.
 func (s *Service) attempt(ctx context.Context, q *queue, turn agents.Turn) {
-	lease := Lease{s, attemptID{stored.ParseID[stored.TurnID](turn.ID), turn.Epoch}}
+	lease := Lease{s, attemptID{stored.ParseID[stored.TurnID](turn.ID), turn.Epoch}, s.replies[turn.Conversation.Channel]}
 	answer, callErr := s.call(ctx, q, lease.attemptID, turn)
 	if callErr != nil {
 		s.previews.End(lease.turn, lease.epoch)

@@ -30,7 +30,9 @@ type Service struct {
 	// kinds maps a channel to its kind.
 	kinds  map[string]string
 	queues map[string]*queue
-	log    *slog.Logger
+	// replies has a joint for the answers to calls on each channel.
+	replies map[string]*ledger.Joint
+	log     *slog.Logger
 }
 
 // queue is one agent's view of the turns.
@@ -57,6 +59,10 @@ func New(
 ) *Service {
 	s := &Service{ledger: l, files: store, previews: board, kinds: kinds, queues: map[string]*queue{}, log: log}
 	s.signer = auth.NewSigner(l.DB.Secret())
+	s.replies = map[string]*ledger.Joint{}
+	for channel := range l.Policies {
+		s.replies[channel] = l.JointForTurns()
+	}
 	for id, agent := range configured {
 		q := &queue{Agent: agent, lookout: make(chan struct{}, 1)}
 		for channel, policy := range l.Policies {

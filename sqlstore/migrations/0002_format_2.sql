@@ -198,3 +198,13 @@ CREATE TABLE early_revisions (
 ) {table};
 CREATE INDEX early_revisions_by_message ON early_revisions (message_key, id);
 CREATE INDEX early_revisions_by_age ON early_revisions (channel, at);
+
+-- A channel's unanswered messages are the sum of its parts, so that two transactions seldom want the same row.
+CREATE TABLE waiting_counts (
+    channel TEXT NOT NULL,
+    part    {int} NOT NULL,
+    waiting {int} NOT NULL,
+    PRIMARY KEY (channel, part)
+) {clustered};
+INSERT INTO waiting_counts (channel, part, waiting) SELECT channel, 0, waiting FROM tallies;
+ALTER TABLE tallies DROP COLUMN waiting;

@@ -39,7 +39,7 @@ func (w Writer) drop(id stored.AlertID) error {
 		`DELETE FROM inbox WHERE alert_id = $1`,
 		`DELETE FROM alerts WHERE id = $1`,
 	} {
-		if _, err := w.tx.Exec(statement, id); err != nil {
+		if err := w.tx.Queue(statement, id); err != nil {
 			return err
 		}
 	}

@@ -54,11 +54,10 @@ func (w Writer) endWhere(channel, condition string, args ...any) error {
 }
 
 func (w Writer) end(id stored.AlertID) error {
-	if _, err := w.tx.Exec(`UPDATE alerts SET ended_at = $2 WHERE id = $1`, id, w.now); err != nil {
+	if err := w.tx.Queue(`UPDATE alerts SET ended_at = $2 WHERE id = $1`, id, w.now); err != nil {
 		return err
 	}
-	_, err := w.tx.Exec(`UPDATE inbox SET read_at = $2 WHERE alert_id = $1 AND read_at = 0`, id, w.now)
-	return err
+	return w.tx.Queue(`UPDATE inbox SET read_at = $2 WHERE alert_id = $1 AND read_at = 0`, id, w.now)
 }
 
 func (w Writer) ids(condition string, args ...any) ([]stored.AlertID, error) {

@@ -69,22 +69,20 @@ func (w Writer) announceIfFresh(newest folded, a Alert) (err error) {
 		return err
 	}
 	w.tx.Wake(TopicRaised)
-	_, err = w.tx.Exec(`UPDATE alerts SET announced = FALSE WHERE id = $1`, newest.id)
-	return err
+	return w.tx.Queue(`UPDATE alerts SET announced = FALSE WHERE id = $1`, newest.id)
 }
 
 // countRepeat also brings the alert back to the top, unread.
 func (w Writer) countRepeat(id stored.AlertID, channel string, a Alert) error {
-	_, err := w.tx.Exec(`UPDATE alerts SET count = count + 1, body = $2, updated_at = $3, ended_at = 0 WHERE id = $1`,
+	err := w.tx.Queue(`UPDATE alerts SET count = count + 1, body = $2, updated_at = $3, ended_at = 0 WHERE id = $1`,
 		id, payload.Clip(a.Body, MaxBody), w.now)
 	if err == nil && a.conversation != 0 {
-		_, err = w.tx.Exec(`UPDATE alerts SET conversation_id = 0, payload = $3
+		err = w.tx.Queue(`UPDATE alerts SET conversation_id = 0, payload = $3
 			WHERE id = $1 AND conversation_id NOT IN (0, $2)`, id, a.conversation, payloadOf(channel, 0))
 	}
 	if err != nil {
 		return err
 	}
 	w.wake(w.recipients(channel, a))
-	_, err = w.tx.Exec(`UPDATE inbox SET read_at = 0, archived_at = 0, raised_at = $2 WHERE alert_id = $1`, id, w.now)
-	return err
+	return w.tx.Queue(`UPDATE inbox SET read_at = 0, archived_at = 0, raised_at = $2 WHERE alert_id = $1`, id, w.now)
 }

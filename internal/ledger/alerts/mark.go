@@ -35,7 +35,6 @@ func (w Writer) Mark(operator string, may func(channel string) bool, id stored.A
 		archived = stored.Earliest(archived, w.now)
 	}
 	w.tx.Wake(TopicInbox(operator))
-	_, err = w.tx.Exec(`UPDATE inbox SET read_at = $3, archived_at = $4 WHERE operator = $1 AND alert_id = $2`,
+	return w.tx.Queue(`UPDATE inbox SET read_at = $3, archived_at = $4 WHERE operator = $1 AND alert_id = $2`,
 		operator, id, read, archived)
-	return err
 }

@@ -96,7 +96,7 @@ func (w Writer) insert(channel string, a Alert, from Origin) (stored.AlertID, er
 		return 0, fmt.Errorf("store a %s alert: %w", a.Kind, err)
 	}
 	for _, operator := range w.recipients(channel, a) {
-		_, err := w.tx.Exec(`INSERT INTO inbox (operator, alert_id, urgency, channel, raised_at)
+		err := w.tx.Queue(`INSERT INTO inbox (operator, alert_id, urgency, channel, raised_at)
 			VALUES ($1, $2, $3, $4, $5)`, operator, id, a.Severity.Urgency(), channel, w.now)
 		if err != nil {
 			return 0, fmt.Errorf("put an alert in the inbox of %s: %w", operator, err)
@@ -133,7 +133,7 @@ func (w Writer) TakeUnannounced(most int) ([]Unannounced, error) {
 		return a, err
 	}, `SELECT id, severity FROM alerts WHERE NOT announced ORDER BY id LIMIT $1 FOR UPDATE`, most)
 	for _, a := range taken {
-		if _, err := w.tx.Exec(`UPDATE alerts SET announced = TRUE WHERE id = $1`, a.ID); err != nil {
+		if err := w.tx.Queue(`UPDATE alerts SET announced = TRUE WHERE id = $1`, a.ID); err != nil {
 			return nil, err
 		}
 	}

@@ -31,7 +31,7 @@ func (w Writer) Redact(id stored.ConversationID, holdsErased func(string) bool) 
 		if after == before {
 			continue
 		}
-		_, err := w.tx.Exec(`UPDATE alerts SET subject = $2, body = $3 WHERE id = $1`, after.id, after.subject, after.body)
+		err := w.tx.Queue(`UPDATE alerts SET subject = $2, body = $3 WHERE id = $1`, after.id, after.subject, after.body)
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func (d *Desk) Ban(ctx context.Context, o *auth.Operator, id string, r BanReques
 	}
 	err = d.Ledger.Write(ctx, func(tx *ledger.Tx) error {
 		// Under the channel's lock, no event can slip in between its check and the ban.
-		if err := tx.LockChannel(view.Channel); err != nil {
+		if _, err := tx.LockChannel(view.Channel); err != nil {
 			return err
 		}
 		c, err := tx.Lock(stored.ParseID[stored.ConversationID](id))

@@ -169,7 +169,7 @@ func tallyDrift(tx *sqlstore.Tx) (map[string]int64, error) {
 		err := row.Scan(&channel, &waiting)
 		drift[channel] -= waiting
 		return err
-	}, `SELECT channel, waiting FROM tallies`)
+	}, `SELECT channel, waiting FROM waiting_counts`)
 	maps.DeleteFunc(drift, func(_ string, off int64) bool { return off == 0 })
 	return drift, err
 }

@@ -137,7 +137,7 @@ func TestRebuildRestoresWhatIsDerived(t *testing.T) {
 		"words":    {`DELETE FROM search_words WHERE rowid = 8589934593`, "stale conv_2 0"},
 		"figures":  {`UPDATE summaries SET needed_person = TRUE WHERE conversation_id = 2`, "stale conv_2 0"},
 		"summary":  {`DELETE FROM summaries WHERE conversation_id = 2`, "stale conv_2 0"},
-		"tally":    {`UPDATE tallies SET waiting = 40`, "stale  0"},
+		"tally":    {`UPDATE waiting_counts SET waiting = 40`, "stale  0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dbtest.Each(t, func(t *testing.T, database string) {
@@ -170,7 +170,7 @@ func picture(c *coretest.Core) (seen string) {
 	}
 	return seen + fmt.Sprint(
 		c.Count(`daily_counts WHERE conversations = 4 AND agent_alone = 1`),
-		c.Count(`tallies WHERE waiting = 1`),
+		c.Count(coretest.WaitingCounts+` WHERE waiting = 1`),
 		c.Count(`entries`),
 	)
 }

@@ -72,8 +72,7 @@ func (m *Monitor) channel(tx *sqlstore.Tx, id string) (Channel, error) {
 	var f channelFacts
 	var paused stored.Time
 	var connection []byte
-	err := tx.QueryRow(`SELECT
-		COALESCE((SELECT waiting FROM tallies WHERE channel = $1), 0),
+	err := tx.QueryRow(`SELECT `+ledger.WaitingOn+`,
 		(SELECT COUNT(*) FROM held_messages WHERE channel = $1),
 		(SELECT COUNT(*) FROM deliveries WHERE state IN ('pending', 'sending')
 			AND state NOT IN ('sent', 'recorded') AND channel = $1),

@@ -19,6 +19,11 @@ const (
 	batchBytes   = 256 << 10
 )
 
+// readAtOnce is how many conversations share their round trips, and what is left of the batch.
+const readAtOnce = 16
+
+type room struct{ entries, bytes int }
+
 // update is what one conversation adds to the index.
 type update struct {
 	id            stored.ConversationID
@@ -45,23 +50,23 @@ func indexBatch(
 ) (rest []stored.ConversationID, err error) {
 	var updates []update
 	err = db.Read(ctx, func(tx *sqlstore.Tx) error {
-		for entries, size := batchEntries, batchBytes; len(ids) > 0 && entries > 0 && size > 0; {
-			u, err := readUpdate(tx, ids[0], entries)
-			if errors.Is(err, sql.ErrNoRows) {
-				ids = ids[1:]
-				continue
-			}
+		for left := (room{batchEntries, batchBytes}); len(ids) > 0 && len(rest) == 0 && min(left.entries, left.bytes) > 0; {
+			group := ids[:min(len(ids), readAtOnce, left.entries)]
+			read, err := readUpdates(tx, group, room{left.entries / len(group), left.bytes / len(group)})
 			if err != nil {
 				return err
 			}
-			updates, entries, size = append(updates, u), entries-max(u.entries, 1), size-u.bytes
-			if !u.complete {
-				break
+			for _, u := range read {
+				left = room{left.entries - max(u.entries, 1), left.bytes - u.bytes}
+				if !u.complete {
+					rest = append(rest, u.id)
+				}
 			}
-			ids = ids[1:]
+			updates, ids = append(updates, read...), ids[len(group):]
 		}
 		return nil
 	})
+	ids = append(rest, ids...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +81,19 @@ func indexBatch(
 	return append(raced, ids...), err
 }
 
-func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most int) (u update, err error) {
+// readUpdates leaves out the conversations that are gone.
+func readUpdates(tx *sqlstore.Tx, ids []stored.ConversationID, each room) ([]update, error) {
+	updates, err := sqlstore.AllTogether(tx, ids, func(id stored.ConversationID) (update, error) {
+		u, err := readUpdate(tx, id, each)
+		if errors.Is(err, sql.ErrNoRows) {
+			return update{}, nil
+		}
+		return u, err
+	})
+	return slices.DeleteFunc(updates, func(u update) bool { return u.id == 0 }), err
+}
+
+func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most room) (u update, err error) {
 	var head int64
 	var partyID string
 	err = tx.QueryRow(`SELECT id, channel, created_at, head_seq, party_id FROM conversations WHERE id = $1`, id).
@@ -104,7 +121,7 @@ func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most int) (u update, 
 	if !bytes.Equal(u.after.heading, u.before.heading) {
 		u.passages = append(u.passages, passage{0, indexed(heading)})
 	}
-	last := min(head, u.before.seq+int64(most))
+	last := min(head, u.before.seq+int64(most.entries))
 	err = ledger.EachEntry(tx, id, u.before.seq, last, func(e *ledger.StoredEntry) error {
 		u.after.observe(e, sent)
 		u.entries, u.bytes = u.entries+1, u.bytes+len(e.Text)
@@ -116,7 +133,7 @@ func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most int) (u update, 
 				u.erased = append(u.erased, changed.Seq)
 			}
 		}
-		if u.bytes >= batchBytes {
+		if u.bytes >= most.bytes {
 			last = e.Seq
 			return errBatchFull
 		}
@@ -152,21 +169,27 @@ var errBatchFull = errors.New("the batch is full")
 
 // store returns the conversations that another pass moved on since they were read.
 func store(tx *sqlstore.Tx, updates []update) (raced []stored.ConversationID, err error) {
+	// The lock keeps a conversation that is being forgotten from coming back into the index.
+	ids, present := make([]int64, len(updates)), map[stored.ConversationID]bool{}
+	for i, u := range updates {
+		ids[i] = int64(u.id)
+	}
+	err = sqlstore.EachOf(tx, ids, func(row sqlstore.Row) error {
+		id, err := sqlstore.Column[stored.ConversationID](row)
+		present[id] = true
+		return err
+	}, `SELECT id FROM conversations WHERE id = $1 FOR UPDATE`)
+	if err != nil {
+		return nil, err
+	}
+	updates = slices.DeleteFunc(slices.Clone(updates), func(u update) bool { return !present[u.id] })
+	saved, err := sqlstore.AllTogether(tx, updates, func(u update) (bool, error) { return u.saveSummary(tx) })
+	if err != nil {
+		return nil, err
+	}
 	counts := dailyCounts{}
-	for _, u := range updates {
-		// The lock keeps a conversation that is being forgotten from coming back into the index.
-		err := tx.QueryRow(`SELECT id FROM conversations WHERE id = $1 FOR UPDATE`, u.id).Scan(new(int64))
-		if errors.Is(err, sql.ErrNoRows) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		saved, err := u.saveSummary(tx)
-		if err != nil {
-			return nil, err
-		}
-		if !saved {
+	for i, u := range updates {
+		if !saved[i] {
 			raced = append(raced, u.id)
 			continue
 		}
@@ -180,21 +203,21 @@ func store(tx *sqlstore.Tx, updates []update) (raced []stored.ConversationID, er
 
 func (u update) savePassages(tx *sqlstore.Tx) error {
 	for _, seq := range u.erased {
-		if _, err := tx.Exec(`DELETE FROM search_words WHERE rowid = $1`, ledger.SearchRow(u.id, seq)); err != nil {
+		if err := tx.Queue(`DELETE FROM search_words WHERE rowid = $1`, ledger.SearchRow(u.id, seq)); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(`UPDATE search_mark SET erased = erased + 1`); err != nil {
+		if err := tx.Queue(`UPDATE search_mark SET erased = erased + 1`); err != nil {
 			return err
 		}
 	}
 	for _, p := range u.passages {
 		row := ledger.SearchRow(u.id, p.seq)
 		if p.seq == 0 && u.before.known() {
-			if _, err := tx.Exec(`DELETE FROM search_words WHERE rowid = $1`, row); err != nil {
+			if err := tx.Queue(`DELETE FROM search_words WHERE rowid = $1`, row); err != nil {
 				return err
 			}
 		}
-		if _, err := tx.Exec(`INSERT INTO search_words (rowid, words) VALUES ($1, $2)`, row, p.words); err != nil {
+		if err := tx.Queue(`INSERT INTO search_words (rowid, words) VALUES ($1, $2)`, row, p.words); err != nil {
 			return err
 		}
 	}

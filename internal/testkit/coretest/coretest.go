@@ -225,3 +225,6 @@ func (p Platform) Traits() channels.Traits { return p.Facts }
 func (p Platform) Send(_ context.Context, part channels.Part) (channels.Sent, error) {
 	return channels.Sent{}, p.Take(part)
 }
+
+// WaitingCounts is a table for [Core.Count], of how many messages are waiting on each channel.
+const WaitingCounts = `(SELECT SUM(waiting) AS waiting FROM waiting_counts GROUP BY channel) sums`

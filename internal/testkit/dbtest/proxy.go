@@ -21,6 +21,7 @@ type Proxy struct {
 	blocked  atomic.Bool
 	trigger  atomic.Pointer[[]byte]
 	accepted atomic.Int64
+	requests atomic.Int64
 }
 
 // NewProxy stands before database until the test ends.
@@ -81,6 +82,9 @@ func (p *Proxy) Unblock() { p.blocked.Store(false) }
 // Accepted returns how many connections clients have made.
 func (p *Proxy) Accepted() int64 { return p.accepted.Load() }
 
+// RoundTrips returns how often clients have sent something. A very large request counts several times.
+func (p *Proxy) RoundTrips() int64 { return p.requests.Load() }
+
 func (p *Proxy) join(client net.Conn, target string, ended <-chan struct{}) {
 	defer client.Close()
 	era := p.era.Load()
@@ -111,6 +115,7 @@ func (p *Proxy) carry(from, to net.Conn, era int64, request bool, closed chan<- 
 			return
 		}
 		if request {
+			p.requests.Add(1)
 			time.Sleep(time.Duration(p.latency.Load()))
 			if text := p.trigger.Load(); text != nil && bytes.Contains(buffer[:n], *text) {
 				p.trigger.Store(nil)
