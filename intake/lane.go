@@ -23,8 +23,7 @@ type lane struct {
 	// working is the size of the batch under way, and 0 in an idle lane.
 	working int
 	pace    pace
-	// cost is how long each event of the last batch held the channel.
-	cost time.Duration
+	sizing  sizing
 	// contended is how long the last batch waited for other nodes. Only drain touches it.
 	contended time.Duration
 }
@@ -104,7 +103,7 @@ func (l *lane) next(leftOver []*ticket) []*ticket {
 	l.waiting = slices.Insert(l.waiting, 0, leftOver...)
 	l.shed(time.Now())
 	first := l.waiting[:min(len(l.waiting), maxBatch)]
-	l.working = min(len(first), batchSize(timeFor(first), l.cost))
+	l.working = min(len(first), l.sizing.size(timeFor(first)))
 	if l.working == 0 {
 		l.pace = pace{} // the small batches of a quiet hour say nothing of the next burst
 	}
@@ -142,14 +141,11 @@ func (l *lane) admit(batch []*ticket) (leftOver []*ticket) {
 		return nil
 	}
 	var outcomes []outcome
-	var locked time.Time
-	began, eventFailed := time.Now(), false
+	began, locked, eventFailed := time.Now(), false, false
 	open := func(s *session) error {
 		readChannel := func() error {
 			err := s.readChannel()
-			if err == nil {
-				locked, l.contended = time.Now(), s.waited
-			}
+			locked, l.contended = err == nil, s.waited
 			return err
 		}
 		return s.sql.Together(append([]func() error{s.lock, readChannel}, s.readAhead(batch)...)...)
@@ -159,9 +155,9 @@ func (l *lane) admit(batch []*ticket) (leftOver []*ticket) {
 		eventFailed = err != nil
 		return err
 	})
-	eventFailed = eventFailed || !locked.IsZero() && sqlstore.StatementFailed(err)
+	eventFailed = eventFailed || locked && sqlstore.StatementFailed(err)
 	if err == nil {
-		l.record(len(outcomes), time.Since(began), time.Since(locked))
+		l.record(len(outcomes), time.Since(began), timeFor(batch))
 		for i, o := range outcomes {
 			batch[i].done <- o
 		}
@@ -185,11 +181,13 @@ func answerIfGone(t *ticket) bool {
 	return err != nil
 }
 
-func (l *lane) record(events int, took, locked time.Duration) {
+func (l *lane) record(events int, took, allowed time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.pace = l.pace.after(events, took)
-	l.cost = locked / time.Duration(events)
+	l.sizing = l.sizing.after(events, took-l.contended)
+	if l.sizing.size(allowed) <= 2*events { // a batch far smaller than the next may be says nothing of the pace
+		l.pace = l.pace.after(events, took)
+	}
 }
 
 // receiveBatch deals with the first event, and with more while there is time.

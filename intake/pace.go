@@ -15,12 +15,36 @@ const (
 // batchTime returns how long a batch may take that has a caller of this patience in it.
 func batchTime(patience time.Duration) time.Duration { return min(maxBatchTime, patience/5) }
 
-// batchSize returns how many events fit in the time allowed, if each holds the channel for cost.
-func batchSize(allowed, cost time.Duration) int {
-	if cost == 0 {
-		return firstBatch
+// sizing is what a lane knows of a batch's time. The zero value knows nothing.
+type sizing struct {
+	// base is that of one event alone, which is mostly round trips and a sync. each is what a further event adds.
+	base, each time.Duration
+	// tried is the largest batch that these come from.
+	tried int
+}
+
+func (s sizing) after(events int, took time.Duration) sizing {
+	switch {
+	case s.base == 0, events == 1 && took > 2*s.base:
+		return sizing{base: took} // what was known holds no longer
+	case events == 1:
+		return sizing{min(s.base, took), s.each, s.tried}
 	}
-	return int(min(max(allowed/cost, 1), maxBatch))
+	base := min(s.base, took)
+	return sizing{base, (took - base) / time.Duration(events-1), max(s.tried, events)}
+}
+
+// size returns how many events fit in the time allowed. It trusts a measure for batches of up to four times the size.
+func (s sizing) size(allowed time.Duration) int {
+	trusted := min(max(firstBatch, 4*s.tried), maxBatch)
+	switch {
+	case s.tried == 0 && s.base > allowed:
+		return 2 // enough to tell a slow server from a distant one
+	case s.each == 0:
+		return trusted
+	}
+	room := max(allowed-s.base, allowed/4) // a smaller batch would be no quicker
+	return min(1+int(room/s.each), trusted)
 }
 
 // gatherTime is the pause after a batch that waited for other nodes. The next would only wait too,
