@@ -140,22 +140,8 @@ func (l *lane) admit(batch []*ticket) (leftOver []*ticket) {
 	if len(batch) == 0 {
 		return nil
 	}
-	var outcomes []outcome
-	began, locked, eventFailed := time.Now(), false, false
-	open := func(s *session) error {
-		readChannel := func() error {
-			err := s.readChannel()
-			locked, l.contended = err == nil, s.waited
-			return err
-		}
-		return s.sql.Together(append([]func() error{s.lock, readChannel}, s.readAhead(batch)...)...)
-	}
-	err := l.gate.inSession(context.Background(), l.channel, open, func(s *session) (err error) {
-		outcomes, err = s.receiveBatch(batch)
-		eventFailed = err != nil
-		return err
-	})
-	eventFailed = eventFailed || locked && sqlstore.StatementFailed(err)
+	began := time.Now()
+	outcomes, eventFailed, err := l.transact(batch)
 	if err == nil {
 		l.record(len(outcomes), time.Since(began), timeFor(batch))
 		for i, o := range outcomes {
@@ -171,6 +157,25 @@ func (l *lane) admit(batch []*ticket) (leftOver []*ticket) {
 		}
 	}
 	return nil
+}
+
+// transact runs a batch. eventFailed says that nothing was stored, and that one of its events may be to blame.
+func (l *lane) transact(batch []*ticket) (outcomes []outcome, eventFailed bool, err error) {
+	var locked, ruleFailed bool
+	open := func(s *session) error {
+		readChannel := func() error {
+			err := s.readChannel()
+			locked, l.contended = err == nil, s.waited
+			return err
+		}
+		return s.sql.Together(append([]func() error{s.lock, readChannel}, s.readAhead(batch)...)...)
+	}
+	err = l.gate.inSession(context.Background(), l.channel, open, func(s *session) (err error) {
+		outcomes, err = s.receiveBatch(batch)
+		ruleFailed = err != nil
+		return err
+	})
+	return outcomes, ruleFailed || locked && sqlstore.StatementFailed(err), err
 }
 
 func answerIfGone(t *ticket) bool {

@@ -49,22 +49,22 @@ func (s *session) spendPartyMessage(party string) error {
 	if limit == 0 {
 		return nil
 	}
-	if _, known := s.written[party]; !known {
+	if _, known := s.partyCounts[party]; !known {
 		if err := s.readParties([]string{party}); err != nil {
 			return err
 		}
 	}
-	today := s.written[party].At(now, day)
+	today := s.partyCounts[party].At(now, day)
 	if today.Full(limit) {
 		return overLimit("messages_per_party_per_day", limit, today.Count, today.Since.Add(day).Sub(now))
 	}
-	s.written[party], s.wrote[party] = today.Plus(), true
+	s.partyCounts[party], s.countedParties[party] = today.Plus(), true
 	return nil
 }
 
 func (s *session) saveParties() error {
-	for party := range s.wrote {
-		counted := s.written[party]
+	for party := range s.countedParties {
+		counted := s.partyCounts[party]
 		err := s.sql.QueueRow(`INSERT INTO parties (channel, party_id, since, messages) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (channel, party_id) DO UPDATE SET since = excluded.since, messages = excluded.messages`,
 			s.channel, party, int64(counted.Since), counted.Count)
@@ -77,13 +77,13 @@ func (s *session) saveParties() error {
 
 func (s *session) readParties(ids []string) error {
 	for _, id := range ids {
-		s.written[id] = stored.Window{}
+		s.partyCounts[id] = stored.Window{}
 	}
 	return sqlstore.EachOf(s.sql, ids, func(row sqlstore.Row) error {
 		var id string
 		var counted stored.Window
 		err := row.Scan(&id, (*int64)(&counted.Since), &counted.Count)
-		s.written[id] = counted
+		s.partyCounts[id] = counted
 		return err
 	}, `SELECT party_id, since, messages FROM parties WHERE party_id = $1 AND channel = $2`, s.channel)
 }

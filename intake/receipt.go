@@ -93,10 +93,10 @@ func (s *session) firstReceipt(r *request) (receipt, error) {
 
 // receiptUnder returns the zero receipt for a key that has none.
 func (s *session) receiptUnder(k eventKey) (_ receipt, err error) {
-	if _, known := s.seen[string(k.key)]; !known {
+	if _, known := s.receipts[string(k.key)]; !known {
 		err = s.readReceipts([][]byte{k.key})
 	}
-	return s.seen[string(k.key)], err
+	return s.receipts[string(k.key)], err
 }
 
 func (s *session) readReceipts(keys [][]byte) error {
@@ -113,7 +113,7 @@ func (s *session) readReceipts(keys [][]byte) error {
 	}
 	found, err := s.receiptsNumbered(slices.Collect(maps.Values(numbers)))
 	for _, key := range keys {
-		s.seen[string(key)] = found[numbers[string(key)]]
+		s.receipts[string(key)] = found[numbers[string(key)]]
 	}
 	return err
 }
@@ -150,7 +150,7 @@ func (s *session) issue(r *request, issued receipt) error {
 	var joined []byte
 	for _, k := range keys {
 		joined = append(joined, k.key...)
-		delete(s.seen, string(k.key))
+		delete(s.receipts, string(k.key))
 		err := s.sql.QueueRow(`INSERT INTO event_keys (key, receipt) VALUES ($1, $2)
 			ON CONFLICT (key) DO UPDATE SET receipt = excluded.receipt`, k.key, issued.number)
 		if err != nil {

@@ -28,11 +28,11 @@ type session struct {
 	// lastOldReceipt is the last that was issued before adapters read as they do now.
 	lastOldReceipt int64
 	channelRow
-	// seen and written have the receipt under each key, and each party's count, that have been read.
-	seen    map[string]receipt
-	written map[string]stored.Window
-	// wrote has the parties whose count has risen.
-	wrote map[string]bool
+	// receipts has what has been read under each key, and partyCounts of each party.
+	receipts    map[string]receipt
+	partyCounts map[string]stored.Window
+	// countedParties are those whose count has risen.
+	countedParties map[string]bool
 }
 
 type channelRow struct {
@@ -61,7 +61,8 @@ func (g *Gate) underLock(ctx context.Context, channel string, fn func(*session) 
 func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*session) error) error {
 	return g.ledger.Write(ctx, func(tx *ledger.Tx) error {
 		s := &session{Tx: tx, sql: tx.SQL(), shared: g.ledger.DB.Shared(), channel: channel, policy: g.ledger.Policy(channel)}
-		s.seen, s.written, s.wrote = map[string]receipt{}, map[string]stored.Window{}, map[string]bool{}
+		s.receipts, s.partyCounts = map[string]receipt{}, map[string]stored.Window{}
+		s.countedParties = map[string]bool{}
 		for _, other := range g.ledger.Policies {
 			s.mailsForOthers = s.mailsForOthers || other.EmailVia == channel
 		}

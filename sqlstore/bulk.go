@@ -19,8 +19,8 @@ func (tx *Tx) Queue(query string, args ...any) error {
 }
 
 // QueueRow is [Tx.Queue] for an INSERT of one row, whose VALUES has no brackets inside. Rows of one statement
-// may be stored together, ahead of statements on other tables, so no two may have one key, and no other
-// transaction may want theirs.
+// may be stored together, ahead of statements on other tables, so no two may have one key, no other
+// transaction may want theirs, and the table may have no foreign key.
 func (tx *Tx) QueueRow(query string, args ...any) error {
 	if tx.pipeline != nil && tx.check(query) == nil && tx.pipeline.addRow(query, args) {
 		return nil

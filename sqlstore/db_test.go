@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/sqlstore"
 )
 
@@ -112,6 +113,26 @@ func TestBothEnginesBindAndScanAlike(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
+	})
+}
+
+func TestAScriptRunsAndAValueOfAnotherKindIsConverted(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, database string) {
+		need.NoError(t, open(t, database).Write(t.Context(), func(tx *sqlstore.Tx) error {
+			need.Value(tx.Exec(`CREATE TABLE own (n BIGINT); INSERT INTO own VALUES (1)`))
+			var flag bool
+			var whole int
+			var unsigned uint8
+			var fraction float64
+			var text string
+			var absent *string
+			err := tx.QueryRow(`SELECT SUM(n), '12', 7, '1.5', SUM(n), NULL FROM own`).
+				Scan(&flag, &whole, &unsigned, &fraction, &text, &absent)
+			if got := fmt.Sprintln(flag, whole, unsigned, fraction, text, absent); got != "true 12 7 1.5 1 <nil>\n" {
+				t.Errorf("got %s", got)
+			}
+			return err
+		}))
 	})
 }
 

@@ -56,6 +56,13 @@ func WithTurn(d time.Duration) Options {
 	return opts
 }
 
+// WithAbandoned returns options that soon end the transactions of nodes that have been silent for d.
+func WithAbandoned(d time.Duration) Options {
+	opts := Hasty(Options{})
+	opts.limits.abandoned = d
+	return opts
+}
+
 // WithVFS returns options that put SQLite on another file system, with further pragmas.
 func WithVFS(name string, pragmas ...string) Options {
 	// Frequent checkpoints put the faults of a disk inside them too.

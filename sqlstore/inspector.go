@@ -83,6 +83,16 @@ func (w inspector) end(ctx context.Context, lost, blocked []quietSession, silenc
 	return err
 }
 
+// endAbandoned ends the writing transactions of serving gateways that have said nothing for a time. No time-out of the
+// server's covers the middle of a round trip, and nobody need be blocked: claims skip what such a session has locked.
+func endAbandoned(ctx context.Context, conn *pgx.Conn, silence time.Duration) error {
+	_, err := conn.Exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE usename = session_user AND datname = current_database() AND strpos(application_name, $1) > 0
+		AND backend_xid IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - $2::interval`,
+		pgx.QueryExecModeExec, servingMark, silence)
+	return err
+}
+
 func names(sessions []quietSession) (names []string) {
 	for _, s := range sessions {
 		names = append(names, s.name)

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // maxQueued bounds the statements that wait for a round trip.
@@ -46,11 +49,24 @@ func (p *pipeline) queue(query string, args []any) error {
 }
 
 func (p *pipeline) exec(query string, args []any) (driver.Result, error) {
+	if len(args) == 0 && strings.Contains(query, ";") && p.giveWay == nil {
+		return p.execScript(query)
+	}
 	if err := p.await(query, args); err != nil {
 		return nil, err
 	}
 	tag, err := p.results.Exec()
 	return driver.RowsAffected(tag.RowsAffected()), p.fail(failedAt(query, err))
+}
+
+// execScript runs several statements, which cannot be prepared, in a round trip of their own.
+func (p *pipeline) execScript(script string) (driver.Result, error) {
+	p.send()
+	if err := p.finishRound(); err != nil {
+		return nil, err
+	}
+	tag, err := p.conn.Exec(p.ctx, script)
+	return driver.RowsAffected(tag.RowsAffected()), p.fail(failedAt(script, err))
 }
 
 func (p *pipeline) query(query string, args []any) (rows, error) {
@@ -64,11 +80,11 @@ func (p *pipeline) query(query string, args []any) (rows, error) {
 // await returns once the next of p.results is this statement's. Tasks take turns in order, as their results do.
 func (p *pipeline) await(query string, args []any) error {
 	p.queued = append(p.queued, call{query: query, args: args, awaited: true})
-	if giveWay := p.giveWay; giveWay != nil {
-		giveWay(struct{}{})
-		p.giveWay = giveWay
+	if own := p.giveWay; own != nil {
+		own(struct{}{})
+		p.giveWay = own // the other tasks have set theirs meanwhile
 	}
-	if !p.skipToAwaited() {
+	if sentByAnother := p.skipToAwaited(); !sentByAnother {
 		p.send()
 		p.skipToAwaited()
 	}
@@ -92,6 +108,12 @@ func (p *pipeline) skipToAwaited() bool {
 	return false
 }
 
+// unprepared returns the statement that the server would not prepare, if that is what err says.
+func unprepared(err error) (statement string, refused bool) {
+	unsent, ok := errors.AsType[pgx.ErrPreprocessingBatch](err)
+	return unsent.SQL(), ok && neverRan(unsent.Unwrap())
+}
+
 // neverRan reports an error after which the server has skipped the rest of the round trip.
 func neverRan(err error) bool {
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
@@ -101,9 +123,7 @@ func neverRan(err error) bool {
 
 // send makes a round trip of all that is queued. No result of the last one may still be awaited.
 func (p *pipeline) send() {
-	p.skipToAwaited()
-	p.closeResults()
-	if p.failed != nil {
+	if p.finishRound() != nil {
 		return
 	}
 	p.sent, p.queued = p.queued, nil
@@ -146,9 +166,8 @@ func (p *pipeline) clock() time.Time {
 	return p.now
 }
 
-// prepareCommit has every error so far come to light but those of queued statements, which the commit will show.
-func (p *pipeline) prepareCommit() error {
-	p.clock()
+// finishRound reads what is left of the last round trip.
+func (p *pipeline) finishRound() error {
 	p.skipToAwaited()
 	p.closeResults()
 	return p.failed
@@ -200,9 +219,26 @@ type pipelineRows struct {
 	query    string
 }
 
-// Scan leaves the transaction usable if it fails, which that of the rows would not.
+// Scan converts as on SQLite. That of the rows knows other rules, and ends the transaction if it fails.
 func (r pipelineRows) Scan(dest ...any) error {
-	return pgx.ScanRow(r.pipeline.conn.TypeMap(), r.FieldDescriptions(), r.RawValues(), dest...)
+	columns, raw, types := r.FieldDescriptions(), r.RawValues(), r.pipeline.conn.TypeMap()
+	if len(dest) != len(raw) {
+		return fmt.Errorf("the row has %d columns, not %d", len(raw), len(dest))
+	}
+	for i, column := range columns {
+		var codec pgtype.Codec = pgtype.TextCodec{}
+		if known, ok := types.TypeForOID(column.DataTypeOID); ok {
+			codec = known.Codec
+		}
+		value, err := codec.DecodeDatabaseSQLValue(types, column.DataTypeOID, column.Format, raw[i])
+		if err == nil {
+			err = assign(dest[i], value)
+		}
+		if err != nil {
+			return fmt.Errorf("column %s: %w", column.Name, err)
+		}
+	}
+	return nil
 }
 
 func (r pipelineRows) Close() error {

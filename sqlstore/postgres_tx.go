@@ -64,12 +64,15 @@ func (e *postgresEngine) transact(t *postgresTx, fn func(*Tx) error) error {
 	tx := &Tx{session: p, pipeline: p}
 	err := tx.run(fn)
 	if err == nil {
-		err = p.prepareCommit()
+		p.clock() // a commit never goes with the opening, which may be sent again
+		err = p.finishRound()
 	}
 	if err != nil {
 		return cmp.Or(t.wire.failure(), t.beginErr, err)
 	}
-	err = p.commit()
+	if err = p.commit(); err != nil && !StatementFailed(err) {
+		err = fmt.Errorf("COMMIT, which may have taken effect: %w", err)
+	}
 	err = cmp.Or(t.wire.failure(), err)
 	e.hub.publish(tx.topics)
 	e.relay.announce(tx.topics)
@@ -148,6 +151,10 @@ func (t *postgresTx) begin(first []call) (pgx.BatchResults, error) {
 			return results, nil
 		}
 		_ = results.Close() // it has the same error
+		if statement, refused := unprepared(err); refused && statement != postgresPreamble {
+			t.beginErr = failedAt(statement, err)
+			return nil, t.beginErr
+		}
 		if t.ctx.Err() == nil {
 			t.engine.connector.doubt(t.wire)
 		}

@@ -37,7 +37,7 @@ func startRelay(connector *connector, pool *sql.DB, hub *hub, opts Options) *rel
 	r.done.Go(func() { r.send(ctx, pool) })
 	r.done.Go(func() {
 		for {
-			err := r.listen(ctx, connector, hub, opts.limits.quiet*3/4)
+			err := r.listen(ctx, connector, hub, opts.limits)
 			if !sleep(ctx, opts.limits.quiet/2) {
 				return
 			}
@@ -89,8 +89,9 @@ func (r *relay) take() string {
 	return string(notice)
 }
 
-// listen pings after each beat, since to a listener a dead connection and a calm one sound alike.
-func (r *relay) listen(ctx context.Context, connector *connector, hub *hub, beat time.Duration) error {
+// listen must say something now and then, since to a listener a dead connection and a calm one sound
+// alike. It uses that to look for what lost nodes have left.
+func (r *relay) listen(ctx context.Context, connector *connector, hub *hub, limits limits) error {
 	conn, err := connector.connect(ctx, false, func(_ *pgconn.PgConn, notice *pgconn.Notification) {
 		if lines := strings.Split(notice.Payload, "\n"); lines[0] != r.node {
 			hub.publish(lines[1:])
@@ -107,10 +108,10 @@ func (r *relay) listen(ctx context.Context, connector *connector, hub *hub, beat
 	}
 	hub.publishAll() // anything may have been missed
 	for !connector.doubts(wireOf(session)) {
-		if err := hear(ctx, session, beat); err != nil {
+		if err := hear(ctx, session, limits.quiet*3/4); err != nil {
 			return err
 		}
-		if err := session.Ping(ctx); err != nil {
+		if err := endAbandoned(ctx, conn.Conn(), limits.abandoned); err != nil {
 			return err
 		}
 	}

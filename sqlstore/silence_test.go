@@ -3,6 +3,7 @@ package sqlstore_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -66,6 +67,36 @@ func TestASilentTransactionFailsAndLetsGoOfItsLocks(t *testing.T) {
 			return insert(tx, "lost")
 		}), "went silent")
 		need.NoError(t, put(t, open(t, database), "contested"))
+	}
+}
+
+func TestANodeLostInTheMiddleOfARoundTripLetsGoOfLocksThatNobodyWaitsFor(t *testing.T) {
+	t.Parallel()
+	server := dbtest.NewServer(t)
+	network := dbtest.NewProxy(t, server.URL)
+	fails(t, hasty(t, network.URL).Write(t.Context(), func(tx *sqlstore.Tx) error {
+		need.NoError(t, insert(tx, "locked"))
+		network.BlockBefore("never arrives")
+		return errors.Join(tx.Queue(`SELECT $1::text`, "arrives"), tx.Queue(`SELECT $1::text`, "never arrives"))
+	}), "does not answer")
+	const writing = `SELECT COUNT(*) = %d FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND state = 'active'`
+	server.Await(t, fmt.Sprintf(writing, 1))
+	dbtest.Open(t, server.URL, sqlstore.WithAbandoned(time.Second))
+	server.Await(t, fmt.Sprintf(writing, 0))
+}
+
+func TestABadStatementCostsNoSession(t *testing.T) {
+	t.Parallel()
+	network := dbtest.NewProxy(t, dbtest.Postgres(t))
+	db := open(t, network.URL)
+	before := network.Accepted()
+	for range 10 {
+		fails(t, db.Read(t.Context(), func(tx *sqlstore.Tx) error {
+			return tx.QueryRow(`SELECT nothing FROM nowhere`).Scan(new(int))
+		}), "SELECT FROM nowhere")
+	}
+	if opened := network.Accepted() - before; opened > 2 { // the listener's may come late
+		t.Errorf("%d sessions were opened", opened)
 	}
 }
 

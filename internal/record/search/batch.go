@@ -50,7 +50,8 @@ func indexBatch(
 ) (rest []stored.ConversationID, err error) {
 	var updates []update
 	err = db.Read(ctx, func(tx *sqlstore.Tx) error {
-		for left := (room{batchEntries, batchBytes}); len(ids) > 0 && len(rest) == 0 && min(left.entries, left.bytes) > 0; {
+		left := room{batchEntries, batchBytes}
+		for len(ids) > 0 && len(rest) == 0 && left.entries > 0 && left.bytes > 0 {
 			group := ids[:min(len(ids), readAtOnce, left.entries)]
 			read, err := readUpdates(tx, group, room{left.entries / len(group), left.bytes / len(group)})
 			if err != nil {

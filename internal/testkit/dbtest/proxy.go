@@ -17,9 +17,11 @@ type Proxy struct {
 
 	latency atomic.Int64
 	// era counts the silences. A connection from an earlier one carries nothing, not even its end.
-	era      atomic.Int64
-	blocked  atomic.Bool
-	trigger  atomic.Pointer[[]byte]
+	era     atomic.Int64
+	blocked atomic.Bool
+	trigger atomic.Pointer[[]byte]
+	// halved says that the server gets nothing from the trigger on.
+	halved   atomic.Bool
 	accepted atomic.Int64
 	requests atomic.Int64
 }
@@ -69,6 +71,12 @@ func (p *Proxy) Silence() { p.era.Add(1) }
 
 // SilenceAfter calls [Proxy.Silence] once a client has sent text, which the server still gets.
 func (p *Proxy) SilenceAfter(text string) { p.trigger.Store(new([]byte(text))) }
+
+// BlockBefore calls [Proxy.Block] once a client has sent text, of which the server gets only what came before.
+func (p *Proxy) BlockBefore(text string) {
+	p.halved.Store(true)
+	p.SilenceAfter(text)
+}
 
 // Block silences new connections too, until [Proxy.Unblock].
 func (p *Proxy) Block() {
@@ -120,6 +128,10 @@ func (p *Proxy) carry(from, to net.Conn, era int64, request bool, closed chan<- 
 			if text := p.trigger.Load(); text != nil && bytes.Contains(buffer[:n], *text) {
 				p.trigger.Store(nil)
 				p.Silence()
+				if p.halved.Load() {
+					p.Block()
+					n = bytes.Index(buffer[:n], *text)
+				}
 			}
 		}
 		if _, failed := to.Write(buffer[:n]); err != nil || failed != nil {
