@@ -139,11 +139,7 @@ func (e *sqliteEngine) connectWriter(ctx context.Context, version int) (err erro
 		}
 	}
 	e.writer, err = newSQLiteConn(ctx, e.connector)
-	if err != nil {
-		return err
-	}
-	// It fills only as pages are used. An event's are scattered, and the default 2 MB would hold few of them.
-	return e.writer.queue(`PRAGMA cache_size = -16000`, nil)
+	return err
 }
 
 func (e *sqliteEngine) read(ctx context.Context, fn func(*Tx) error) error {

@@ -15,7 +15,7 @@ import (
 const maxPrepared = 512
 
 // sqliteConn calls the driver directly: one goroutine uses it at a time, and the
-// locks and copies of database/sql would cost the writer a tenth of its time.
+// locks and copies of database/sql would cost intake about a fourteenth of its rate.
 // Statements take no context, since the driver would spend a goroutine on each.
 type sqliteConn struct {
 	conn     driver.Conn
