@@ -223,7 +223,7 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 		if err := s.NoteMessageID(s.channel, ev.MessageID, ledger.EntryID{Conversation: c.ID, Seq: entry.Seq}); err != nil {
 			return receipt{}, err
 		}
-		if err := s.applyEarly(ev.MessageID, c, entry.Seq); err != nil {
+		if err := s.applyEarly(r, c, entry.Seq); err != nil {
 			return receipt{}, err
 		}
 	} else if c.HeadSeq > head {

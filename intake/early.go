@@ -37,11 +37,11 @@ func (s *session) keepEarly(r *request) error {
 }
 
 // applyEarly records what waited for the message at seq, before any agent can see that.
-func (s *session) applyEarly(messageID string, c *ledger.Conversation, seq int64) error {
-	if messageID == "" || s.Now() > s.counts.EarlyUntil {
+func (s *session) applyEarly(r *request, c *ledger.Conversation, seq int64) error {
+	if r.event.MessageID == "" || s.Now() > s.counts.EarlyUntil {
 		return nil
 	}
-	key := stored.Key(s.channel, messageID)
+	key := stored.Key(s.channel, r.event.MessageID)
 	waiting, err := sqlstore.Query(s.sql, sqlstore.Column[[]byte],
 		`SELECT event FROM early_revisions WHERE message_key = $1 ORDER BY id`, key)
 	if err != nil || len(waiting) == 0 {
@@ -51,6 +51,9 @@ func (s *session) applyEarly(messageID string, c *ledger.Conversation, seq int64
 		var ev channels.Event
 		if json.Unmarshal(encoded, &ev) != nil {
 			continue // a damaged row must not keep the message out
+		}
+		if r.wasEdit && ev.Action == channels.Edit && !ev.At.After(r.event.At) {
+			continue
 		}
 		why, err := c.Revisions().Pointless(&ev, seq)
 		if err == nil && why == "" {

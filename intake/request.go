@@ -33,6 +33,8 @@ type request struct {
 	body  []byte
 	// released says that an operator lets it out of quarantine.
 	released bool
+	// wasEdit says that an edit stands for a message that the gateway does not have.
+	wasEdit bool
 	// files stand for the event's attachments. copy is set once a large request has been refused.
 	files []ledger.Upload
 	copy  storedCopy

@@ -109,6 +109,7 @@ func reviser(ev *channels.Event) channels.Author {
 // asMessage returns an edit as the message that it makes ours to answer.
 func (r *request) asMessage() *request {
 	said := *r
+	said.wasEdit = true
 	said.event.Action, said.digest = channels.Say, nil // its first text may yet come, or have been forgotten
 	return &said
 }

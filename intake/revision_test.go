@@ -123,6 +123,7 @@ func TestAnEditStartsATurnOnlyIfItMakesAMessageOurs(t *testing.T) {
 		expectNoTurn(c)
 
 		// The edit overtakes its message.
+		expect(c, edited("2", "Second!", 2), "ignored")
 		expect(c, calling(edited("2", "@bot Second", 3)), "accepted")
 		if late, err := c.Admit(posted("2", "Second")); err != nil || !late.Duplicate {
 			c.T.Errorf("the message itself got %+v, %v", late, err)
