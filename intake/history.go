@@ -2,7 +2,6 @@ package intake
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/markup"
+	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/lib/quoted"
 	"chatgateway/sqlstore"
 )
@@ -23,7 +23,7 @@ const (
 )
 
 // fileAddress is the end of a line of [content.FileList]. It is signed as it is sent, so the record lacks it.
-var fileAddress = regexp.MustCompile(`(📎[^📎]{1,500}?)\s*[(<]https?://\S+/files/[^\s)>]+\s?[)>]`)
+var fileAddress = payload.LazyPattern(`(📎[^📎]{1,500}?)\s*[(<]https?://\S+/files/[^\s)>]+\s?[)>]`)
 
 // said is a message on record.
 type said struct {
@@ -113,7 +113,7 @@ func withHistory(ev channels.Event, record quoted.Record, limit int64) channels.
 			context = append(context, quote)
 			continue
 		}
-		answers, known := record.Answers(fileAddress.ReplaceAllString(quote.Text, "$1"), i > 0)
+		answers, known := record.Answers(fileAddress().ReplaceAllString(quote.Text, "$1"), i > 0)
 		text := strings.TrimSpace(ev.Text + "\n\n" + answers)
 		switch {
 		case known && answers == "":

@@ -34,8 +34,8 @@ var (
 	errNotMail = errors.New("the body is not a readable mail message")
 
 	// An id is printable ASCII, so one that is cited back cannot break a header.
-	bracketedID = regexp.MustCompile(`<([!-;=?-~]{1,250})>`)
-	bareID      = regexp.MustCompile(`^[!-;=?-~]{1,250}$`)
+	bracketedID = payload.LazyPattern(`<([!-;=?-~]{1,250})>`)
+	bareID      = payload.LazyPattern(`^[!-;=?-~]{1,250}$`)
 	// leadingType rescues the type from a header whose parameters are malformed.
 	leadingType = regexp.MustCompile(`^[\w.+-]+(/[\w.+-]+)?`)
 )
@@ -201,11 +201,11 @@ func original(raw []byte) channels.Attachment {
 
 func messageIDs(value string) (ids []string) {
 	const mostRead = 1000
-	for _, match := range bracketedID.FindAllStringSubmatch(value, mostRead) {
+	for _, match := range bracketedID().FindAllStringSubmatch(value, mostRead) {
 		ids = append(ids, match[1])
 	}
 	value = strings.TrimSpace(value)
-	if len(ids) == 0 && bareID.MatchString(value) {
+	if len(ids) == 0 && bareID().MatchString(value) {
 		return []string{value}
 	}
 	return ids

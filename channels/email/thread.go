@@ -90,7 +90,7 @@ func relayRef(local string) string { return "relay " + local }
 // relayIDs returns what an SMTP server's acceptance may have named the message.
 func relayIDs(status string) (ids []string) {
 	for _, word := range strings.FieldsFunc(status, func(r rune) bool { return strings.ContainsRune(" \n<>[],;=", r) }) {
-		if local, _, _ := strings.Cut(word, "@"); len(local) >= minRelayID && bareID.MatchString(local) {
+		if local, _, _ := strings.Cut(word, "@"); len(local) >= minRelayID && bareID().MatchString(local) {
 			ids = append(ids, relayRef(local))
 		}
 	}

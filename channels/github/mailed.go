@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"chatgateway/internal/lib/payload"
 )
 
 // A comment that was sent by mail holds the notification that it answers, and nothing
@@ -29,7 +31,7 @@ var (
 	// intro matches the like of "On 5 May 2024, Ann wrote:", by a date or an address and how the line ends.
 	intro = regexp.MustCompile(`(\b20\d\d|\d:\d\d|@[\w.-]+>).*\pL.*[:：]\s*$|\b20\d\d.*@[\w.-]+>\s*$|` +
 		`^\s*On .*( wrote:\s*$|\b20\d\d.*\d:\d\d)`)
-	headerLine = regexp.MustCompile(`^[\s*_]*\pL[\pL\pM .-]{0,24}[*_\s\x{a0}]*[:：]($|[^/])`)
+	headerLine = payload.LazyPattern(`^[\s*_]*\pL[\pL\pM .-]{0,24}[*_\s\x{a0}]*[:：]($|[^/])`)
 	// linkedMention is a notification's link to a profile, as a mail program writes it in plain text.
 	linkedMention = regexp.MustCompile(`@[\w-]+ ?(<|&lt;|\[)https?://[^\s/]+/(apps/)?[\w-]+(>|&gt;|\])`)
 )
@@ -94,7 +96,7 @@ func historyStart(lines, prose []string) (offset int) {
 }
 
 func startsHeaders(lines []string) bool {
-	isOther := func(line string) bool { return !headerLine.MatchString(line) }
+	isOther := func(line string) bool { return !headerLine().MatchString(line) }
 	return len(lines) >= minHeaderLines && !slices.ContainsFunc(lines[:minHeaderLines], isOther)
 }
 

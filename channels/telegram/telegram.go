@@ -12,6 +12,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/markup"
+	"chatgateway/internal/lib/payload"
 	"chatgateway/webhooks"
 )
 
@@ -37,7 +38,7 @@ const maxName = 40
 
 var (
 	tokenShape  = regexp.MustCompile(`^[\w:-]*$`)
-	secretShape = regexp.MustCompile(`^[\w-]{1,256}$`)
+	secretShape = payload.LazyPattern(`^[\w-]{1,256}$`)
 )
 
 type adapter struct {
@@ -79,7 +80,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 		}
 	}
 	for _, secret := range s.Secrets {
-		if secret != "" && !secretShape.MatchString(string(secret)) {
+		if secret != "" && !secretShape().MatchString(string(secret)) {
 			fault("secrets", "Telegram takes up to 256 letters, digits, - and _; make one with: openssl rand -hex 24")
 		}
 	}

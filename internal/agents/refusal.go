@@ -18,7 +18,7 @@ import (
 const maxRefusalBytes = 64 << 10
 
 // errorCode is the shape of a code such as "insufficient_quota".
-var errorCode = regexp.MustCompile(`^[a-z]{1,20}(_[a-z]{1,20}){1,5}$`)
+var errorCode = payload.LazyPattern(`^[a-z]{1,20}(_[a-z]{1,20}){1,5}$`)
 
 // Refusal is a service's own report of an error. Its Status is 0 if it came after one of success.
 // Its words may repeat a key or the party's message, so they can be searched but are never shown.
@@ -51,7 +51,7 @@ func (s *Service) read(r *Refusal, body string) {
 	r.words = strings.ToLower(body)
 	report, _ := payload.JSON(body)
 	for _, path := range []string{"error.code", "code", "error.type", "type"} {
-		if code := report.Get(path).Str; errorCode.MatchString(code) && !s.sends(code) {
+		if code := report.Get(path).Str; errorCode().MatchString(code) && !s.sends(code) {
 			r.Reason += " (" + code + ")"
 			return
 		}

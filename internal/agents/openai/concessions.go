@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"chatgateway/internal/agents"
+	"chatgateway/internal/lib/payload"
 )
 
 // concessions are the ways in which a request departs from the usual, because the server refused that.
@@ -26,20 +27,20 @@ func (c concessions) has(one concessions) bool { return c&one != 0 }
 // remedy is the concession that answers one kind of refusal.
 type remedy struct {
 	concession concessions
-	refusal    *regexp.Regexp
+	refusal    func() *regexp.Regexp
 	remark     string
 }
 
 // refusing matches a part of the request near words of refusal. Nearness matters,
 // because some servers repeat the whole request in their error.
-func refusing(part, otherWords string) *regexp.Regexp {
+func refusing(part, otherWords string) func() *regexp.Regexp {
 	const (
 		refused = `(?:unsupported|(?:not|n't|no longer) (?:\w+ )?(?:support|allowed|permitted|enabled)|unrecognized|` +
 			`(?:unknown|unexpected|invalid) (?:param|field|name|keyword|argument|role)|deprecated|cannot (?:use|be used))`
 		near = `[^{}]{0,80}`
 	)
 	part = `\b(?:` + part + `)\b`
-	return regexp.MustCompile(part + near + refused + `|` + refused + near + part + `|` + otherWords)
+	return payload.LazyPattern(part + near + refused + `|` + refused + near + part + `|` + otherWords)
 }
 
 // The words are those of OpenAI, Azure, Google, Mistral, OpenRouter, Ollama, vLLM and llama.cpp.
@@ -53,7 +54,7 @@ var (
 			"refuses to stream, so answers are asked for whole"},
 		{noTools, toolsRefused,
 			"refuses tools, so the model requests a person by " + agents.HandoffMarker + " alone"},
-		{noReasoning, regexp.MustCompile(`reasoning_effort`),
+		{noReasoning, payload.LazyPattern(`reasoning_effort`),
 			"refuses tools beside reasoning, so reasoning is switched off"},
 		{noSystemRole, refusing(`system|developer instructions?`, `roles must alternate|only user and assistant roles`),
 			"refuses the system role, so the prompt goes before the first message"},
@@ -75,7 +76,7 @@ func (m *model) remedyFor(r *agents.Refusal, made concessions) (remedy, bool) {
 		return remedy{}, false
 	}
 	for _, remedy := range remedies {
-		if !made.has(remedy.concession) && m.mayConcede(remedy.concession) && r.Matches(remedy.refusal) {
+		if !made.has(remedy.concession) && m.mayConcede(remedy.concession) && r.Matches(remedy.refusal()) {
 			return remedy, true
 		}
 	}

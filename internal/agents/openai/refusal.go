@@ -16,7 +16,7 @@ func (m *model) explain(r *agents.Refusal) *agents.Failure {
 		return r.GiveUp("api_key is wrong, missing, or not allowed to use this model")
 	case failedCall(r):
 		return r.Retry("it could not read the model's tool call; if that recurs, set tools: false")
-	case m.Tools != nil && *m.Tools && r.Matches(toolsRefused):
+	case m.Tools != nil && *m.Tools && r.Matches(toolsRefused()):
 		return r.GiveUp("it cannot use tools with this model; set tools: false")
 	case r.Mentions("model_not_found", "invalid model", "not a valid model"),
 		r.Permanent && r.Mentions("model") && r.Mentions("not found", "does not exist"):

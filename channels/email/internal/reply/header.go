@@ -4,11 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"chatgateway/internal/lib/payload"
 )
 
 // A header block is known by its shape and by what it repeats of this mail. The labels serve where it repeats nothing.
 var (
-	field = regexp.MustCompile(`^\*{0,2}(\pL[\pL\pM .-]{0,24}?) ?\*{0,2}[:：]\*{0,2}\s*(.*)$`)
+	field = payload.LazyPattern(`^\*{0,2}(\pL[\pL\pM .-]{0,24}?) ?\*{0,2}[:：]\*{0,2}\s*(.*)$`)
 
 	fromLabel = regexp.MustCompile(`(?i)^(from|von|de|de la|da|van|från|fra|frá|od|lähettäjä|saatja|` +
 		`feladó|kimden|gönderen|šalje|nuo|no|dari|từ|mittente|nadawca|от|от кого|отправитель|` +
@@ -21,7 +23,7 @@ var (
 	trailingLabel = regexp.MustCompile(`(?i)^(to|cc|reply-to|an|à|para|aan|importance|importancia|wichtigkeit|` +
 		`priorit[yäté]+|attachments)$`)
 
-	titledRule = regexp.MustCompile(`^\*?[-_=]{2,} ?(\pL.{0,60}?) ?[-_=]{2,}\*?$`)
+	titledRule = payload.LazyPattern(`^\*?[-_=]{2,} ?(\pL.{0,60}?) ?[-_=]{2,}\*?$`)
 	original   = regexp.MustCompile(`(?i)^(original (message|mail|email)|reply message|` +
 		`ursprüngliche nachricht|original-?nachricht|message (d['’]origine|original)|mail original|` +
 		`mensaje original|mensagem original|messaggio originale|(oorspronkelijk|origineel) bericht|` +
@@ -115,7 +117,7 @@ func readField(l line) (headerField, bool) {
 	if !strings.ContainsAny(l.text[:min(len(l.text), maxLabel)], ":：") {
 		return headerField{}, false
 	}
-	match := field.FindStringSubmatch(l.text[:min(len(l.text), maxPattern)])
+	match := field().FindStringSubmatch(l.text[:min(len(l.text), maxPattern)])
 	if match == nil {
 		return headerField{}, false
 	}
@@ -153,7 +155,7 @@ func (m Mail) ruleAt(lines []line, i int) (boundary, bool) {
 	if len(text) > maxPattern || !strings.ContainsAny(text[:1], "*-_=") {
 		return boundary{}, false
 	}
-	match := titledRule.FindStringSubmatch(text)
+	match := titledRule().FindStringSubmatch(text)
 	if match == nil {
 		return boundary{}, false
 	}

@@ -47,7 +47,7 @@ func introductionAt(lines []line, i int) (boundary, bool) {
 		}
 		text = strings.TrimSpace(text + " " + l.text)
 		next := nextText(lines, end+1)
-		marked := next < len(lines) && (lines[next].depth > l.depth || otherMark.MatchString(lines[next].text))
+		marked := next < len(lines) && (lines[next].depth > l.depth || otherMark().MatchString(lines[next].text))
 		if introduces(text, marked) {
 			return boundary{end: end + 1, subject: strings.Trim(text, "-:： ")}, true
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"chatgateway/internal/lib/payload"
 )
 
 // maxPattern is the longest line that can be an introduction, a rule or a program's signature.
@@ -19,7 +21,7 @@ const maxLines = 20_000
 var (
 	plainRule = regexp.MustCompile(`^[-_=*~#+—─]{3,}$`)
 	// otherMark is a quote mark only right below an introduction: elsewhere it is a table or a prompt.
-	otherMark = regexp.MustCompile(`^(\||\pL{1,12}>)( |$)`)
+	otherMark = payload.LazyPattern(`^(\||\pL{1,12}>)( |$)`)
 	// comparison is "more than", as in ">100 euros", unless it stands in a quote or below an introduction.
 	comparison = regexp.MustCompile(`^>(=|\p{Sc}?\d)`)
 	// brokenAddress is an address or a link that was wrapped before its ">", which then looks like a quote mark.
@@ -91,7 +93,7 @@ func readOtherMarks(lines []line) {
 	if len(lines) == 0 || lines[0].depth > 0 {
 		return
 	}
-	mark := strings.TrimSpace(otherMark.FindString(lines[0].text))
+	mark := strings.TrimSpace(otherMark().FindString(lines[0].text))
 	for i := 0; mark != "" && i < len(lines) && strings.HasPrefix(lines[i].text, mark); i++ {
 		lines[i].depth, lines[i].text = 1, strings.TrimSpace(lines[i].text[len(mark):])
 	}
