@@ -39,8 +39,13 @@ type Env struct {
 	Channel string
 	// HookURL is the public address of /hooks/{channel}.
 	HookURL string
-	// Operators maps platform user ids to the operators who may act on this channel.
+	// Operators maps platform user ids to the configured operators who may act on this channel.
+	// [Env.Staff] also knows those who come and go while the gateway runs.
 	Operators map[string]Operator
+	// CurrentOperators, if set, returns Operators as they are now. It is quick, and safe for concurrent use.
+	CurrentOperators func() map[string]Operator
+	// ReadOnly, if set, knows the user ids of read-only operators, whom no role on the platform makes staff.
+	ReadOnly func(account string) bool
 	// HTTP follows no redirects and has no time-out of its own. An adapter
 	// that has credentials to call its platform needs it, and Log.
 	HTTP *http.Client

@@ -42,7 +42,7 @@ type Policy struct {
 	TurnTTL time.Duration `yaml:"-"`
 	// RecoverWithin is how long a turn whose agent could not be reached waits for it to answer again.
 	RecoverWithin time.Duration `yaml:"-"`
-	// Operators are the ids of those who are told of the channel's alerts.
+	// Operators are the ids of those who are told of the channel's alerts, beside the stored operators.
 	Operators []string `yaml:"-"`
 	// Subscriptions maps a lifecycle event's type to the ids of its subscribers.
 	Subscriptions map[string][]string `yaml:"-"`

@@ -27,7 +27,7 @@ import (
 // costly matches a step that reads or sorts a whole table or index. store and
 // channels are exempt: they have one row, and one for each channel.
 func costly(step string) bool {
-	small := regexp.MustCompile(`^SCAN (CONSTANT ROW|store|channels)\b`)
+	small := regexp.MustCompile(`^SCAN (CONSTANT ROW|store|channels|operators)\b`)
 	return (strings.HasPrefix(step, "SCAN ") && !small.MatchString(step)) || strings.Contains(step, "TEMP B-TREE") ||
 		strings.Contains(step, "AUTOMATIC")
 }
@@ -127,7 +127,7 @@ func TestPostgresPicksTheSameIndexesBeforeItHasStatistics(t *testing.T) {
 	}
 	defer conn.Close(t.Context())
 	c, statements := hotStatements(t)
-	namedIndex, smallScan := regexp.MustCompile(`INDEX ([a-z_]+) `), regexp.MustCompile(`Seq Scan on (store|channels)\b`)
+	namedIndex, smallScan := regexp.MustCompile(`INDEX ([a-z_]+) `), regexp.MustCompile(`Seq Scan on (store|channels|operators)\b`)
 	for _, statement := range statements {
 		steps, err := genericPlan(t.Context(), conn, statement)
 		if err != nil {

@@ -58,7 +58,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	}
 	a := &adapter{
 		settings: s, env: env, key: s.publicKey(),
-		rules:       newRules(s, env.Operators),
+		rules:       newRules(s, env.Staff()),
 		rest:        newREST(s.apiBase(), s.botToken(), env.HTTP),
 		threadHomes: cache.New[snowflake, snowflake](cacheSize),
 		answered:    cache.New[string, bool](cacheSize),

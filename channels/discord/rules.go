@@ -14,10 +14,10 @@ type rules struct {
 	watch       []snowflake
 	roles       []snowflake
 	dms         bool
-	operators   map[string]channels.Operator
+	operators   channels.Staff
 }
 
-func newRules(s Settings, operators map[string]channels.Operator) rules {
+func newRules(s Settings, operators channels.Staff) rules {
 	return rules{
 		application: snowflake(s.ApplicationID), dms: orYes(s.DMs), operators: operators,
 		guilds: snowflakes(s.Guilds), watch: snowflakes(s.Watch), roles: snowflakes(s.OperatorRoles),
@@ -45,10 +45,10 @@ func (r rules) watches(in room) bool {
 
 // operator returns nil unless the user is one, by account or by role.
 func (r rules) operator(u user, m *member) *channels.Operator {
-	if known, ok := r.operators[string(u.ID)]; ok {
+	if known, ok := r.operators.Find(string(u.ID)); ok {
 		return &known
 	}
-	if m != nil && overlap(m.Roles, r.roles) {
+	if m != nil && overlap(m.Roles, r.roles) && !r.operators.ReadOnly(string(u.ID)) {
 		return &channels.Operator{ID: "discord:" + string(u.ID), Name: partyOf(u, m).Name}
 	}
 	return nil

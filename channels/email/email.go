@@ -42,7 +42,7 @@ type adapter struct {
 func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	var f faults
 	a := &adapter{self: s.identity(&f), parsing: semaphore.NewWeighted(parsedAtOnce)}
-	a.reader = reader{self: a.self, operators: byAddress(env.Operators), admitted: s.admitted(&f)}
+	a.reader = reader{self: a.self, operators: env.Staff(), admitted: s.admitted(&f)}
 	if len(s.Secrets) > 0 {
 		var err error
 		if a.relay, err = webhooks.SecretURL(channels.Reveal(s.Secrets)...); err != nil {

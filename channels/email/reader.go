@@ -18,7 +18,7 @@ var errNoSender = errors.New("the message has no usable From address")
 // reader turns letters into events.
 type reader struct {
 	self      identity
-	operators map[string]channels.Operator
+	operators channels.Staff
 	admitted  admitted
 }
 
@@ -30,13 +30,14 @@ type facts struct {
 	MessageID string `json:"message_id"`
 }
 
-// byAddress folds the operators' accounts as addresses are.
-func byAddress(operators map[string]channels.Operator) map[string]channels.Operator {
-	folded := map[string]channels.Operator{}
-	for account, operator := range operators {
-		folded[identity{address: account}.key()] = operator
+// operatorAt returns the operator whose account an address is.
+func (r reader) operatorAt(who identity) (channels.Operator, bool) {
+	for account, operator := range r.operators.All() {
+		if len(account) == len(who.address) && who.is(identity{address: account}) {
+			return operator, true
+		}
 	}
-	return folded
+	return channels.Operator{}, false
 }
 
 // received reads mail that came to the mailbox. Whatever it claims, its author is a party.
@@ -86,7 +87,7 @@ func (r reader) asideFor(l *letter, correspondent identity) aside {
 	if held := l.marks(r.exemptions(l, correspondent)); held.reason != "" {
 		return held
 	}
-	_, fromStaff := r.operators[l.from.key()]
+	_, fromStaff := r.operatorAt(l.from)
 	// As when an operator answers a customer, and copies the mailbox.
 	copied := len(l.references) > 0 && len(r.others(l.recipients)) > 0
 	switch {
@@ -125,7 +126,7 @@ func (r reader) sent(l *letter) []channels.Event {
 		return ignore("it is sent mail to nobody else")
 	}
 	author := cmp.Or(l.from, r.self)
-	operator, known := r.operators[author.key()]
+	operator, known := r.operatorAt(author)
 	if !known {
 		operator = channels.Operator{ID: "email:" + author.key(), Name: cmp.Or(author.name, author.address)}
 	}

@@ -32,7 +32,7 @@ type audience struct {
 	threads   []string
 	respond   string
 	staff     []string
-	operators map[string]channels.Operator
+	operators channels.Staff
 }
 
 // verdict holds the fields of a [channels.Event] that the rules decide.
@@ -71,12 +71,18 @@ func (a audience) mayBeHiddenStaff(t thread, p post) bool {
 	counts := slices.Contains(a.staff, memberAssociation) && !t.personal
 	// GitHub names an owner or a collaborator as such, so those who are left out of staff stay out.
 	shown := p.association == "owner" || p.association == "collaborator"
-	return counts && !shown && a.operator(p) == nil && p.author.party().Verified && !t.openedBy(p.author)
+	return counts && !shown && a.operator(p) == nil && a.mayBeStaff(p.author) && !t.openedBy(p.author)
+}
+
+// mayBeStaff reports whether a user's standing in the repository counts.
+func (a audience) mayBeStaff(u user) bool {
+	party := u.party()
+	return party.Verified && !a.operators.ReadOnly(party.ID)
 }
 
 // configured returns the operator whose account the party is, if any.
 func (a audience) configured(party channels.Party) *channels.Operator {
-	if operator, known := a.operators[party.ID]; known {
+	if operator, known := a.operators.Find(party.ID); known {
 		return &operator
 	}
 	return nil
@@ -85,7 +91,7 @@ func (a audience) configured(party channels.Party) *channels.Operator {
 func (a audience) operator(p post) *channels.Operator {
 	party := p.author.party()
 	operator := a.configured(party)
-	if operator == nil && party.Verified && slices.Contains(a.staff, p.association) {
+	if operator == nil && a.mayBeStaff(p.author) && slices.Contains(a.staff, p.association) {
 		return p.author.asStaff()
 	}
 	return operator

@@ -57,7 +57,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	a := &adapter{
 		scheme:   scheme,
 		marker:   marker{secrets: s.Secrets},
-		audience: audience{threads: s.Threads, respond: s.Respond, staff: s.Staff, operators: env.Operators},
+		audience: audience{threads: s.Threads, respond: s.Respond, staff: s.Staff, operators: env.Staff()},
 		identity: &identity{login: s.Login, api: api, log: env.Log},
 		roster:   people,
 		doubts:   &doubts{roster: people},

@@ -93,7 +93,7 @@ func (a audience) reviser(t thread, p post, sender user) *channels.Operator {
 		return nil
 	case sender.id == p.author.id:
 		return a.operator(p)
-	case len(a.staff) == 0:
+	case len(a.staff) == 0, a.operators.ReadOnly(sender.party().ID):
 		return a.configured(sender.party())
 	}
 	// GitHub lets only those who moderate a repository touch another's post.

@@ -34,7 +34,7 @@ func (a *adapter) Hints() (hints []string) {
 			hints = append(hints, fmt.Sprintf("In watch, %q is no channel's id. Slack shows that in its details.", room))
 		}
 	}
-	for account, operator := range a.operators {
+	for account, operator := range a.operators.All() {
 		if !userID.MatchString(account) {
 			hints = append(hints, fmt.Sprintf(
 				"The Slack account of %s is %q, so their messages take nothing over. Give the member ID.",

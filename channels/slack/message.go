@@ -123,7 +123,7 @@ func (m message) isNotice() bool {
 // whyIgnored says why a message is none of a person's that the channel takes.
 func (a *adapter) whyIgnored(m message) string {
 	// An operator's answer through another app has a bot_id too, and must still take over.
-	_, byOperator := a.operators[m.user]
+	_, byOperator := a.operators.Find(m.user)
 	byBot := m.raw.Get("bot_id").String() != "" && (!byOperator || !m.isReply())
 	switch kind := m.raw.Get("type").String(); {
 	case kind != "message" && kind != "app_mention":
@@ -172,7 +172,7 @@ func (a *adapter) describe(m message) channels.Event {
 		title, _, _ := strings.Cut(ev.Text, "\n")
 		ev.Thread.Title = payload.Clip(title, 80)
 	}
-	if operator, ok := a.operators[m.user]; ok && (!mentioned || m.onlyQuotesMention(said.own)) {
+	if operator, ok := a.operators.Find(m.user); ok && (!mentioned || m.onlyQuotesMention(said.own)) {
 		ev.Operator = &operator
 	}
 	return ev

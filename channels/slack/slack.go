@@ -43,7 +43,7 @@ type adapter struct {
 	client    *http.Client
 	log       *slog.Logger
 	hookURL   string
-	operators map[string]channels.Operator
+	operators channels.Staff
 	markdown  markup.Markdown
 	// host has no functions outside a running gateway.
 	host    channels.Host
@@ -68,7 +68,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	s.APIURL = strings.TrimRight(cmp.Or(s.APIURL, "https://slack.com/api"), "/")
 	return &adapter{
 		Settings: s, scheme: scheme, client: env.HTTP, log: cmp.Or(env.Log, slog.New(slog.DiscardHandler)),
-		hookURL: env.HookURL, operators: env.Operators, markdown: markup.New(), started: time.Now(),
+		hookURL: env.HookURL, operators: env.Staff(), markdown: markup.New(), started: time.Now(),
 		roots:         cache.New[route, root](maxThreadsKept),
 		lastAnswers:   cache.New[route, stamp](maxThreadsKept),
 		readAtReceipt: cache.New[route, bool](maxThreadsKept),

@@ -26,7 +26,7 @@ func TestMrkdwnBecomesPlainText(t *testing.T) {
 
 func eventOf(body string) channels.Event {
 	parsed, _ := payload.JSON(body)
-	a := adapter{operators: map[string]channels.Operator{"ULEAD": {ID: "lead"}}}
+	a := adapter{operators: channels.Env{Operators: map[string]channels.Operator{"ULEAD": {ID: "lead"}}}.Staff()}
 	ev, _ := a.read(messageOfEvent(parsed))
 	return ev
 }

@@ -26,7 +26,7 @@ func (a *adapter) isBehindIn(thread route) bool {
 // yieldToOperator fails if the thread has an operator's answer that the gateway may not have
 // known when it let this attempt begin. The next attempt is judged with it.
 func (a *adapter) yieldToOperator(ctx context.Context, to route) error {
-	if a.host.Admit == nil || len(a.operators) == 0 || to.Thread == "" || isDM(to.Channel) {
+	if a.host.Admit == nil || len(a.operators.All()) == 0 || to.Thread == "" || isDM(to.Channel) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, yieldTime)

@@ -24,7 +24,7 @@ func (a *adapter) Hints() (hints []string) {
 	if fault := hookFault(a.hookURL); a.scheme != nil && fault != nil {
 		hints = append(hints, fmt.Sprintf("Unless it uses a Bot API server of your own, %v.", fault))
 	}
-	for account, operator := range a.operators {
+	for account, operator := range a.operators.All() {
 		if _, err := strconv.ParseInt(account, 10, 64); err != nil {
 			hints = append(hints, fmt.Sprintf(
 				"The Telegram account of %s is %q, so their messages take nothing over. Give their numeric user id.",

@@ -47,7 +47,7 @@ type adapter struct {
 	scheme    *webhooks.Scheme
 	client    *http.Client
 	hookURL   string
-	operators map[string]channels.Operator
+	operators channels.Staff
 	markdown  markup.Markdown
 	host      channels.Host
 	// botID is the part of the token that is no secret.
@@ -61,7 +61,7 @@ type adapter struct {
 // New returns the adapter of a Telegram channel.
 func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	s.APIURL = strings.TrimRight(cmp.Or(s.APIURL, telegramAPI), "/")
-	a := &adapter{Settings: s, client: env.HTTP, hookURL: env.HookURL, operators: env.Operators, markdown: markup.New()}
+	a := &adapter{Settings: s, client: env.HTTP, hookURL: env.HookURL, operators: env.Staff(), markdown: markup.New()}
 	if id, _, ok := strings.Cut(string(s.Token), ":"); ok {
 		a.botID = id
 	}

@@ -68,7 +68,7 @@ func (a *adapter) messageEvent(ctx context.Context, updateID string, m gjson.Res
 	ev.Attachments = append(said.files, quotedFiles...)
 	ev.Context = append(append(quotes, forwarded(m)...), said.embeds...)
 
-	operator, isOperator := a.operators[ev.Party.ID]
+	operator, isOperator := a.operators.Find(ev.Party.ID)
 	if isOperator {
 		said.summonses = a.ownSummonses(ctx, m, said.summonses)
 	}
@@ -120,7 +120,7 @@ func (a *adapter) placeInDirectTopic(ev *channels.Event, m gjson.Result) {
 	if ev.Thread.Opener == nil || ev.Thread.Opener.ID == ev.Party.ID {
 		return
 	}
-	operator, listed := a.operators[m.Get("from.id").Raw]
+	operator, listed := a.operators.Find(m.Get("from.id").Raw)
 	if !listed {
 		operator = channels.Operator{ID: "telegram:" + ev.Party.ID, Name: ev.Party.Name}
 	}

@@ -76,7 +76,7 @@ func TestAnOperatorWhoOnlyPassesOnAMentionTakesOver(t *testing.T) {
 		if ev := a.event(t.Context(), update); ev.Aside != "" {
 			t.Errorf("a party's %s is not for the bot", c.fields)
 		}
-		a.operators = map[string]channels.Operator{"3": {ID: "lead"}}
+		a.operators = channels.Env{Operators: map[string]channels.Operator{"3": {ID: "lead"}}}.Staff()
 		if ev := a.event(t.Context(), update); (ev.Operator != nil) != c.takesOver {
 			t.Errorf("an operator's %s gives %+v", c.fields, ev)
 		}
@@ -84,7 +84,8 @@ func TestAnOperatorWhoOnlyPassesOnAMentionTakesOver(t *testing.T) {
 }
 
 func TestAnOperatorsMentionIsNotGuessedToBeTheBots(t *testing.T) {
-	a := &adapter{botID: "4242", operators: map[string]channels.Operator{"3": {ID: "lead"}}}
+	staff := channels.Env{Operators: map[string]channels.Operator{"3": {ID: "lead"}}}.Staff()
+	a := &adapter{botID: "4242", operators: staff}
 	fields := `"text": "@ada I will.", "entities": [{"type": "mention", "offset": 0, "length": 4}]`
 	if ev := a.event(t.Context(), gjson.Parse(inGroup(fields))); ev.Operator == nil {
 		t.Errorf("while the bot's name is unknown, got %+v", ev)
@@ -106,7 +107,7 @@ func TestAnEditCallsOnTheBotOnlyIfAPartyAddressesItInTime(t *testing.T) {
 	const mention = `"text": "@helperbot", "entities": [{"type": "mention", "length": 10}]`
 	const toBot = `"text": "Yes", "reply_to_message": {"from": {"id": 4242}}`
 	a := helperBot()
-	a.operators = map[string]channels.Operator{"9": {ID: "lead"}}
+	a.operators = channels.Env{Operators: map[string]channels.Operator{"9": {ID: "lead"}}}.Staff()
 	original := a.event(t.Context(), gjson.Parse(inGroup(mention)))
 	for fields, calls := range map[string]bool{
 		mention: true, toBot: true, `"text": "lunch?"`: false,

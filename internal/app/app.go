@@ -71,7 +71,7 @@ func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slo
 	}
 	p.use(db)
 	w := wire(p, cfg)
-	if err := w.renameThreads(ctx); err != nil {
+	if err := w.prepare(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	if err := w.recoverWork(ctx); err != nil {

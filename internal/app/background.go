@@ -48,6 +48,7 @@ func (w *wiring) loops(calls context.Context) []loop {
 		{run: func(ctx context.Context) { w.turns.Run(ctx, calls, &w.pools) }},
 		{run: func(ctx context.Context) { w.outbox.Run(ctx, calls, &w.pools) }},
 		{run: w.reconcile},
+		{run: w.onTopic(ledger.TopicOperators, "read the operators", w.followOperators)},
 		{lease: "timers", run: w.onTopic(ledger.TopicTimers, "run timers", w.ledger.RunDueTimer)},
 		{lease: "sweep", run: w.hourly("apply retention", w.gate.Sweep)},
 		{lease: "previews/sweep", run: w.hourly("delete old previews", w.previews.Sweep)},

@@ -13,6 +13,14 @@ import (
 	"chatgateway/internal/record/health"
 )
 
+// prepare does what must come before the first event.
+func (w *wiring) prepare(ctx context.Context) error {
+	if err := w.tellAdapters(ctx); err != nil {
+		return err
+	}
+	return w.renameThreads(ctx)
+}
+
 // renameThreads comes before the first event, which might otherwise open a second conversation beside an older one.
 func (w *wiring) renameThreads(ctx context.Context) error {
 	for id, adapter := range w.adapters {
@@ -27,7 +35,7 @@ func (w *wiring) renameThreads(ctx context.Context) error {
 	return nil
 }
 
-// reconcile applies the configuration to the work that is stored, at once and then every hour.
+// reconcile applies the configuration to the work that is stored: at once, when operators change, and every hour.
 func (w *wiring) reconcile(ctx context.Context) {
 	reported := false
 	step := func(ctx context.Context) (time.Duration, error) {
@@ -38,7 +46,7 @@ func (w *wiring) reconcile(ctx context.Context) {
 		reported = err == nil
 		return sweepEvery, err
 	}
-	worker.Loop(ctx, w.log, "apply the configuration", w.db.Watch(), step)
+	worker.Loop(ctx, w.log, "apply the configuration", w.db.Watch(ledger.TopicOperators), step)
 }
 
 // reportRemoved deals with the channels and connections that have left the configuration.

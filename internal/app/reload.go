@@ -37,7 +37,7 @@ func (a *App) Reload(cfg *config.Config) error {
 		return errors.New("the gateway is stopping")
 	}
 	w := wire(a.process, cfg)
-	if err := w.renameThreads(a.life); err != nil {
+	if err := w.prepare(a.life); err != nil {
 		return err
 	}
 	w.knowledge.Inherit(a.current.Load().knowledge)

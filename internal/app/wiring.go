@@ -3,11 +3,11 @@ package app
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"chatgateway/channels"
 	"chatgateway/intake"
 	"chatgateway/internal/agents"
-	"chatgateway/internal/auth"
 	"chatgateway/internal/config"
 	"chatgateway/internal/knowledge"
 	"chatgateway/internal/ledger"
@@ -31,6 +31,8 @@ type wiring struct {
 	cfg *config.Config
 	// db is the store as all but the ledger get it.
 	db *sqlstore.DB
+	// telling is held while the adapters learn of the operators.
+	telling sync.Mutex
 
 	adapters  map[string]channels.Adapter // speak each channel's platform
 	gate      *intake.Gate                // admits an event once, or refuses it
@@ -74,7 +76,7 @@ func wire(p *process, cfg *config.Config) *wiring {
 		AgentKinds: mapValues(cfg.Agents, func(a *agents.Agent) string { return a.Kind }),
 	}
 	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views}
-	w.inbox = &inbox.Inbox{Ledger: w.ledger, Operators: w.operators(), Retention: cfg.AlertRetention}
+	w.inbox = &inbox.Inbox{Ledger: w.ledger, Retention: cfg.AlertRetention}
 	w.signIn = signin.New(w.db, w.operatorTokens(), cfg.PublicURL)
 
 	w.hostAdapters()
@@ -86,11 +88,7 @@ func Ledger(db *sqlstore.DB, cfg *config.Config) *ledger.Ledger {
 	rules := ledger.Rules{
 		Policies:      mapValues(cfg.Channels, func(c *config.Channel) *channels.Policy { return &c.Policy }),
 		Subscriptions: slices.Collect(maps.Keys(cfg.Subscriptions)),
-	}
-	for id, o := range cfg.Operators {
-		if o.Channels == nil {
-			rules.Overseers = append(rules.Overseers, id)
-		}
+		Operators:     configuredOperators(cfg),
 	}
 	return ledger.New(db, rules)
 }
@@ -111,13 +109,6 @@ func (w *wiring) senders() map[string]outbox.Sender {
 		senders[ledger.SubscriptionTarget(id)] = outbox.Subscription{URL: string(s.URL), Scheme: s.Scheme, HTTP: w.client}
 	}
 	return senders
-}
-
-func (w *wiring) operators() (all []*auth.Operator) {
-	for _, o := range w.cfg.Operators {
-		all = append(all, &o.Operator)
-	}
-	return all
 }
 
 // hostAdapters gives the adapters that ask for it their way back into the gateway.

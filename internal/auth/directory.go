@@ -17,6 +17,8 @@ type Operator struct {
 	Roles []string
 	// Channels are those they may see and act on. Nil means all.
 	Channels []string
+	// ReadOnly says that they may look, and change nothing.
+	ReadOnly bool
 }
 
 // May reports whether the operator may see and act on a channel.

@@ -3,12 +3,12 @@ package config
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"chatgateway/channels"
+	"chatgateway/internal/auth"
 )
 
 const defaultWorkMemoryMiB = 512
@@ -91,10 +91,6 @@ func (b *builder) build(root *node) {
 	}
 }
 
-var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
-
-const idRule = "up to 64 lower-case letters, digits, - and _, starting with a letter or digit"
-
 // each builds the entries of a mapping by id, leaving out those that build returns nil for.
 func each[T any](b *builder, n *node, path string, build func(id string, n *node, path string) *T) map[string]*T {
 	built := map[string]*T{}
@@ -102,8 +98,8 @@ func each[T any](b *builder, n *node, path string, build func(id string, n *node
 		return built
 	}
 	for i, id := range n.keys {
-		if !idPattern.MatchString(id) {
-			b.fault(n.items[i].line, join(path, id), "an id is %s", idRule)
+		if !auth.IsID(id) {
+			b.fault(n.items[i].line, join(path, id), "an id is %s", auth.IDRule)
 		}
 		if item := build(id, n.items[i], join(path, id)); item != nil {
 			built[id] = item

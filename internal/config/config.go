@@ -52,6 +52,8 @@ type Config struct {
 type Operator struct {
 	auth.Operator
 	Token channels.Secret
+	// Email is how single sign-on first knows them.
+	Email string
 	// Accounts maps a kind of channel to their user id there.
 	Accounts map[string]string
 }
@@ -61,6 +63,8 @@ type Channel struct {
 	Kind    string
 	Adapter channels.Adapter
 	Policy  channels.Policy
+	// Roster is whom the adapter takes for operators. A running gateway keeps it up to date.
+	Roster *auth.Roster
 }
 
 // Subscription is a program that hears of lifecycle events.

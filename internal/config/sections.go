@@ -22,6 +22,7 @@ func (b *builder) operator(id string, n *node, path string) *Operator {
 		Token    channels.Secret   `yaml:"token"`
 		Accounts map[string]string `yaml:"accounts"`
 		Channels []string          `yaml:"channels"`
+		ReadOnly bool              `yaml:"read_only"`
 	}
 	b.section(n, path, &s)
 	if (n.get("token") != nil || len(s.Accounts) == 0) && len(s.Token) < minToken {
@@ -34,12 +35,14 @@ func (b *builder) operator(id string, n *node, path string) *Operator {
 		b.claimAccount(n, path, kind, account)
 	}
 	for _, role := range s.Roles {
-		if !idPattern.MatchString(role) {
-			b.faultAt(n, path, "roles", "a role is %s", idRule)
+		if !auth.IsID(role) {
+			b.faultAt(n, path, "roles", "a role is %s", auth.IDRule)
 		}
 	}
 	return &Operator{
-		Operator: auth.Operator{ID: id, Name: cmp.Or(s.Name, id), Roles: s.Roles, Channels: s.Channels},
+		Operator: auth.Operator{
+			ID: id, Name: cmp.Or(s.Name, id), Roles: s.Roles, Channels: s.Channels, ReadOnly: s.ReadOnly,
+		},
 		Token:    s.Token,
 		Accounts: s.Accounts,
 	}
@@ -52,9 +55,8 @@ func (b *builder) claimAccount(n *node, path, kind, account string) {
 		b.faultAt(n, path, key, "is also the account of %s; give each its own", other)
 	}
 	b.accounts[[2]string{kind, account}] = path
-	isNumber := account != "" && strings.Trim(account, "0123456789") == ""
-	if (kind == "github" || kind == "discord") && !isNumber {
-		b.faultAt(n, path, key, "must be the numeric user id, not a name, since a name can pass to someone else")
+	if fault := auth.AccountFault(kind, account); fault != "" {
+		b.faultAt(n, path, key, "%s", fault)
 	}
 }
 
@@ -107,18 +109,19 @@ func (b *builder) channel(id string, n *node, path string) *Channel {
 	if !ok {
 		return nil
 	}
-	c := &Channel{Kind: name, Policy: channels.DefaultPolicy()}
-	env := channels.Env{
-		Channel: id, HookURL: b.config.PublicURL + "/hooks/" + id,
-		Operators: map[string]channels.Operator{}, HTTP: b.HTTP, Log: b.Log.With("channel", id),
-	}
+	c := &Channel{Kind: name, Policy: channels.DefaultPolicy(), Roster: &auth.Roster{}}
+	accounts := auth.NewAccounts()
 	for _, operatorID := range sortedKeys(b.config.Operators) {
-		if o := b.config.Operators[operatorID]; o.May(id) {
+		o := b.config.Operators[operatorID]
+		accounts.Add(id, o.Accounts[name], &o.Operator)
+		if o.May(id) {
 			c.Policy.Operators = append(c.Policy.Operators, o.ID)
-			if account := o.Accounts[name]; account != "" {
-				env.Operators[account] = channels.Operator{ID: o.ID, Name: o.Name}
-			}
 		}
+	}
+	c.Roster.Set(accounts)
+	env := channels.Env{
+		Channel: id, HookURL: b.config.PublicURL + "/hooks/" + id, HTTP: b.HTTP, Log: b.Log.With("channel", id),
+		Operators: accounts.Acting, CurrentOperators: c.Roster.Operators, ReadOnly: c.Roster.ReadOnly,
 	}
 
 	// The adapter comes first, since it has a say in the defaults of the common keys.

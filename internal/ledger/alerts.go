@@ -10,9 +10,15 @@ func (tx *Tx) Alerts() alerts.Writer { return alerts.NewWriter(tx.sql, alertsHos
 
 type alertsHost struct{ tx *Tx }
 
-func (h alertsHost) Operators(channel string) []string { return h.tx.ledger.Policy(channel).Operators }
+func (h alertsHost) Operators(channel string) (ids []string, err error) {
+	team, err := h.tx.Team(channel)
+	for _, m := range team {
+		ids = append(ids, m.ID)
+	}
+	return ids, err
+}
 
-func (h alertsHost) Attended(id stored.AlertID) (bool, error) { return Attended(h.tx.sql, id) }
+func (h alertsHost) Attended(id stored.AlertID) (bool, error) { return h.tx.Attended(id) }
 
 // Lock borrows the tally's lock, which adds nothing to the lock order.
 func (h alertsHost) Lock(channel string) error {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"errors"
+	"slices"
 
 	"chatgateway/handoff"
 	"chatgateway/internal/ledger/alerts"
@@ -20,28 +21,44 @@ const IsDraft = `d.state = 'draft' AND d.state NOT IN ('sent', 'recorded')`
 
 // Attended reports whether someone has come for an alert. For one that asks for a person in a
 // conversation that means acting there; for any other, reading it is enough.
-func Attended(tx *sqlstore.Tx, id stored.AlertID) (attended bool, err error) {
+func (tx *Tx) Attended(id stored.AlertID) (attended bool, err error) {
 	var kind, channel string
 	var conversation stored.ConversationID
 	var raised, ended stored.Time
-	err = tx.QueryRow(`SELECT kind, channel, conversation_id, created_at, ended_at,
-		EXISTS (SELECT 1 FROM inbox WHERE alert_id = $1 AND (read_at > 0 OR archived_at > 0)) FROM alerts WHERE id = $1`, id).
-		Scan(&kind, &channel, &conversation, &raised, &ended, &attended)
+	err = tx.sql.QueryRow(`SELECT kind, channel, conversation_id, created_at, ended_at FROM alerts WHERE id = $1`, id).
+		Scan(&kind, &channel, &conversation, &raised, &ended)
 	switch {
 	case err != nil || ended != 0:
 		return true, stored.Optional(err)
 	case conversation != 0 && needsAction(kind):
-		return conversationAttended(tx, conversation, kind, raised)
-	case attended || channel == "":
-		return attended, nil
+		return conversationAttended(tx.sql, conversation, kind, raised)
+	}
+	attended, err = tx.wasRead(id)
+	switch {
+	case err != nil || attended || channel == "":
+		return attended, err
 	case kind == alerts.HandoffRequested: // a flood, which ends when its queue is empty
-		err = tx.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM conversations WHERE channel = $1 AND queue = 'requested')`,
+		err = tx.sql.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM conversations WHERE channel = $1 AND queue = 'requested')`,
 			channel).Scan(&attended)
 	case kind == alerts.DraftWaiting:
-		err = tx.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM deliveries d WHERE `+IsDraft+` AND d.channel = $1)`,
+		err = tx.sql.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM deliveries d WHERE `+IsDraft+` AND d.channel = $1)`,
 			channel).Scan(&attended)
 	}
 	return attended, err
+}
+
+// wasRead passes over read-only operators, who can do nothing about what they read.
+func (tx *Tx) wasRead(id stored.AlertID) (bool, error) {
+	readers, err := sqlstore.Query(tx.sql, sqlstore.Column[string],
+		`SELECT operator FROM inbox WHERE alert_id = $1 AND (read_at > 0 OR archived_at > 0)`, id)
+	if err != nil || len(readers) == 0 {
+		return false, err
+	}
+	all, err := tx.Directory()
+	return slices.ContainsFunc(readers, func(reader string) bool {
+		m, _ := all.Find(reader)
+		return !m.ReadOnly
+	}), err
 }
 
 func conversationAttended(tx *sqlstore.Tx, id stored.ConversationID, kind string, raised stored.Time) (bool, error) {

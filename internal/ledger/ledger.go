@@ -40,6 +40,7 @@ type Tx struct {
 	conversations map[stored.ConversationID]*Conversation
 	locked        []*Conversation
 	tallies       map[string]*tally
+	directory     *Directory
 	holdsChannel  bool
 	ahead         readAhead
 }

@@ -19,7 +19,7 @@ const reconcileBatch = 100
 // never is the deadline of a paused turn: the last day that RFC 3339 can write.
 const never = stored.Time(253_402_214_400_000_000)
 
-// Reconcile brings stored work in line with the configuration, so that no change of it strands any.
+// Reconcile brings stored work in line with the configuration and the operators, so that no change strands any.
 // It may be repeated at any time.
 func (l *Ledger) Reconcile(ctx context.Context) error {
 	for channel := range l.Policies {
@@ -96,8 +96,11 @@ func reconcileHandoff(c *Conversation) error {
 	}
 	holder := c.Handoff.Operator
 	knownToPlatform := strings.Contains(holder, ":")
-	if c.Handoff.State != handoff.Person || knownToPlatform || slices.Contains(c.Policy.Operators, holder) {
+	if c.Handoff.State != handoff.Person || knownToPlatform {
 		return nil
+	}
+	if stays, err := c.tx.MayAct(holder, c.Channel); err != nil || stays {
+		return err
 	}
 	// The agent gets nothing that was written to a person, unless another person says so.
 	c.backlog().set(nil, c.work.Parked.With(c.work.Open...))

@@ -11,8 +11,8 @@ import (
 // Rules are what the ledger needs of a configuration.
 type Rules struct {
 	Policies map[string]*channels.Policy
-	// Overseers are the operators who may see every channel, and so also one that has been removed.
-	Overseers []string
+	// Operators are those of the configuration. [Rules.Directory] adds the stored ones.
+	Operators Directory
 	// Subscriptions are the ids of those that are configured.
 	Subscriptions []string
 }
@@ -24,7 +24,12 @@ func (r Rules) Policy(channel string) *channels.Policy {
 		return policy
 	}
 	removed := channels.DefaultPolicy()
-	removed.Suspended, removed.Outlet, removed.Operators = true, channels.Pushed, r.Overseers
+	removed.Suspended, removed.Outlet = true, channels.Pushed
+	for _, m := range r.Operators {
+		if m.May(channel) {
+			removed.Operators = append(removed.Operators, m.ID)
+		}
+	}
 	return &removed
 }
 

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"chatgateway/handoff"
@@ -95,7 +94,10 @@ func (c timers) remind() error {
 		Body: "No person has answered for " + now.Sub(c.work.WaitingSince).Round(time.Second).String() + ".",
 	}
 	// Staff known only to a platform have no inbox, so everyone is told at once.
-	holderHasInbox := slices.Contains(c.Policy.Operators, c.Handoff.Operator)
+	holderHasInbox, err := c.tx.MayAct(c.Handoff.Operator, c.Channel)
+	if err != nil {
+		return err
+	}
 	if c.work.Remind(holderHasInbox, now) {
 		a.To, a.Severity = []string{c.Handoff.Operator}, alerts.Warning
 	}

@@ -187,6 +187,57 @@ CREATE INDEX gaps_unsummed ON gaps (at, channel) WHERE NOT summed_up;
 CREATE UNIQUE INDEX gaps_by_conversation ON gaps (conversation_id, last_seq);
 CREATE INDEX gaps_by_channel ON gaps (channel, id);
 
+-- The operators whom an owner has invited. ledger.Member explains life and stamp.
+CREATE TABLE operators (
+    id            TEXT PRIMARY KEY,
+    -- JSON.
+    profile       TEXT NOT NULL,
+    life          TEXT NOT NULL,
+    stamp         TEXT NOT NULL,
+    -- An argon2id hash, or empty.
+    password      TEXT NOT NULL DEFAULT '',
+    -- The digest of an invitation's secret, or empty.
+    invitation    TEXT NOT NULL DEFAULT '',
+    invited_until {int} NOT NULL DEFAULT 0
+) {table};
+
+CREATE TABLE api_tokens (
+    id         {id},
+    digest     TEXT NOT NULL,
+    operator   TEXT NOT NULL,
+    life       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    created_at {int} NOT NULL,
+    used_at    {int} NOT NULL DEFAULT 0
+) {table};
+CREATE UNIQUE INDEX api_tokens_by_digest ON api_tokens (digest);
+CREATE INDEX api_tokens_by_life ON api_tokens (life, id);
+
+-- Who an operator is at a provider of single sign-on.
+CREATE TABLE identities (
+    issuer  TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    life    TEXT NOT NULL,
+    PRIMARY KEY (issuer, subject)
+) {clustered};
+CREATE UNIQUE INDEX identities_by_life ON identities (life, issuer);
+
+-- When an allowance of wrong passwords is whole again.
+CREATE TABLE password_guesses (
+    key      {blob} PRIMARY KEY,
+    whole_at {int} NOT NULL
+) {clustered};
+CREATE INDEX password_guesses_by_age ON password_guesses (whole_at);
+
+CREATE TABLE account_changes (
+    id       {id},
+    at       {int} NOT NULL,
+    actor    TEXT NOT NULL,
+    operator TEXT NOT NULL,
+    action   TEXT NOT NULL,
+    detail   TEXT NOT NULL
+) {table};
+
 -- Edits and deletions that came before their message, which may yet come.
 CREATE TABLE early_revisions (
     id          {id},

@@ -44,12 +44,16 @@ func (w Writer) endWhere(channel, condition string, args ...any) error {
 		return err
 	}
 	ids, err := w.ids(`ended_at = 0 AND `+condition, args...)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
 	for _, id := range ids {
 		if err := w.end(id); err != nil {
 			return fmt.Errorf("end %s: %w", id, err)
 		}
 	}
-	w.wake(w.host.Operators(channel))
+	operators, err := w.host.Operators(channel)
+	w.wake(operators)
 	return err
 }
 

@@ -83,6 +83,10 @@ func (w Writer) countRepeat(id stored.AlertID, channel string, a Alert) error {
 	if err != nil {
 		return err
 	}
-	w.wake(w.recipients(channel, a))
+	recipients, err := w.recipients(channel, a)
+	if err != nil {
+		return err
+	}
+	w.wake(recipients)
 	return w.tx.Queue(`UPDATE inbox SET read_at = 0, archived_at = 0, raised_at = $2 WHERE alert_id = $1`, id, w.now)
 }

@@ -12,7 +12,7 @@ import (
 // Host is what alerts must ask of the ledger, which imports this package.
 type Host interface {
 	// Operators are those who may see a channel.
-	Operators(channel string) []string
+	Operators(channel string) ([]string, error)
 	// Lock has a channel's alerts raised one at a time, so that two cannot both be the first of a fold.
 	Lock(channel string) error
 	// Attended reports whether someone has come for an alert.
@@ -95,7 +95,11 @@ func (w Writer) insert(channel string, a Alert, from Origin) (stored.AlertID, er
 	if err != nil {
 		return 0, fmt.Errorf("store a %s alert: %w", a.Kind, err)
 	}
-	for _, operator := range w.recipients(channel, a) {
+	recipients, err := w.recipients(channel, a)
+	if err != nil {
+		return 0, err
+	}
+	for _, operator := range recipients {
 		err := w.tx.Queue(`INSERT INTO inbox (operator, alert_id, urgency, channel, raised_at)
 			VALUES ($1, $2, $3, $4, $5)`, operator, id, a.Severity.Urgency(), channel, w.now)
 		if err != nil {
@@ -107,9 +111,9 @@ func (w Writer) insert(channel string, a Alert, from Origin) (stored.AlertID, er
 	return stored.AlertID(id), nil
 }
 
-func (w Writer) recipients(channel string, a Alert) []string {
+func (w Writer) recipients(channel string, a Alert) ([]string, error) {
 	if a.To != nil {
-		return a.To
+		return a.To, nil
 	}
 	return w.host.Operators(channel)
 }

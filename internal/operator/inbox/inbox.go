@@ -34,8 +34,7 @@ var kindPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,63}$`)
 
 // Inbox raises and marks alerts for operators.
 type Inbox struct {
-	Ledger    *ledger.Ledger
-	Operators []*auth.Operator
+	Ledger *ledger.Ledger
 	// Retention is how long an alert is kept. Zero is for ever.
 	Retention time.Duration
 }
@@ -86,8 +85,8 @@ func (r *Request) normalize() error {
 	return nil
 }
 
-func (in *Inbox) recipients(r Request) (ids []string, err error) {
-	for _, o := range in.Operators {
+func recipients(all ledger.Directory, r Request) (ids []string, err error) {
+	for _, o := range all {
 		if o.ID == r.Operator || slices.Contains(o.Roles, r.Role) {
 			ids = append(ids, o.ID)
 		}
@@ -96,16 +95,20 @@ func (in *Inbox) recipients(r Request) (ids []string, err error) {
 	case (r.Operator == "") == (r.Role == ""):
 		return nil, malformed("give exactly one of operator and role")
 	case ids == nil && r.Role != "":
-		return nil, malformed("no operator has the role %q; use one from the configuration", payload.Clip(r.Role, 64))
+		return nil, malformed("no operator has the role %q; check its spelling", payload.Clip(r.Role, 64))
 	case ids == nil:
-		return nil, malformed("no operator has the id %q; use one from the configuration", payload.Clip(r.Operator, 64))
+		return nil, malformed("no operator has the id %q; check its spelling", payload.Clip(r.Operator, 64))
 	}
 	return ids, nil
 }
 
 // Raise stores an alert, and reports whether its source event had made one already.
 func (in *Inbox) Raise(ctx context.Context, by *auth.Operator, r Request) (alert views.Alert, repeat bool, err error) {
-	to, err := in.recipients(r)
+	all, err := in.Ledger.ReadDirectory(ctx)
+	if err != nil {
+		return alert, false, err
+	}
+	to, err := recipients(all, r)
 	if err != nil {
 		return alert, false, err
 	}
@@ -173,13 +176,17 @@ func (in *Inbox) Sweep(ctx context.Context) error {
 	return nil
 }
 
-// Administrators returns the owners or, if there is none, everyone.
-func (in *Inbox) Administrators() []string {
-	ids, _ := in.recipients(Request{Role: auth.RoleOwner}) // fails only if nobody has the role
-	if ids == nil {
-		for _, o := range in.Operators {
-			ids = append(ids, o.ID)
+// Administrators returns the owners who can act or, if there is none, everyone.
+func Administrators(all ledger.Directory) []string {
+	var owners, everyone []string
+	for _, o := range all {
+		everyone = append(everyone, o.ID)
+		if slices.Contains(o.Roles, auth.RoleOwner) && !o.ReadOnly {
+			owners = append(owners, o.ID)
 		}
 	}
-	return ids
+	if owners == nil {
+		return everyone
+	}
+	return owners
 }

@@ -13,6 +13,7 @@ import (
 	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/internal/lib/backoff"
+	"chatgateway/internal/operator/inbox"
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/remote"
 	"chatgateway/internal/sending"
@@ -67,7 +68,7 @@ func (s *sender) Claim(tx *ledger.Tx, _ int, _ time.Time) ([]notification, time.
 	if err != nil || due > tx.Now() {
 		return nil, due.Sub(tx.Now()), err
 	}
-	attended, err := ledger.Attended(tx.SQL(), n.alertID)
+	attended, err := tx.Attended(n.alertID)
 	n.unwanted = attended || n.sent > s.target.MaxRepeats
 	if err == nil && !n.unwanted {
 		n.putOffTo = s.target.putOff(n.sent, tx.Now())
@@ -151,8 +152,12 @@ func (s *sender) recordFailure(tx *ledger.Tx, n notification, failure *channels.
 	final := n.endsWith(failure)
 	n.failures++
 	if (final || n.failures == complainAfter) && n.alert.Kind != alerts.NotifyFailed {
-		err := tx.Alerts().Raise("", alerts.Alert{
-			Kind: alerts.NotifyFailed, Severity: alerts.Warning, Fold: s.id, To: s.Inbox.Administrators(),
+		operators, err := tx.Directory()
+		if err != nil {
+			return err
+		}
+		err = tx.Alerts().Raise("", alerts.Alert{
+			Kind: alerts.NotifyFailed, Severity: alerts.Warning, Fold: s.id, To: inbox.Administrators(operators),
 			Subject: "Notifications to " + s.id + " are failing", Body: failure.Error(),
 		})
 		if err != nil {

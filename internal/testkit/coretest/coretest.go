@@ -82,7 +82,9 @@ func (c *Core) Restart() {
 	policies := map[string]*channels.Policy{Channel: new(c.Policy)}
 	store := &files.Store{DB: c.DB, Contents: files.NewContents(budget.NewMemory(1 << 30).Downloads)}
 	board := previews.NewBoard(c.DB)
-	c.Ledger = ledger.New(c.DB, ledger.Rules{Policies: policies, Overseers: []string{c.Owner.ID}})
+	owner := ledger.Member{ID: c.Owner.ID, Configured: true}
+	owner.Name, owner.Roles = c.Owner.Name, c.Owner.Roles
+	c.Ledger = ledger.New(c.DB, ledger.Rules{Policies: policies, Operators: ledger.Directory{owner}})
 	c.Gate = intake.NewOn(c.Ledger)
 	configured := map[string]*agents.Agent{Agent: {ID: Agent, Settings: c.Settings, Caller: c.Caller}}
 	c.Views = &views.Reader{Ledger: c.Ledger, Files: store, Previews: board, Markdown: markup.New()}
