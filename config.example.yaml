@@ -21,6 +21,13 @@ operators:
     token: ${LEAD_TOKEN} # 16 characters or more
     accounts: {github: "583231"} # user ids, by kind of channel
     channels: [app, repo, site] # default: all
+    email: lead@example.com # how single sign-on first knows them
+    read_only: false
+
+oidc: # single sign-on; docs/accounts.md
+  issuer: https://accounts.example.com
+  client_id: chat-gateway
+  client_secret: ${OIDC_SECRET:-unset}
 
 knowledge: # docs/knowledge.md
   manual:

@@ -15,6 +15,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/app"
 	"chatgateway/internal/config"
+	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/httpcall"
 )
 
@@ -22,6 +23,7 @@ const checkTimeout = 30 * time.Second
 
 func checkCommand(source *configSource) *cobra.Command {
 	var agent, channel, base, text string
+	var provider bool
 	cmd := &cobra.Command{
 		Use: "check", Short: "Report every fault in the configuration, or try a part of it", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -32,8 +34,10 @@ func checkCommand(source *configSource) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if agent == "" && channel == "" && base == "" {
-				describe(cmd, cfg, source.isDemo())
+			if agent == "" && channel == "" && base == "" && !provider {
+				stored, unread := storedOperators(cmd, cfg)
+				describe(cmd, cfg, stored, source.isDemo())
+				describeAccounts(cmd, cfg, stored, unread)
 				describeKnowledge(cmd, cfg)
 			}
 			if agent != "" {
@@ -45,6 +49,9 @@ func checkCommand(source *configSource) *cobra.Command {
 			if base != "" {
 				err = errors.Join(err, tryKnowledge(cmd, cfg, base))
 			}
+			if provider {
+				err = errors.Join(err, tryProvider(cmd, cfg))
+			}
 			return err
 		},
 	}
@@ -52,10 +59,11 @@ func checkCommand(source *configSource) *cobra.Command {
 	cmd.Flags().StringVar(&text, "text", trialGreeting, "the trial turn's message")
 	cmd.Flags().StringVar(&channel, "channel", "", "try this channel's credentials")
 	cmd.Flags().StringVar(&base, "knowledge", "", "read this knowledge base, and list what is left out")
+	cmd.Flags().BoolVar(&provider, "oidc", false, "ask the provider of single sign-on for its discovery document")
 	return cmd
 }
 
-func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
+func describe(cmd *cobra.Command, cfg *config.Config, stored ledger.Directory, demo bool) {
 	if demo {
 		say(cmd, "There is no %s here, so this is the built-in demo.", usualConfig)
 	}
@@ -80,8 +88,8 @@ func describe(cmd *cobra.Command, cfg *config.Config, demo bool) {
 		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && onlyOpensHere(cfg.PublicURL) {
 			notes = append(notes, "Links to files will not open for its parties until public_url is set.")
 		}
-		if len(c.Policy.Operators) == 0 {
-			notes = append(notes, "No operator may see it, so nobody is told when a person is needed.")
+		if !anyoneActsOn(cfg, stored, id) {
+			notes = append(notes, "No operator may see it and answer, so nobody comes when a person is needed.")
 		}
 		if adviser, ok := c.Adapter.(channels.Adviser); ok {
 			notes = append(notes, adviser.Hints()...)

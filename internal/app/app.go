@@ -15,6 +15,7 @@ import (
 	"chatgateway/internal/lib/budget"
 	"chatgateway/internal/lib/worker"
 	"chatgateway/internal/metrics"
+	"chatgateway/internal/operator/accounts"
 	"chatgateway/internal/previews"
 	"chatgateway/internal/record/files"
 	"chatgateway/sqlstore"
@@ -86,7 +87,9 @@ func Open(ctx context.Context, cfg *config.Config, client *http.Client, log *slo
 
 // SignInLink returns a one-time link to the console for an operator who has a token.
 func (a *App) SignInLink(operator string) string {
-	return a.current.Load().signIn.Link(operator, time.Now()).URL
+	w := a.current.Load()
+	member, _ := w.ledger.Operators.Find(operator)
+	return w.signIn.Link(accounts.Caller{Member: member}, time.Now()).URL
 }
 
 // recoverWork takes up the turns and deliveries that a crash interrupted.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -42,7 +43,7 @@ func (w *wiring) reconcile(ctx context.Context) {
 		if err := w.ledger.Reconcile(ctx); err != nil || reported {
 			return sweepEvery, err
 		}
-		err := w.reportRemoved(ctx)
+		err := errors.Join(w.reportRemoved(ctx), w.accounts.DropOrphans(ctx))
 		reported = err == nil
 		return sweepEvery, err
 	}

@@ -30,14 +30,14 @@ func (w *wiring) routes(stopping context.Context) http.Handler {
 		Knowledge:  w.knowledge,
 
 		// For operators.
-		Operators: w.operatorTokens(),
-		Views:     w.views,
-		Health:    w.health,
-		Desk:      w.desk,
-		Inbox:     w.inbox,
-		Gaps:      gaps.Store{Ledger: w.ledger},
-		Console:   w.console(),
-		Probes:    w.probes(),
+		Accounts: w.accounts,
+		Views:    w.views,
+		Health:   w.health,
+		Desk:     w.desk,
+		Inbox:    w.inbox,
+		Gaps:     gaps.Store{Ledger: w.ledger},
+		Console:  w.console(),
+		Probes:   w.probes(),
 
 		// For every request.
 		TrustedProxies: w.cfg.TrustedProxies,
@@ -60,17 +60,10 @@ func (w *wiring) agentTokens() auth.Tokens[string] {
 	return tokens
 }
 
-func (w *wiring) operatorTokens() auth.Tokens[*auth.Operator] {
-	tokens := auth.Tokens[*auth.Operator]{}
-	for _, o := range w.cfg.Operators {
-		tokens.Add(o.Token, &o.Operator)
-	}
-	return tokens
-}
-
 func (w *wiring) console() httpapi.Console {
 	return httpapi.Console{
 		SignIn:    w.signIn,
+		SSO:       w.provider(),
 		Replies:   savedreplies.Store{DB: w.db},
 		PublicURL: w.cfg.PublicURL,
 		Watch:     w.watchFor,
@@ -78,7 +71,7 @@ func (w *wiring) console() httpapi.Console {
 }
 
 func (w *wiring) watchFor(o *auth.Operator) *sqlstore.Watcher {
-	topics := []string{alerts.TopicInbox(o.ID)}
+	topics := []string{alerts.TopicInbox(o.ID), ledger.TopicOperators}
 	for channel := range w.cfg.Channels {
 		if o.May(channel) {
 			topics = append(topics, ledger.TopicChannel(channel))

@@ -13,6 +13,7 @@ import (
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/markup"
 	"chatgateway/internal/listeners"
+	"chatgateway/internal/operator/accounts"
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/operator/inbox"
 	"chatgateway/internal/operator/signin"
@@ -47,6 +48,8 @@ type wiring struct {
 	desk   *desk.Desk      // lets them act on it
 	inbox  *inbox.Inbox    // tells them when they are needed
 	signIn *signin.Issuer  // lets them into the console
+
+	accounts *accounts.Service // knows who they are
 }
 
 // wire builds the parts, each from those above it. It starts nothing.
@@ -77,7 +80,8 @@ func wire(p *process, cfg *config.Config) *wiring {
 	}
 	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views}
 	w.inbox = &inbox.Inbox{Ledger: w.ledger, Retention: cfg.AlertRetention}
-	w.signIn = signin.New(w.db, w.operatorTokens(), cfg.PublicURL)
+	w.signIn = signin.New(w.ledger, cfg.PublicURL)
+	w.accounts = accounts.New(w.ledger, w.accountSettings())
 
 	w.hostAdapters()
 	return w

@@ -30,7 +30,7 @@ func NewThrottle(burst int, every time.Duration) *Throttle {
 func (t *Throttle) Spend(addr netip.Addr, now time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	client := network(addr)
+	client := Network(addr)
 	limiter := t.find(client)
 	if limiter == nil {
 		limiter = rate.NewLimiter(rate.Every(t.every), t.burst)
@@ -46,7 +46,7 @@ func (t *Throttle) Spend(addr netip.Addr, now time.Time) bool {
 func (t *Throttle) Spent(addr netip.Addr, now time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	limiter := t.find(network(addr))
+	limiter := t.find(Network(addr))
 	return limiter != nil && limiter.TokensAt(now) < 1
 }
 
@@ -57,8 +57,8 @@ func (t *Throttle) find(client netip.Prefix) *rate.Limiter {
 	return t.older[client]
 }
 
-// network treats an IPv6 /64 as one client, since one client usually owns it.
-func network(addr netip.Addr) netip.Prefix {
+// Network treats an IPv6 /64 as one client, since one client usually owns it.
+func Network(addr netip.Addr) netip.Prefix {
 	addr = addr.Unmap()
 	prefix, _ := addr.Prefix(min(addr.BitLen(), 64)) // the length is always valid
 	return prefix

@@ -22,6 +22,7 @@ type file struct {
 	MetricsToken   channels.Secret `yaml:"metrics_token"`
 	WorkMemoryMiB  int64           `yaml:"work_memory_mib" validate:"min=64,max=1048576"`
 	TLS            *node           `yaml:"tls" validate:"-"`
+	OIDC           *node           `yaml:"oidc" validate:"-"`
 	Operators      *node           `yaml:"operators" validate:"-"`
 	Knowledge      *node           `yaml:"knowledge" validate:"-"`
 	Agents         *node           `yaml:"agents" validate:"-"`
@@ -43,6 +44,8 @@ type builder struct {
 	tokens map[channels.Secret]string
 	// accounts maps each kind and user id to the operator who has it.
 	accounts map[[2]string]string
+	// emails maps each folded address to the operator who has it.
+	emails map[string]string
 }
 
 func newBuilder(l *Loader, dir string) *builder {
@@ -51,6 +54,7 @@ func newBuilder(l *Loader, dir string) *builder {
 		decoder:  newDecoder(dir, l.LookUp),
 		tokens:   map[channels.Secret]string{},
 		accounts: map[[2]string]string{},
+		emails:   map[string]string{},
 	}
 }
 
@@ -72,6 +76,7 @@ func (b *builder) build(root *node) {
 		b.fault(root.lineOf("channels"), "channels", "no channel is configured, so nothing could arrive; add one")
 	}
 	c := &b.config
+	c.OIDC, c.Kinds = b.oidc(f.OIDC), sortedKeys(b.Channels)
 	c.Operators = each(b, f.Operators, "operators", b.operator)
 	c.Knowledge = each(b, f.Knowledge, "knowledge", b.knowledge)
 	c.Agents = each(b, f.Agents, "agents", b.agent)

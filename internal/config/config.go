@@ -21,6 +21,7 @@ import (
 	"chatgateway/internal/knowledge"
 	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/operator/notify"
+	"chatgateway/internal/operator/sso"
 	"chatgateway/webhooks"
 )
 
@@ -37,6 +38,11 @@ type Config struct {
 	WorkMemory int64
 	// Certificate is set if the gateway speaks TLS itself.
 	Certificate *tls.Certificate
+
+	// OIDC is set if there is single sign-on.
+	OIDC *sso.Settings
+	// Kinds are those of channel that the loader knows, configured or not.
+	Kinds []string
 
 	Operators     map[string]*Operator
 	Knowledge     map[string]*knowledge.Settings

@@ -18,6 +18,7 @@ import (
 func (b *builder) operator(id string, n *node, path string) *Operator {
 	var s struct {
 		Name     string            `yaml:"name"`
+		Email    string            `yaml:"email"`
 		Roles    []string          `yaml:"roles"`
 		Token    channels.Secret   `yaml:"token"`
 		Accounts map[string]string `yaml:"accounts"`
@@ -25,10 +26,12 @@ func (b *builder) operator(id string, n *node, path string) *Operator {
 		ReadOnly bool              `yaml:"read_only"`
 	}
 	b.section(n, path, &s)
-	if (n.get("token") != nil || len(s.Accounts) == 0) && len(s.Token) < minToken {
+	knownOtherwise := len(s.Accounts) > 0 || (s.Email != "" && b.config.OIDC != nil)
+	if (n.get("token") != nil || !knownOtherwise) && len(s.Token) < minToken {
 		b.faultAt(n, path, "token", "%s", tokenRule)
 	}
 	b.claimToken(n, path, s.Token)
+	b.claimEmail(n, path, s.Email)
 	b.known(n, path, "channels", s.Channels, b.channelIDs)
 	b.known(n, path, "accounts", sortedKeys(s.Accounts), sortedKeys(b.Channels))
 	for kind, account := range s.Accounts {
@@ -44,6 +47,7 @@ func (b *builder) operator(id string, n *node, path string) *Operator {
 			ID: id, Name: cmp.Or(s.Name, id), Roles: s.Roles, Channels: s.Channels, ReadOnly: s.ReadOnly,
 		},
 		Token:    s.Token,
+		Email:    s.Email,
 		Accounts: s.Accounts,
 	}
 }

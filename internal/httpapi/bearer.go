@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"time"
@@ -19,15 +20,24 @@ const (
 	guessDelay = 50 * time.Millisecond
 )
 
-// tokenLookup finds whose a token is.
-type tokenLookup[T any] func(token string) (T, bool)
+// tokenLookup finds whose a token is. It fails only if the store does.
+type tokenLookup[T any] func(ctx context.Context, token string) (T, bool, error)
 
-// authenticate returns the holder of the request's bearer token.
-func authenticate[T any](s *server, c echo.Context, whose string, find tokenLookup[T]) (T, error) {
+// authenticate returns the holder of the request's bearer token, which find knows without the store.
+func authenticate[T any](s *server, c echo.Context, whose string, find func(token string) (T, bool)) (T, error) {
+	return authenticateStored(s, c, whose, func(_ context.Context, token string) (T, bool, error) {
+		holder, found := find(token)
+		return holder, found, nil
+	})
+}
+
+// authenticateStored is [authenticate] for a token that may have to be looked up.
+func authenticateStored[T any](s *server, c echo.Context, whose string, find tokenLookup[T]) (T, error) {
 	scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
-	return checkToken(s, c, token, "send Authorization: Bearer with "+whose+" token", func(token string) (T, bool) {
-		found, ok := find(token)
-		return found, ok && strings.EqualFold(scheme, "Bearer")
+	refusal := "send Authorization: Bearer with " + whose + " token"
+	return checkToken(s, c, token, refusal, func(ctx context.Context, token string) (T, bool, error) {
+		holder, found, err := find(ctx, token)
+		return holder, found && strings.EqualFold(scheme, "Bearer"), err
 	})
 }
 
@@ -37,8 +47,8 @@ func checkToken[T any](s *server, c echo.Context, token, refusal string, find to
 	if s.guesses.Spent(from, time.Now()) {
 		backoff.Sleep(c.Request().Context(), guessDelay)
 	}
-	if found, ok := find(strings.TrimSpace(token)); ok {
-		return found, nil
+	if found, ok, err := find(c.Request().Context(), strings.TrimSpace(token)); ok || err != nil {
+		return found, err
 	}
 	if token != "" && !s.guesses.Spend(from, time.Now()) {
 		return holder, tooManyGuesses()

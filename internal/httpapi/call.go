@@ -10,6 +10,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/operator/accounts"
 	"chatgateway/internal/record/views"
 )
 
@@ -26,12 +27,17 @@ type call struct {
 	operator *auth.Operator
 	id       string
 	page     views.Page
+	// caller is the operator with their account.
+	caller accounts.Caller
 }
 
 func (s *server) asOperator(handle func(*call) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		operator, err := s.operatorOf(c)
+		caller, err := s.callerOf(c)
 		if err != nil {
+			return err
+		}
+		if err := refuseReadOnly(c, caller); err != nil {
 			return err
 		}
 		if err := s.refuseUnknown(c); err != nil {
@@ -48,7 +54,8 @@ func (s *server) asOperator(handle func(*call) error) echo.HandlerFunc {
 			}
 		}
 		page := views.Page{Limit: int(min(limit, maxPage)), Cursor: c.QueryParam("cursor")}
-		return handle(&call{c, c.Request().Context(), operator, payload.Clean(c.Param("id")), page})
+		operator := accounts.OperatorOf(caller.Member)
+		return handle(&call{c, c.Request().Context(), operator, payload.Clean(c.Param("id")), page, caller})
 	}
 }
 

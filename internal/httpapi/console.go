@@ -9,12 +9,15 @@ import (
 	"chatgateway/internal/operator/console"
 	"chatgateway/internal/operator/savedreplies"
 	"chatgateway/internal/operator/signin"
+	"chatgateway/internal/operator/sso"
 	"chatgateway/sqlstore"
 )
 
 // Console is what the console's routes call.
 type Console struct {
-	SignIn    *signin.Issuer
+	SignIn *signin.Issuer
+	// SSO is nil unless single sign-on is set up.
+	SSO       *sso.Provider
 	Replies   savedreplies.Store
 	PublicURL string
 	// Watch hears of changes to what the operator may see.

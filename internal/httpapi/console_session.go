@@ -3,15 +3,16 @@ package httpapi
 import (
 	"errors"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
-	"chatgateway/internal/auth"
+	"chatgateway/internal/operator/accounts"
 	"chatgateway/internal/operator/signin"
 )
+
+// maxCredentials bounds what a stranger may have parsed, or hashed.
+const maxCredentials = 16 << 10
 
 type teamMember struct {
 	ID   string `json:"id"`
@@ -21,40 +22,28 @@ type teamMember struct {
 type consoleSession struct {
 	Operator  teamMember   `json:"operator"`
 	Roles     []string     `json:"roles"`
+	ReadOnly  bool         `json:"read_only"`
 	Team      []teamMember `json:"team"`
 	PublicURL string       `json:"public_url"`
 }
 
-func (s *server) session(c *call) error { return answer(c, http.StatusOK, s.sessionOf(c.operator)) }
+func (s *server) session(c *call) error { return s.answerSession(c, c.caller) }
 
-func (s *server) sessionOf(o *auth.Operator) consoleSession {
+func (s *server) answerSession(c echo.Context, caller accounts.Caller) error {
+	all, err := s.Accounts.Directory(c.Request().Context())
+	if err != nil {
+		return err
+	}
 	view := consoleSession{
-		Operator:  teamMember{o.ID, o.Name},
-		Roles:     append([]string{}, o.Roles...),
+		Operator:  teamMember{caller.ID, caller.Name},
+		Roles:     append([]string{}, caller.Roles...),
+		ReadOnly:  caller.ReadOnly,
 		PublicURL: s.Console.PublicURL,
 	}
-	for _, member := range s.Operators {
+	for _, member := range all {
 		view.Team = append(view.Team, teamMember{member.ID, member.Name})
 	}
-	slices.SortFunc(view.Team, func(a, b teamMember) int { return strings.Compare(a.ID, b.ID) })
-	return view
-}
-
-// operatorOf knows an operator by a bearer token or, without one, by the console's cookie.
-func (s *server) operatorOf(c echo.Context) (*auth.Operator, error) {
-	pass := s.sessionPass(c)
-	scheme, _, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
-	if pass == "" || strings.EqualFold(scheme, "Bearer") {
-		return authenticate(s, c, "an operator's", s.Operators.Holder)
-	}
-	if err := s.requireOwnOrigin(c); err != nil {
-		return nil, err
-	}
-	operator, err := s.Console.SignIn.Resume(c.Request().Context(), pass, time.Now())
-	if errors.Is(err, signin.ErrRefused) {
-		return nil, notSignedIn(c, "the session has ended; sign in again")
-	}
-	return operator, err
+	return answer(c, http.StatusOK, view)
 }
 
 // requireOwnOrigin refuses a change that a page of another origin asks for. SameSite alone would trust sibling hosts.
@@ -74,41 +63,87 @@ func notSignedIn(c echo.Context, detail string) *problem {
 	return &problem{Status: http.StatusUnauthorized, Code: "unauthorized", Detail: detail}
 }
 
-type credentials struct {
-	Token string `json:"token"`
-	Link  string `json:"link"`
-}
-
-func (s *server) signIn(c echo.Context) error {
+// fromSignInPage reads the body of a route that needs no operator, and is only for the console's own origin.
+func fromSignInPage[T any](s *server, c echo.Context, body *T) error {
 	if err := s.requireOwnOrigin(c); err != nil {
 		return err
 	}
 	if err := s.refuseUnknown(c); err != nil {
 		return err
 	}
-	var given credentials
-	if err := decode(s, c, &given); err != nil {
-		return err
-	}
-	operator, err := s.holderOf(c, given)
-	if err != nil {
-		return err
-	}
-	c.SetCookie(s.sessionCookie(s.Console.SignIn.Begin(operator.ID, time.Now()), int(signin.SessionLife.Seconds())))
-	s.Log.Info("an operator signed in", "operator", operator.ID, "address", c.RealIP())
-	return answer(c, http.StatusOK, s.sessionOf(operator))
+	return decodeUpTo(s, c, maxCredentials, body)
 }
 
-func (s *server) holderOf(c echo.Context, given credentials) (*auth.Operator, error) {
-	if given.Link == "" {
-		return checkToken(s, c, given.Token, "no operator has this token", s.Operators.Holder)
+// The ways of signing in.
+const (
+	byToken      = "token"
+	byLink       = "link"
+	byPassword   = "password"
+	byInvitation = "invitation"
+	bySSO        = "sso"
+)
+
+type credentials struct {
+	Token      string `json:"token"`
+	Link       string `json:"link"`
+	Login      string `json:"login"`
+	Invitation string `json:"invitation"`
+	Password   string `json:"password"`
+}
+
+func (c credentials) way() string {
+	switch {
+	case c.Link != "":
+		return byLink
+	case c.Invitation != "":
+		return byInvitation
+	case c.Login != "" || c.Password != "":
+		return byPassword
 	}
-	operator, err := s.Console.SignIn.Redeem(c.Request().Context(), given.Link, time.Now())
-	if errors.Is(err, signin.ErrRefused) {
-		const detail = "this link has been used or has expired; get another with `gateway link`, or use your token"
-		return nil, notSignedIn(c, detail)
+	return byToken
+}
+
+func (s *server) signIn(c echo.Context) error {
+	var given credentials
+	if err := fromSignInPage(s, c, &given); err != nil {
+		return err
 	}
-	return operator, err
+	way := given.way()
+	caller, err := s.holderOf(c, given)
+	s.Console.SignIn.Count(way, err == nil)
+	switch {
+	case errors.Is(err, signin.ErrRefused):
+		return notSignedIn(c, "this link has been used or has expired; get another with `gateway link`, or use your token")
+	case errors.Is(err, accounts.ErrWrongLogin), errors.Is(err, accounts.ErrNoInvitation):
+		return notSignedIn(c, err.Error())
+	case err != nil:
+		return err
+	}
+	s.beginSession(c, caller, way)
+	if way == byPassword || way == byInvitation {
+		s.setCookie(c, deviceCookie, s.Accounts.Device(caller.Member), deviceLife)
+	}
+	return s.answerSession(c, caller)
+}
+
+func (s *server) holderOf(c echo.Context, given credentials) (accounts.Caller, error) {
+	ctx := c.Request().Context()
+	switch given.way() {
+	case byLink:
+		return s.Console.SignIn.Redeem(ctx, given.Link, time.Now())
+	case byInvitation:
+		return s.Accounts.Accept(ctx, accounts.InvitationOf(given.Invitation), given.Password)
+	case byPassword:
+		return s.Accounts.SignIn(ctx, accounts.Attempt{
+			Login: given.Login, Password: given.Password, From: address(c), Device: s.cookie(c, deviceCookie),
+		})
+	}
+	return checkToken(s, c, given.Token, "no operator has this token", s.Accounts.Holder)
+}
+
+func (s *server) beginSession(c echo.Context, caller accounts.Caller, way string) {
+	s.setCookie(c, sessionCookie, s.Console.SignIn.Begin(caller, time.Now()), signin.SessionLife)
+	s.Log.Info("an operator signed in", "operator", caller.ID, "way", way, "address", c.RealIP())
 }
 
 func (s *server) signOut(c echo.Context) error {
@@ -118,40 +153,21 @@ func (s *server) signOut(c echo.Context) error {
 	if err := s.refuseUnknown(c); err != nil {
 		return err
 	}
-	if err := s.Console.SignIn.End(c.Request().Context(), s.sessionPass(c), time.Now()); err != nil {
+	if err := s.Console.SignIn.End(c.Request().Context(), s.cookie(c, sessionCookie), time.Now()); err != nil {
 		return err
 	}
-	c.SetCookie(s.sessionCookie("", -1))
+	s.clearCookie(c, sessionCookie)
 	return c.NoContent(http.StatusNoContent)
 }
 
-// signInLink takes no cookie, or a session could renew itself for ever.
+// signInLink takes no cookie, or a session could renew itself for ever, and off the record.
 func (s *server) signInLink(c echo.Context) error {
-	operator, err := authenticate(s, c, "an operator's", s.Operators.Holder)
+	caller, err := s.bearerOf(c)
 	if err != nil {
 		return err
 	}
 	if err := s.refuseUnknown(c); err != nil {
 		return err
 	}
-	return answer(c, http.StatusCreated, s.Console.SignIn.Link(operator.ID, time.Now()))
-}
-
-func (s *server) sessionCookie(pass string, maxAge int) *http.Cookie {
-	cookie := &http.Cookie{
-		Name: "gateway_session", Value: pass, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, SameSite: http.SameSiteStrictMode,
-	}
-	if strings.HasPrefix(s.Console.PublicURL, "https://") {
-		cookie.Name, cookie.Secure = "__Host-"+cookie.Name, true // no sibling host can plant one of this name
-	}
-	return cookie
-}
-
-func (s *server) sessionPass(c echo.Context) string {
-	cookie, err := c.Cookie(s.sessionCookie("", 0).Name)
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
+	return answer(c, http.StatusCreated, s.Console.SignIn.Link(caller, time.Now()))
 }

@@ -19,7 +19,7 @@ const (
 // nothing, and a client that missed events needs no replay.
 func (s *server) operatorStream(c *call) error {
 	release(memoryOf(c).work) // it makes no page
-	ctx, cancel := s.untilStopping(c.ctx)
+	ctx, cancel := s.whileEntitled(c)
 	defer cancel()
 	watcher := s.Console.Watch(c.operator)
 	defer watcher.Close()
@@ -32,7 +32,7 @@ func (s *server) operatorStream(c *call) error {
 	for event := "changed"; emit(event); {
 		backoff.Sleep(ctx, consoleMinGap)
 		event = awaitChange(ctx, watcher)
-		if ctx.Err() != nil || !s.stillSignedIn(c) {
+		if ctx.Err() != nil || !s.stillHolds(ctx, s.credentialOf(c), c.caller) {
 			break
 		}
 	}
@@ -47,9 +47,4 @@ func awaitChange(ctx context.Context, watcher *sqlstore.Watcher) string {
 		return "changed"
 	}
 	return "heartbeat"
-}
-
-func (s *server) stillSignedIn(c *call) bool {
-	_, err := s.operatorOf(c)
-	return err == nil
 }

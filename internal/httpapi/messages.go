@@ -127,9 +127,16 @@ func (s *server) markdown(c *call) error {
 // preview waits for an answer so far other than the one whose tag the caller names, if they name one.
 func (s *server) preview(c *call) error {
 	release(memoryOf(c).work) // it makes no page
-	ctx, cancel := s.untilStopping(c.ctx)
+	ctx, cancel := s.whileEntitled(c)
 	defer cancel()
 	waiting, stop := context.WithTimeout(ctx, previewWait)
 	defer stop()
-	return ok(s.Views.Writing(c.ctx, waiting, c.operator, c.id, c.filter("tag")))(c)
+	writing, err := s.Views.Writing(c.ctx, waiting, c.operator, c.id, c.filter("tag"))
+	if err == nil && ctx.Err() != nil {
+		// The wait may have ended with the caller's rights.
+		if err = s.authenticateAgain(c); err == nil {
+			writing, err = s.Views.Writing(c.ctx, waiting, c.operator, c.id, "")
+		}
+	}
+	return ok(writing, err)(c)
 }

@@ -11,6 +11,7 @@ import (
 
 	"chatgateway/internal/auth"
 	"chatgateway/internal/metrics"
+	"chatgateway/internal/operator/accounts"
 )
 
 const (
@@ -53,12 +54,7 @@ func (s *server) ready(c echo.Context) error {
 }
 
 func (s *server) metrics(c echo.Context) error {
-	reader, err := authenticate(s, c, "the metrics_token or an operator's", func(token string) (*auth.Operator, bool) {
-		if scraper, ok := s.Probes.Scrapers.Holder(token); ok {
-			return scraper, true
-		}
-		return s.Operators.Holder(token)
-	})
+	reader, err := authenticateStored(s, c, "the metrics_token or an operator's", s.metricsReader)
 	if err != nil {
 		return err
 	}
@@ -69,4 +65,12 @@ func (s *server) metrics(c echo.Context) error {
 		return err
 	}
 	return send(c, http.StatusOK, metrics.ContentType, body.Bytes())
+}
+
+func (s *server) metricsReader(ctx context.Context, token string) (*auth.Operator, bool, error) {
+	if scraper, ok := s.Probes.Scrapers.Holder(token); ok {
+		return scraper, true, nil
+	}
+	caller, found, err := s.Accounts.Holder(ctx, token)
+	return accounts.OperatorOf(caller.Member), found, err
 }

@@ -63,7 +63,7 @@ func explain(err error) *problem {
 	if noRoom || errors.Is(err, intake.ErrQuarantineFull) {
 		return unavailable(err.Error() + "; send it again later")
 	}
-	for _, known := range knownErrors() {
+	for _, known := range append(knownErrors(), accountErrors()...) {
 		if errors.Is(err, known.err) {
 			return &problem{Status: known.status, Code: known.code, Detail: cmp.Or(known.detail, err.Error())}
 		}

@@ -19,6 +19,7 @@ import (
 	"chatgateway/internal/auth"
 	"chatgateway/internal/knowledge"
 	"chatgateway/internal/lib/budget"
+	"chatgateway/internal/operator/accounts"
 	"chatgateway/internal/operator/desk"
 	"chatgateway/internal/operator/gaps"
 	"chatgateway/internal/operator/inbox"
@@ -31,14 +32,14 @@ import (
 
 // Services are what the routes call.
 type Services struct {
-	Adapters  map[string]channels.Adapter
-	Gate      *intake.Gate
-	Turns     *turns.Service
-	Desk      *desk.Desk
-	Views     *views.Reader
-	Health    *health.Monitor
-	Files     *files.Store
-	Operators auth.Tokens[*auth.Operator]
+	Adapters map[string]channels.Adapter
+	Gate     *intake.Gate
+	Turns    *turns.Service
+	Desk     *desk.Desk
+	Views    *views.Reader
+	Health   *health.Monitor
+	Files    *files.Store
+	Accounts *accounts.Service
 	// PullAgents maps tokens to agents' ids.
 	PullAgents auth.Tokens[string]
 	Inbox      *inbox.Inbox
@@ -63,6 +64,7 @@ type server struct {
 	guesses   *auth.Throttle
 	maxBody   map[string]int64
 	forgeLog  *auth.Throttle
+	ssoCalls  *auth.Throttle
 }
 
 // New returns the handler of every route.
@@ -70,6 +72,7 @@ func New(services Services) http.Handler {
 	s := &server{
 		Services: services, maxBody: map[string]int64{},
 		guesses: auth.NewThrottle(guessBurst, guessEvery), forgeLog: auth.NewThrottle(3, time.Minute),
+		ssoCalls: auth.NewThrottle(ssoBurst, ssoEvery),
 	}
 	for id, adapter := range s.Adapters {
 		s.maxBody[id] = cmp.Or(adapter.Traits().MaxBody, defaultMaxBody)
@@ -141,6 +144,7 @@ func (s *server) route(e *echo.Echo) {
 	s.routeKnowledge(e, operator)
 	s.routeVisitors(e)
 	s.routeConsole(e, operator)
+	s.routeAccounts(e, operator)
 }
 
 // untilStopping returns a context that also ends when the gateway stops or reloads.

@@ -7,6 +7,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/sqlstore"
 )
@@ -50,5 +51,24 @@ func TestATeamIsTheConfiguredAndTheStoredAndTheConfigurationWins(t *testing.T) {
 		if m, _ := all.ByAccount(account[0], account[1]); m.ID != want {
 			t.Errorf("%v is %q, want %q", account, m.ID, want)
 		}
+	}
+}
+
+func TestAnAlertThatOnlyAReadOnlyOperatorHasReadIsUnattended(t *testing.T) {
+	operators := ledger.Directory{{ID: "auditor", Profile: ledger.Profile{ReadOnly: true}}, {ID: "lead"}}
+	l := ledger.New(dbtest.Open(t, dbtest.SQLite(t), sqlstore.Options{}), ledger.Rules{Operators: operators})
+	err := l.Write(t.Context(), func(tx *ledger.Tx) error {
+		alert := alerts.Alert{Kind: "custom", Severity: alerts.Urgent, To: []string{"auditor", "lead"}}
+		id, _, err := tx.Alerts().RaiseByOperator(alert, alerts.Origin{})
+		for _, reader := range operators {
+			err = errors.Join(err, tx.Alerts().Mark(reader.ID, reader.May, id, alerts.MarkRead))
+			if attended, _ := tx.Attended(id); attended == reader.ReadOnly {
+				t.Errorf("once %s has read it, attended is %v", reader.ID, attended)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"chatgateway/internal/knowledge"
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/operator/signin"
 	"chatgateway/internal/record/health"
 	"chatgateway/sqlstore"
 )
@@ -44,6 +45,7 @@ func New() *Metrics {
 		ledger.SampleDelivery: m.histogram("delivery_seconds",
 			"Time from a delivery's creation to its end.", seconds, "state"),
 		ledger.SampleBatch: m.histogram("batch_size", "Events that shared a commit.", sizes),
+		signin.Sample:      m.signIns(),
 	}
 	return m
 }
@@ -54,6 +56,13 @@ func (m *Metrics) counter(name, help string, outcome ...string) func(sqlstore.Sa
 	counts := prometheus.NewCounterVec(options, labels)
 	m.registry.MustRegister(counts)
 	return func(s sqlstore.Sample) { counts.WithLabelValues([]string{s.Channel, s.Outcome}[:len(labels)]...).Inc() }
+}
+
+func (m *Metrics) signIns() func(sqlstore.Sample) {
+	options := prometheus.CounterOpts{Name: "gateway_sign_ins_total", Help: "Sign-ins by their way, and whether refused."}
+	counts := prometheus.NewCounterVec(options, []string{"outcome"})
+	m.registry.MustRegister(counts)
+	return func(s sqlstore.Sample) { counts.WithLabelValues(s.Outcome).Inc() }
 }
 
 func (m *Metrics) histogram(name, help string, buckets []float64, outcome ...string) func(sqlstore.Sample) {

@@ -38,7 +38,7 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     post:
       operationId: signIn
-      summary: Trade an operator's token, or the pass of a one-time link, for a session cookie
+      summary: Trade a token, a one-time link, a login and password, or an invitation and a new password for a session cookie
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Credentials'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Session'}}}}

@@ -6,7 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"chatgateway/internal/auth"
+	"chatgateway/internal/ledger"
+	"chatgateway/internal/operator/accounts"
 	"chatgateway/internal/operator/signin"
 	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/sqlstore"
@@ -19,10 +20,12 @@ func newIssuer(t *testing.T) *signin.Issuer {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	operators := auth.Tokens[*auth.Operator]{}
-	operators.Add("the-token-of-lead", &auth.Operator{ID: "lead"})
-	operators.Add("the-token-of-second", &auth.Operator{ID: "second"})
-	return signin.New(db, operators, "https://chat.example.com")
+	operators := ledger.Directory{holder("lead").Member, holder("second").Member}
+	return signin.New(ledger.New(db, ledger.Rules{Operators: operators}), "https://chat.example.com")
+}
+
+func holder(id string) accounts.Caller {
+	return accounts.Caller{Member: ledger.Member{ID: id, Stamp: "the stamp of " + id}}
 }
 
 func passOf(link signin.Link) string {
@@ -31,7 +34,7 @@ func passOf(link signin.Link) string {
 
 func TestPassesLastTheirLifeAndNoLonger(t *testing.T) {
 	issuer, start := newIssuer(t), time.Now()
-	link, session := passOf(issuer.Link("lead", start)), issuer.Begin("lead", start)
+	link, session := passOf(issuer.Link(holder("lead"), start)), issuer.Begin(holder("lead"), start)
 	if _, err := issuer.Redeem(t.Context(), link, start.Add(signin.LinkLife)); !errors.Is(err, signin.ErrRefused) {
 		t.Errorf("an expired link: %v", err)
 	}
@@ -53,12 +56,12 @@ func TestPassesLastTheirLifeAndNoLonger(t *testing.T) {
 
 func TestAPassServesOnlyItsPurposeAndOperator(t *testing.T) {
 	issuer, now := newIssuer(t), time.Now()
-	session := issuer.Begin("second", now)
+	session := issuer.Begin(holder("second"), now)
 	for name, pass := range map[string]string{
-		"a link":                 passOf(issuer.Link("second", now)),
+		"a link":                 passOf(issuer.Link(holder("second"), now)),
 		"another's name":         strings.Replace(session, "second", "lead", 1),
-		"another gateway's":      newIssuer(t).Begin("second", now),
-		"one of nobody's":        issuer.Begin("stranger", now),
+		"another gateway's":      newIssuer(t).Begin(holder("second"), now),
+		"one of nobody's":        issuer.Begin(holder("stranger"), now),
 		"one that was cut short": session[:len(session)-4],
 		"nothing":                "",
 	} {

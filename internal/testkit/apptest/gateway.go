@@ -50,6 +50,7 @@ type Gateway struct {
 	dir     string
 	log     lockedBuffer
 	stop    func()
+	app     *app.App
 }
 
 // Start runs a gateway on [dbtest.Chosen] until the test ends. config is YAML without
@@ -105,6 +106,7 @@ func (g *Gateway) Start() {
 		_ = listener.Close()
 		t.Fatal(err)
 	}
+	g.app = gateway
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
 	go func() { served <- gateway.Serve(ctx, listener) }()
@@ -168,6 +170,9 @@ func (g *Gateway) Restart() {
 	g.Stop()
 	g.Start()
 }
+
+// Routes returns the router of a gateway that was started.
+func (g *Gateway) Routes() http.Handler { return g.app.Routes() }
 
 // Log returns everything that the gateway has logged.
 func (g *Gateway) Log() string {

@@ -1,23 +1,27 @@
 // Finds or asks for a session, and runs the console until that ends.
 /** @import { Session } from "./types" */
 import { asProblem, get, post } from "./shared/api.js";
+import { acceptInvitation } from "./accounts/invitation.js";
+import { returnFromProvider } from "./accounts/provider.js";
 import { Shell } from "./shell/shell.js";
-import { askForToken } from "./shell/sign-in.js";
+import { askToSignIn } from "./shell/sign-in.js";
 import { steadyClicks } from "./shell/steady-clicks.js";
 import { applyTheme } from "./shell/theme.js";
 import { toast } from "./shared/toasts.js";
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
-const hasLink = () => location.hash.startsWith("#link=");
+const wayIn = () => location.hash.match(/^#(link|invitation|sso)=(.*)/);
 
 /** @returns {Promise<Session>} */
 async function openSession() {
   let complaint = "";
-  if (hasLink()) {
-    const link = location.hash.slice("#link=".length);
+  const [, way, value] = wayIn() ?? [];
+  if (way === "sso") {
+    complaint = returnFromProvider(value);
+  } else if (way) {
     history.replaceState(null, "", location.pathname);
     try {
-      return await post("session", { link });
+      return await (way === "link" ? post("session", { link: value }) : acceptInvitation(root, value));
     } catch (error) {
       complaint = asProblem(error).message;
     }
@@ -30,15 +34,15 @@ async function openSession() {
     return session;
   } catch (error) {
     const problem = asProblem(error);
-    return askForToken(root, complaint || (problem.status === 401 ? "" : problem.message));
+    return askToSignIn(root, complaint || (problem.status === 401 ? "" : problem.message));
   }
 }
 
 applyTheme();
 steadyClicks();
 // A link that is pasted into an open console changes only the fragment.
-addEventListener("hashchange", () => hasLink() && location.reload());
+addEventListener("hashchange", () => wayIn() && location.reload());
 for (let session = await openSession(); ;) {
   const farewell = await new Shell(root, session).run();
-  session = await askForToken(root, farewell);
+  session = await askToSignIn(root, farewell);
 }

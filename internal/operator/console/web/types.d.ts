@@ -15,6 +15,7 @@ export interface Member {
 export interface Session {
   operator: Member;
   roles: string[];
+  read_only: boolean;
   team: Member[];
   public_url: string;
 }

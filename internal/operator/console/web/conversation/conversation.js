@@ -140,12 +140,12 @@ export class ConversationPane {
     return [
       h(
         "div.exchange",
-        this.#dropZone.handlers(),
+        shell.readOnly ? {} : this.#dropZone.handlers(),
         this.#header(c),
         c && handoffBar(shell, c, transcript),
         c && briefing(c, this.thread.value?.entries ?? []),
         transcript.view(hits, this.#detailsShown && !hasRoomForDetails()),
-        this.composer.view(c),
+        !shell.readOnly && this.composer.view(c),
         this.#dropZone.hovered && h("div.drop-target", {}, icon("clip"), "Drop to attach"),
       ),
       c &&
@@ -177,7 +177,7 @@ export class ConversationPane {
         h("h2.clip", {}, h("bdi", {}, partyName(c))),
         h("div.subheading", {}, channelLabel(this.shell, c.channel), c.title && h("bdi.clip", {}, c.title)),
       ),
-      close && button([icon("check"), "Close"], close, { name: "close", title: "Close (e)" }),
+      close && button([icon("check"), "Close"], close, { name: "close", changes: true, title: "Close (e)" }),
       iconButton("panel", "Details", this.#toggleDetails, { name: "details", "aria-expanded": this.#detailsShown }),
     );
   }

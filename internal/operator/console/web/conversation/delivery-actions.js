@@ -185,6 +185,7 @@ export function retryButton(shell, delivery, conversation, channel, look) {
   const waits = delivery.state === "pending";
   if (!delivery.actions?.includes("retry") || (waits && shell.channel(channel)?.paused_until)) return null;
   return button(waits ? "Try now" : "Send again", () => retry(shell, conversation, delivery), {
+    changes: true,
     name: "retry",
     class: look,
   });

@@ -73,7 +73,7 @@ function graveActions(shell, c, transcript, erase) {
   const forgetAsSeen = () => forget(shell, c, transcript.seenSeq);
   const forgetButton = button([icon("trash"), "Forget…"], forgetAsSeen, { name: "forget", class: "quiet" });
   const eraseButton = button([icon("eraser"), "Erase a message…"], erase, { name: "choose-to-erase", class: "quiet" });
-  return h("section.grave", {}, banOrLift, shell.isOwner && [eraseButton, forgetButton]);
+  return h("section.grave", { changes: true }, banOrLift, shell.isOwner && [eraseButton, forgetButton]);
 }
 
 /** @param {Turn} turn */

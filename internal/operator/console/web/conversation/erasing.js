@@ -22,7 +22,11 @@ export const erasingNotice = (stop) =>
 export function eraseButton(scene, entry) {
   const holdsWords = entry.kind === "message" || entry.kind === "note" || (entry.kind === "handoff" && entry.text);
   if (!scene.transcript.erasing || !holdsWords || entry.erased) return null;
-  return button([icon("eraser"), "Erase…"], () => erase(scene, entry), { name: "erase", class: "small" });
+  return button([icon("eraser"), "Erase…"], () => erase(scene, entry), {
+    name: "erase",
+    changes: true,
+    class: "small",
+  });
 }
 
 /** @param {Scene} scene @param {Entry} entry */

@@ -139,7 +139,8 @@ export function silentTurnLine({ shell, thread }, turn) {
         turn.last_error && [": ", isolated(turn.last_error)],
         " ",
         turn.recovers && "It is tried again when the agent is back. ",
-        retriable && button("Try again", () => retryTurn(shell, turn), { name: "retry-turn", class: "small" }),
+        retriable &&
+          button("Try again", () => retryTurn(shell, turn), { name: "retry-turn", changes: true, class: "small" }),
       ],
       "bad",
     );

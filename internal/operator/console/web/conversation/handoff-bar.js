@@ -22,7 +22,7 @@ export function handoffBar(shell, c, transcript) {
     h("p", { role: "status" }, h("strong", {}, headline), " ", h("span", {}, detail)),
     h(
       "div.handoff-actions",
-      {},
+      { changes: true },
       c.releasable && button("Release", () => releaseHeld(shell, c.id), { name: "release", title: "Have it answered" }),
       dismiss && button("Dismiss", dismiss, { name: "dismiss", title: "Dismiss the request (d)" }),
       reopen && button("Reopen", reopen, { name: "reopen" }),

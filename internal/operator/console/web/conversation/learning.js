@@ -40,7 +40,7 @@ export function teachButton({ shell, thread: { conversation, entries } }, entry)
     const afterwards = asked && (() => dismissGapAt(conversation.id, asked.seq));
     return teach(shell, { origin, lesson, afterwards });
   };
-  return button([icon("book"), "Teach"], open, { name: "teach", class: "small quiet" });
+  return button([icon("book"), "Teach"], open, { name: "teach", changes: true, class: "small quiet" });
 }
 
 /** An approved draft belongs to the draft's turn. @param {Entry} entry @param {Entry[]} entries */

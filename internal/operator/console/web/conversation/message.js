@@ -142,7 +142,7 @@ function actions({ shell, thread: { conversation: c }, transcript }, entry) {
   if (!delivery?.actions || (delivery.state === "pending" && !delivery.reason)) return null;
   const { actions: offered, state } = delivery;
   /** @param {string} name @param {string} label @param {() => unknown} act @param {string} [look] */
-  const action = (name, label, act, look = "") => button(label, act, { name, class: `small ${look}` });
+  const action = (name, label, act, look = "") => button(label, act, { name, changes: true, class: `small ${look}` });
   const approveAsItIs = () => approve(shell, c, entry, transcript.seenSeq);
   return [
     offered.includes("withdraw") && action("withdraw", "Withdraw", () => withdraw(shell, delivery)),

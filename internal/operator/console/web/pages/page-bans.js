@@ -42,7 +42,7 @@ export class BansPage extends ListPage {
         `By ${shell.nameOf(ban.operator)}`,
         when(ban.created_at),
       ],
-      actions: [conversationLink(ban.conversation_id), button("Lift", lift, { name: "lift" })],
+      actions: [conversationLink(ban.conversation_id), button("Lift", lift, { name: "lift", changes: true })],
     });
   }
 }

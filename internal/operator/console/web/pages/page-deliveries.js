@@ -46,7 +46,7 @@ export class DeliveriesPage {
     const anyStopped = this.#listings.slice(0, 2).some((listing) => listing.items.length > 0);
     const tools = [
       channelFilter(this.shell),
-      anyStopped && button("Send all again", () => this.#retryAll(), { name: "retry-all" }),
+      anyStopped && button("Send all again", () => this.#retryAll(), { name: "retry-all", changes: true }),
     ];
     return pageFrame(this.shell, { lead, tools }, this.#content());
   }
@@ -100,7 +100,7 @@ export class DeliveriesPage {
       actions: [
         conversationLink(delivery.conversation_id),
         delivery.actions?.includes("withdraw") &&
-          button("Withdraw", () => withdraw(shell, delivery), { name: "withdraw" }),
+          button("Withdraw", () => withdraw(shell, delivery), { name: "withdraw", changes: true }),
         retryButton(shell, delivery, delivery.conversation_id, delivery.channel),
       ],
     });

@@ -57,8 +57,8 @@ export class GapsPage {
       ],
       meta: [],
       actions: [
-        button("Dismiss", () => shell.perform(() => dismiss(gap), "Dismissed"), { name: "dismiss" }),
-        shell.bases.items.length > 0 && button("Teach", () => teach(shell, teaching), { name: "teach" }),
+        button("Dismiss", () => shell.perform(() => dismiss(gap), "Dismissed"), { name: "dismiss", changes: true }),
+        shell.bases.items.length > 0 && button("Teach", () => teach(shell, teaching), { name: "teach", changes: true }),
       ],
     });
   }

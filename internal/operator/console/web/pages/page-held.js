@@ -43,8 +43,8 @@ export class HeldPage extends ListPage {
       meta: [channelLabel(shell, channel), title && isolated(sender), address, isolated(capitalised(reason)), when(at)],
       actions: [
         conversationLink(id),
-        button("Close", () => this.#close(id), { name: "close" }),
-        button("Release", () => releaseHeld(shell, id), { name: "release" }),
+        button("Close", () => this.#close(id), { name: "close", changes: true }),
+        button("Release", () => releaseHeld(shell, id), { name: "release", changes: true }),
       ],
     });
   }

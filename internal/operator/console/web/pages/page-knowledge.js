@@ -99,7 +99,7 @@ export class KnowledgePage {
         "div.section-head",
         {},
         h("h2", {}, "Taught answers", ids.length > 1 && ` in ${id}`),
-        button([icon("plus"), "Teach an answer"], add, { name: "add", class: "primary" }),
+        button([icon("plus"), "Teach an answer"], add, { name: "add", changes: true, class: "primary" }),
       ),
       rows(answers, (taught) => this.#row(id, taught), empty),
     ];
@@ -119,8 +119,11 @@ export class KnowledgePage {
       body: excerpt(taught.answer),
       meta: [`By ${shell.nameOf(taught.author)}`, when(taught.updated_at)],
       actions: [
-        iconButton("pencil", "Edit", () => this.#change(reword(shell, base, taught)), { name: "edit" }),
-        iconButton("trash", "Delete", () => this.#change(this.#delete(base, taught)), { name: "delete" }),
+        iconButton("pencil", "Edit", () => this.#change(reword(shell, base, taught)), { name: "edit", changes: true }),
+        iconButton("trash", "Delete", () => this.#change(this.#delete(base, taught)), {
+          name: "delete",
+          changes: true,
+        }),
       ],
     });
   }

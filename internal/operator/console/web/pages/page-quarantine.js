@@ -91,7 +91,7 @@ export class QuarantinePage extends ListPage {
     const tools = [
       filterTabs(shell, "state", states),
       channelFilter(shell),
-      anyReleasable && button("Release all", releaseAll, { name: "release-all" }),
+      anyReleasable && button("Release all", releaseAll, { name: "release-all", changes: true }),
     ];
     const purpose = "An event that breaks a limit waits here, so that nothing is lost.";
     const list = rows(this.listing, (event) => this.#row(event), emptyState("shield", "Quarantine is empty", purpose));
@@ -110,7 +110,7 @@ export class QuarantinePage extends ListPage {
     const releaseLabel = releasable.length < ticked.length ? `Release ${releasable.length}` : "Release";
     return h(
       "div.selection",
-      {},
+      { changes: true },
       this.#selectAll(open, ticked.length),
       button("Discard", discard, { name: "discard-selected", disabled: !ticked.length }),
       button(releaseLabel, release, { name: "release-selected", class: "primary", disabled: !releasable.length }),
@@ -142,7 +142,7 @@ export class QuarantinePage extends ListPage {
     const box = h("input", { type: "checkbox", "aria-label": label, checked: ticked, onchange });
     return record(id, {
       classes: open && ticked && "ticked",
-      mark: open && h("label.tick", {}, box),
+      mark: open && h("label.tick", { changes: true }, box),
       title: [
         isolated(capitalised(event.detail)),
         badge(open ? "warn" : "neutral", capitalised(event.code.replaceAll("_", " "))),
@@ -172,8 +172,8 @@ export class QuarantinePage extends ListPage {
   /** @param {Quarantined} event */
   #actions({ id, releasable }) {
     return [
-      button("Discard", () => this.#decide("discard", [id]), { name: "discard" }),
-      releasable && button("Release", () => this.#decide("release", [id]), { name: "release" }),
+      button("Discard", () => this.#decide("discard", [id]), { name: "discard", changes: true }),
+      releasable && button("Release", () => this.#decide("release", [id]), { name: "release", changes: true }),
     ];
   }
 

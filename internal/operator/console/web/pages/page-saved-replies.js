@@ -52,7 +52,11 @@ export class SavedRepliesPage extends ListPage {
 
   view() {
     const lead = "Shared by the whole team. Type / at the start of a reply to use one.";
-    const tools = button([icon("plus"), "New saved reply"], () => this.#edit(), { name: "add", class: "primary" });
+    const tools = button([icon("plus"), "New saved reply"], () => this.#edit(), {
+      name: "add",
+      changes: true,
+      class: "primary",
+    });
     const empty = emptyState("bookmark", "No saved replies yet", "Save the answers that you write again and again.");
     const list = rows(this.listing, (reply) => this.#row(reply), empty);
     return pageFrame(this.shell, { lead, tools }, list);
@@ -66,8 +70,8 @@ export class SavedRepliesPage extends ListPage {
       body: excerpt(reply.text),
       meta: [`By ${shell.nameOf(reply.author)}`],
       actions: (shell.isOwner || reply.author === shell.me) && [
-        iconButton("pencil", "Edit", () => this.#edit(reply), { name: "edit" }),
-        iconButton("trash", "Delete", () => this.#delete(reply), { name: "delete" }),
+        iconButton("pencil", "Edit", () => this.#edit(reply), { name: "edit", changes: true }),
+        iconButton("trash", "Delete", () => this.#delete(reply), { name: "delete", changes: true }),
       ],
     });
   }

@@ -30,7 +30,7 @@ export class TurnsPage extends ListPage {
     const tools = [
       channelFilter(shell),
       this.listing.items.some((turn) => turn.retryable) &&
-        button("Retry all", retryAll, { name: "retry-all", class: "primary" }),
+        button("Retry all", retryAll, { name: "retry-all", changes: true, class: "primary" }),
     ];
     const empty = emptyState(
       "done",
@@ -61,7 +61,7 @@ export class TurnsPage extends ListPage {
       ],
       actions: [
         conversationLink(turn.conversation_id),
-        turn.retryable && button("Retry", () => retryTurn(shell, turn), { name: "retry" }),
+        turn.retryable && button("Retry", () => retryTurn(shell, turn), { name: "retry", changes: true }),
       ],
     });
   }

@@ -61,7 +61,7 @@ function steps({ id, kind, takes_hook }, base) {
 export const setUpGuide = (channel, base) => h("div.card.set-up", {}, steps(channel, base).map(stepView));
 
 /** @param {[string, string]} step */
-function stepView([instruction, snippet]) {
+export function stepView([instruction, snippet]) {
   const copyButton = iconButton("copy", "Copy", () => copy(snippet));
   return h("div", {}, h("p", {}, instruction), h("div.snippet", {}, h("pre", {}, snippet), copyButton));
 }

@@ -14,14 +14,15 @@ import { holdFocus } from "./focus.js";
 const svgTags = new Set(["svg", "path"]);
 /** Their attributes hold only a default. */
 const liveProperties = new Set(["value", "checked", "indeterminate"]);
-const notAttributes = new Set(["key", "class", "style", "afterDraw"]);
+const notAttributes = new Set(["key", "class", "changes", "style", "afterDraw"]);
 
 /** @type {WeakMap<EventTarget, {identity: string, child: Description | string}>} */
 const drawn = new WeakMap();
 
 /**
  * @param {string} selector a tag and its classes: "a.button.primary"
- * @param {Props} [props] attributes, on… handlers, more classes as `class`, and a `key` for a member of a list
+ * @param {Props} [props] attributes, on… handlers, more classes as `class`, a `key` for a member of a list,
+ *   and `changes: true` for a control that changes something, which read-only operators are not shown
  * @param {Child[]} children
  * @returns {Description}
  */
@@ -107,7 +108,9 @@ function update(node, child, afterwards) {
   const { props } = child;
   const before = propsOf(node);
   patch(element, child.children, afterwards); // first, since a select's value needs its options
-  const classes = [...child.selector.split(".").slice(1), props.class].filter(Boolean).join(" ");
+  const classes = [...child.selector.split(".").slice(1), props.class, props.changes && "changes"]
+    .filter(Boolean)
+    .join(" ");
   if ((element.getAttribute("class") ?? "") !== classes) element.setAttribute("class", classes);
   for (const [property, value] of Object.entries(props.style ?? {})) element.style.setProperty(property, String(value));
   for (const name of Object.keys({ ...before, ...props })) {

@@ -96,7 +96,7 @@ export class Keyboard {
     if (Date.now() - this.#strayAt < wordGap) return this.#refuse(event);
     if (key === " ") return;
     if (!preferences.read("shortcuts", true)) return this.#write(event, "");
-    if (afterClick && this.shell.page.writer?.() && /[a-z]/.test(key)) {
+    if (afterClick && this.shell.writer() && /[a-z]/.test(key)) {
       event.preventDefault();
       this.#held = key;
       this.#timer = setTimeout(() => this.#release(this.#takeHeld()), wordGap);
@@ -114,7 +114,7 @@ export class Keyboard {
 
   /** @param {string} key one that no word followed */
   #release(key) {
-    if (!this.#command(key)) this.shell.page.writer?.()?.(key);
+    if (!this.#command(key)) this.shell.writer()?.(key);
   }
 
   /** Reports whether the key is a shortcut here. @param {string} key */
@@ -140,7 +140,7 @@ export class Keyboard {
 
   /** @param {KeyboardEvent} event @param {string} before */
   #write(event, before) {
-    const write = this.shell.page.writer?.();
+    const write = this.shell.writer();
     if (!write) return;
     event.preventDefault();
     write(before + event.key);

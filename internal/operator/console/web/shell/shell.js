@@ -1,6 +1,8 @@
 // The signed-in console: the route's page beside the sidebar, kept up to date.
 /** @import { Page, Session } from "../types" */
-import { asProblem, call } from "../shared/api.js";
+import { asProblem, call, get } from "../shared/api.js";
+import { AccountPage } from "../accounts/page-account.js";
+import { TeamPage } from "../accounts/page-team.js";
 import { Bases } from "../knowledge/bases.js";
 import { ask, closeDialogs } from "../shared/dialogs.js";
 import { h, render } from "../shared/dom.js";
@@ -46,6 +48,8 @@ const pages = new Map(
     gaps: GapsPage,
     "saved-replies": SavedRepliesPage,
     bans: BansPage,
+    team: TeamPage,
+    account: AccountPage,
   }),
 );
 
@@ -61,7 +65,11 @@ export class Shell {
     this.#root = root;
     this.session = session;
     this.me = session.operator.id;
-    this.isOwner = session.roles.includes("owner");
+    /** An owner may change the operator's rights, or the team, at any time. @type {Resource<Session>} */
+    this.rights = new Resource(
+      () => get("session"),
+      () => this.#takeRights(),
+    );
     this.ended = this.#life.signal;
     this.summary = new Resource(
       () => readSummary(this.me, this.#listedChannel()),
@@ -143,13 +151,40 @@ export class Shell {
   }
 
   #takeSummary() {
-    if (this.summary.problem?.status === 401) this.#life.abort("Your session has ended. Sign in again.");
+    if (this.summary.problem?.status === 401) this.#endUnlessRenewed();
     if (this.summary.value) this.notifier.announce(this.summary.value);
     this.draw();
   }
 
+  /** A change of password replaces the cookie, and a call that left just before is refused. */
+  async #endUnlessRenewed() {
+    await this.rights.reload();
+    if (this.rights.problem?.status === 401) this.#life.abort("Your session has ended. Sign in again.");
+  }
+
+  #takeRights() {
+    const session = this.rights.value;
+    if (session?.operator.id !== this.me || JSON.stringify(session) === JSON.stringify(this.session)) return;
+    this.session = session;
+    this.page.refresh();
+    this.draw();
+  }
+
+  get isOwner() {
+    return this.session.roles.includes("owner");
+  }
+
+  get readOnly() {
+    return this.session.read_only;
+  }
+
+  /** What takes the words that are typed outside a field, if anything does. */
+  writer() {
+    return this.readOnly ? undefined : this.page.writer?.();
+  }
+
   refresh() {
-    return Promise.all([this.summary.reload(), this.bases.freshen(), this.page.refresh()]);
+    return Promise.all([this.rights.reload(), this.summary.reload(), this.bases.freshen(), this.page.refresh()]);
   }
 
   draw = () => {
@@ -161,6 +196,7 @@ export class Shell {
       this.summary.problem && h("p.notice.warn.offline", { role: "alert" }, icon("warning"), reconnecting);
     const menu = [sidebar(this), h("div.scrim", { onclick: () => this.showMenu(false) })];
     const main = h("main", {}, offline, unsentNotices(this), this.page.view());
+    document.body.classList.toggle("read-only", this.readOnly);
     render(this.#root, h("div.shell", { class: this.menuOpen && "menu-open" }, menu, main));
   };
 

@@ -13,6 +13,8 @@ const destinations = [
   { key: "o", label: "Overview", link: linkTo("overview") },
 ];
 
+const keysThatOnlyLook = ["?", "/", "i", "j", "k"];
+
 /** @param {Shell} shell */
 const sheet = (shell) => ({
   Conversation: [
@@ -51,7 +53,7 @@ export function wayTo(shell, key) {
 export function actionOf(shell, key) {
   /** @type {Record<string, (() => unknown) | undefined>} */
   const keys = { "?": () => showShortcuts(shell), "/": () => search(shell), ...shell.page.keys?.() };
-  return keys[key];
+  return shell.readOnly && !keysThatOnlyLook.includes(key) ? undefined : keys[key];
 }
 
 /** @param {Shell} shell */

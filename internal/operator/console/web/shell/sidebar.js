@@ -4,7 +4,7 @@
 /** @import { Channel } from "../types" */
 import { h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
-import { avatar, iconButton } from "../shared/parts.js";
+import { avatar, badge, iconButton } from "../shared/parts.js";
 import { queueOf, queues } from "../shared/queues.js";
 import { linkTo } from "../shared/route.js";
 import { showShortcuts } from "./shortcuts.js";
@@ -60,6 +60,8 @@ export function sidebar(shell) {
       shell.bases.value?.inUse && [pageLink("knowledge", "book", "Knowledge"), pageLink("gaps", "question", "Gaps")],
       pageLink("saved-replies", "bookmark", "Saved replies"),
       pageLink("bans", "ban", "Bans"),
+      shell.isOwner && pageLink("team", "person", "Team"),
+      pageLink("account", "lock", "Your account"),
     ),
     account(shell),
   );
@@ -92,7 +94,7 @@ function account(shell) {
   return h(
     "div.account",
     {},
-    h("div.account-name", {}, avatar(name), h("span.clip", {}, name)),
+    h("div.account-name", {}, avatar(name), h("span.clip", {}, name), shell.readOnly && badge("neutral", "Read-only")),
     h(
       "div.account-tools",
       {},

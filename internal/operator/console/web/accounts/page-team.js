@@ -1,0 +1,153 @@
+// The operators, and the record of changes to their accounts. It is for owners.
+/** @import { Shell } from "../shell/shell.js" */
+/** @import { Account, AccountChange } from "./types" */
+import { call, post } from "../shared/api.js";
+import { ask } from "../shared/dialogs.js";
+import { h } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
+import { chosen, filterTabs, pageFrame, record } from "../shared/layout.js";
+import { button, emptyState, iconButton, isolated, rows, when } from "../shared/parts.js";
+import { Listing } from "../shared/resource.js";
+import { accountRow } from "./account-row.js";
+import { operatorFields, profileOf } from "./operator-form.js";
+import { showOnce } from "./shown-once.js";
+
+const parts = [
+  ["", "Operators"],
+  ["changes", "Changes"],
+];
+
+/** What the actor did. A space at the end asks for the operator's name. @type {Record<string, string | undefined>} */
+const deeds = {
+  invited: "invited ",
+  reinvited: "issued a new link for ",
+  changed: "changed ",
+  removed: "removed ",
+  password_set: "set a password",
+  password_changed: "changed their password",
+  identity_linked: "first used single sign-on",
+  token_made: "made an API token",
+  token_revoked: "revoked an API token",
+};
+
+export class TeamPage {
+  /** @param {Shell} shell */
+  constructor(shell) {
+    this.shell = shell;
+    /** @type {Listing<Account>} */
+    this.operators = new Listing("operators", {}, shell.draw);
+    /** @type {Listing<AccountChange>} */
+    this.changes = new Listing("account-changes", {}, shell.draw);
+  }
+
+  title() {
+    return "Team";
+  }
+
+  navigate() {
+    this.refresh();
+  }
+
+  get #showsChanges() {
+    return chosen(this.shell, "show", parts) === "changes";
+  }
+
+  async refresh() {
+    if (this.shell.isOwner) await (this.#showsChanges ? this.changes : this.operators).reload();
+  }
+
+  /**
+   * Asks a question whose answer issues an invitation, and shows that.
+   * @param {import("../shared/dialogs.js").Question} question @param {(fields: FormData) => Promise<Account>} issue
+   */
+  async #withInvitation(question, issue) {
+    /** @type {Account[]} */
+    const issued = [];
+    await ask({ ...question, submit: async (fields) => issued.push(await issue(fields)) });
+    for (const { name, invitation = "" } of issued) {
+      this.shell.refresh();
+      const instruction = "Send them this link. It works once, within 7 days, for whoever has it.";
+      await showOnce(`The invitation for ${name}`, instruction, invitation);
+    }
+  }
+
+  #invite() {
+    const question = { title: "Invite an operator", accept: "Make the invitation", body: operatorFields(this.shell) };
+    return this.#withInvitation(question, (fields) =>
+      post("operators", { id: fields.get("id"), ...profileOf(fields) }),
+    );
+  }
+
+  /** @param {Account} account */
+  #reinvite({ id, name }) {
+    const ends = " is signed out, and their password, single sign-on and earlier link stop working.";
+    const body = h("p", {}, isolated(name), ends, " Their API tokens stay.");
+    const question = { title: "Issue a new link?", accept: "Issue the link", body };
+    return this.#withInvitation(question, () => post(`operators/${id}/invitation`));
+  }
+
+  /** @param {Account} account */
+  #edit(account) {
+    /** @param {FormData} fields */
+    const submit = (fields) => call("PATCH", `operators/${account.id}`, profileOf(fields));
+    const question = { title: `Change ${account.name}`, accept: "Save", body: operatorFields(this.shell, account) };
+    return this.shell.perform(() => ask({ ...question, submit }), "Saved");
+  }
+
+  /** @param {Account} account */
+  #remove({ id, name, hides_stored }) {
+    const body = hides_stored
+      ? h("p", {}, `A stored operator also has the id ${id}. Only that one goes; the configured one stays.`)
+      : h(
+          "p",
+          {},
+          isolated(name),
+          " loses all access at once. What they hold asks for a person; what they wrote stays.",
+        );
+    const submit = () => call("DELETE", `operators/${id}`);
+    const question = { title: "Remove the operator?", accept: "Remove", danger: true, body, submit };
+    return this.shell.perform(() => ask(question), "Removed");
+  }
+
+  view() {
+    const { shell } = this;
+    const lead = "Who may use the console and the API. A change holds at once.";
+    if (!shell.isOwner) {
+      return pageFrame(shell, { lead }, emptyState("lock", "This is for owners", "Ask one to change the team."));
+    }
+    const invite = button([icon("plus"), "Invite"], () => this.#invite(), {
+      name: "invite",
+      class: "primary",
+      changes: true,
+    });
+    const nothing = emptyState("clock", "No changes yet", "Invitations, rights, passwords and tokens are noted here.");
+    const list = this.#showsChanges
+      ? rows(this.changes, (change) => this.#changeRow(change), nothing)
+      : rows(this.operators, (account) => accountRow(account, this.#actions(account)), null);
+    return pageFrame(shell, { lead, tools: [filterTabs(shell, "show", parts), invite] }, list);
+  }
+
+  /** @param {Account} account */
+  #actions(account) {
+    const { id, name, configured, hides_stored } = account;
+    const remove = () => this.#remove(account);
+    if (configured) return hides_stored && button("Remove the stored one", remove, { name: "remove", changes: true });
+    const reinvite = () => this.#reinvite(account);
+    return [
+      id !== this.shell.me &&
+        iconButton("retry", `New link for ${name}`, reinvite, { name: "reinvite", changes: true }),
+      iconButton("pencil", `Change ${name}`, () => this.#edit(account), { name: "edit", changes: true }),
+      iconButton("trash", `Remove ${name}`, remove, { name: "remove", changes: true }),
+    ];
+  }
+
+  /** Names people by id, which stays true when a name changes. @param {AccountChange} change */
+  #changeRow({ id, at, by, operator, action, detail }) {
+    const deed = deeds[action] ?? `${action} `;
+    return record(id, {
+      title: `${by} ${deed}${deed.endsWith(" ") ? operator : ""}`,
+      body: detail && h("p.excerpt", {}, detail),
+      meta: [when(at)],
+    });
+  }
+}
