@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	router "github.com/labstack/echo/v4"
 	"github.com/tidwall/gjson"
 
 	"chatgateway/internal/testkit/apptest"
@@ -250,10 +249,8 @@ func TestEveryRouteAdmitsOnlyItsCallers(t *testing.T) {
 }
 
 // routesInOrder enumerates the router: reading first, and last what deletes the most.
-func routesInOrder(r *rig) (routes []string) {
-	for _, route := range r.Routes().(*router.Echo).Routes() {
-		routes = append(routes, route.Method+" "+route.Path)
-	}
+func routesInOrder(r *rig) []string {
+	routes := r.Routes()
 	phase := func(route string) int {
 		switch {
 		case strings.HasPrefix(route, "GET "):

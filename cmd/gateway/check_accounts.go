@@ -36,7 +36,7 @@ func describeAccounts(cmd *cobra.Command, cfg *config.Config, stored ledger.Dire
 		}
 	}
 	if cfg.OIDC != nil {
-		say(cmd, "\nSingle sign-on returns to %s%s; register that address with the provider.", cfg.PublicURL, sso.CallbackPath)
+		say(cmd, "\nSingle sign-on returns to %s%s; register that with the provider.", cfg.PublicURL, sso.CallbackPath)
 	}
 }
 

@@ -14,6 +14,9 @@ import (
 	"chatgateway/internal/record/health"
 )
 
+// lookAgainAfter catches the takeover of an operator whose request was under way as they lost their rights.
+const lookAgainAfter = 30 * time.Second
+
 // prepare does what must come before the first event.
 func (w *wiring) prepare(ctx context.Context) error {
 	if err := w.tellAdapters(ctx); err != nil {
@@ -39,13 +42,19 @@ func (w *wiring) renameThreads(ctx context.Context) error {
 // reconcile applies the configuration to the work that is stored: at once, when operators change, and every hour.
 func (w *wiring) reconcile(ctx context.Context) {
 	reported := false
+	var due time.Time
 	step := func(ctx context.Context) (time.Duration, error) {
+		wait := sweepEvery
+		if time.Now().Before(due) { // it was woken
+			wait = lookAgainAfter
+		}
+		due = time.Now().Add(wait)
 		if err := w.ledger.Reconcile(ctx); err != nil || reported {
-			return sweepEvery, err
+			return wait, err
 		}
 		err := errors.Join(w.reportRemoved(ctx), w.accounts.DropOrphans(ctx))
 		reported = err == nil
-		return sweepEvery, err
+		return wait, err
 	}
 	worker.Loop(ctx, w.log, "apply the configuration", w.db.Watch(ledger.TopicOperators), step)
 }

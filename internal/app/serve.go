@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"chatgateway/internal/httpapi"
 	"chatgateway/internal/lib/connections"
 )
 
@@ -69,7 +70,7 @@ func (a *App) accept(server *http.Server, listener net.Listener) error {
 }
 
 // route hands a request to the configuration that is now at work.
-func (a *App) route(w http.ResponseWriter, r *http.Request) { a.Routes().ServeHTTP(w, r) }
+func (a *App) route(w http.ResponseWriter, r *http.Request) { a.current.Load().handler.ServeHTTP(w, r) }
 
-// Routes returns the router of the configuration that is now at work.
-func (a *App) Routes() http.Handler { return a.current.Load().handler }
+// Routes lists what the gateway answers, as in "GET /v1/conversations/:id".
+func (a *App) Routes() []string { return httpapi.Routes(a.current.Load().handler) }

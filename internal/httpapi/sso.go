@@ -71,7 +71,8 @@ func (s *server) endSSO(c echo.Context) error {
 }
 
 func (s *server) returnFromProvider(c echo.Context) (caller accounts.Caller, err error) {
-	attempt, err := sso.OpenAttempt(s.Console.SignIn.Signer(), s.cookie(c, attemptCookie), c.QueryParam("state"), time.Now())
+	sealed := s.cookie(c, attemptCookie)
+	attempt, err := sso.OpenAttempt(s.Console.SignIn.Signer(), sealed, c.QueryParam("state"), time.Now())
 	if err != nil {
 		return caller, err
 	}

@@ -74,7 +74,7 @@ func (c *Client) Send(method, path string, header http.Header, body []byte) Answ
 		c.T.Errorf("%s %s: %v", method, path, err)
 		return Answer{t: c.T}
 	}
-	if err := c.conforms(req, resp, body); err != nil {
+	if err := c.conforms(resp.Request, resp, body); err != nil { // the last request, after any redirect
 		c.T.Errorf("the answer to %s %s breaks /openapi.json: %v", method, path, err)
 	}
 	parsed := gjson.ParseBytes(body)

@@ -171,8 +171,8 @@ func (g *Gateway) Restart() {
 	g.Start()
 }
 
-// Routes returns the router of a gateway that was started.
-func (g *Gateway) Routes() http.Handler { return g.app.Routes() }
+// Routes lists those of a gateway that was started.
+func (g *Gateway) Routes() []string { return g.app.Routes() }
 
 // Log returns everything that the gateway has logged.
 func (g *Gateway) Log() string {

@@ -135,7 +135,7 @@ export class TeamPage {
     const reinvite = () => this.#reinvite(account);
     return [
       id !== this.shell.me &&
-        iconButton("retry", `New link for ${name}`, reinvite, { name: "reinvite", changes: true }),
+        button("New link", reinvite, { name: "reinvite", "aria-label": `New link for ${name}`, changes: true }),
       iconButton("pencil", `Change ${name}`, () => this.#edit(account), { name: "edit", changes: true }),
       iconButton("trash", `Remove ${name}`, remove, { name: "remove", changes: true }),
     ];
