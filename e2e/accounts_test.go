@@ -12,47 +12,46 @@ import (
 func accountsSetup() setup { return setup{pull: true, more: "  site: {kind: widget}\n" + behindProxy} }
 
 func TestAnInvitationAPasswordAndTokensEachEndWhenTheyShould(t *testing.T) {
-	withRig(t, accountsSetup(), func(t *testing.T, r *rig) {
-		first := secretOf(r.Post("/v1/operators", `{"id": "ann", "name": "Ann", "email": "Ann@example.com"}`))
-		secret := secretOf(r.Post("/v1/operators/ann/invitation", ""))
-		ann, laptop := newPerson(r.Client), newPerson(r.Client)
-		ann.accept(first, password).Expect(401)
-		ann.do("POST", "/v1/invitation", `{"invitation": "`+secret+`"}`).Expect(200).Has("name", "Ann")
-		ann.accept(secret, "too short").Expect(400)
-		ann.signIn("ann", "").Expect(401)
-		ann.accept(secret, password).Expect(200).Has("team.#.id", `["ann","lead","second"]`, "read_only", "false")
-		laptop.accept(secret, password).Expect(401)
-		laptop.signIn(" ann@EXAMPLE.com", password).Expect(200)
+	r := plainRig(t, accountsSetup())
+	first := secretOf(r.Post("/v1/operators", `{"id": "ann", "name": "Ann", "email": "Ann@example.com"}`))
+	secret := secretOf(r.Post("/v1/operators/ann/invitation", ""))
+	ann, laptop := newPerson(r.Client), newPerson(r.Client)
+	ann.accept(first, password).Expect(401)
+	ann.do("POST", "/v1/invitation", `{"invitation": "`+secret+`"}`).Expect(200).Has("name", "Ann")
+	ann.accept(secret, "too short").Expect(400)
+	ann.signIn("ann", "").Expect(401)
+	ann.accept(secret, password).Expect(200).Has("team.#.id", `["ann","lead","second"]`, "read_only", "false")
+	laptop.accept(secret, password).Expect(401)
+	laptop.signIn(" ann@EXAMPLE.com", password).Expect(200)
 
-		token, script := ann.token(), newPerson(r.Client)
-		script.do("POST", "/v1/session", `{"token": "`+token+`"}`).Expect(200)
-		listed := r.As(token).Get("/v1/account/tokens").Has("items.#", "1", "items.0.token", "")
-		revoke := "/v1/account/tokens/" + listed.Text("items.0.id")
-		r.Do("DELETE", revoke, "").Expect(404)
-		ann.do("DELETE", revoke, "").Expect(204)
-		r.As(token).Get("/v1/session").Expect(401)
-		script.get("/v1/session").Expect(401)
+	token, script := ann.token(), newPerson(r.Client)
+	script.do("POST", "/v1/session", `{"token": "`+token+`"}`).Expect(200)
+	listed := r.As(token).Get("/v1/account/tokens").Has("items.#", "1", "items.0.token", "")
+	revoke := "/v1/account/tokens/" + listed.Text("items.0.id")
+	r.Do("DELETE", revoke, "").Expect(404)
+	ann.do("DELETE", revoke, "").Expect(204)
+	r.As(token).Get("/v1/session").Expect(401)
+	script.get("/v1/session").Expect(401)
 
-		const next = "another orchard at dawn"
-		ann.do("PUT", "/v1/account/password", `{"current": "not it", "password": "`+next+`"}`).Expect(403)
-		ann.do("PUT", "/v1/account/password", `{"current": "`+password+`", "password": "`+next+`"}`).Expect(204)
-		ann.get("/v1/account").Expect(200).Has("has_password", "true")
-		laptop.get("/v1/session").Expect(401)
-		laptop.signIn("ann", next).Expect(200)
+	const next = "another orchard at dawn"
+	ann.do("PUT", "/v1/account/password", `{"current": "not it", "password": "`+next+`"}`).Expect(403)
+	ann.do("PUT", "/v1/account/password", `{"current": "`+password+`", "password": "`+next+`"}`).Expect(204)
+	ann.get("/v1/account").Expect(200).Has("has_password", "true")
+	laptop.get("/v1/session").Expect(401)
+	laptop.signIn("ann", next).Expect(200)
 
-		r.Post("/v1/operators/ann/invitation", "").Expect(201).Has("has_password", "false")
-		ann.get("/v1/session").Expect(401)
-		page := r.Get("/v1/account-changes?limit=4").
-			Has("items.#.action", `["reinvited","password_changed","token_revoked","token_made"]`)
-		rest := r.Get("/v1/account-changes?cursor="+page.Text("next_cursor")).
-			Has("items.#.action", `["password_set","reinvited","invited"]`, "items.#.by", `["ann","lead","lead"]`)
-		shown := r.Log() + page.Raw + rest.Raw + r.Get("/v1/operators").Raw
-		for _, private := range []string{first, secret, password, next, token, "argon2"} {
-			if strings.Contains(shown, private) {
-				t.Errorf("%s is in the log or the API", private)
-			}
+	r.Post("/v1/operators/ann/invitation", "").Expect(201).Has("has_password", "false")
+	ann.get("/v1/session").Expect(401)
+	page := r.Get("/v1/account-changes?limit=4").
+		Has("items.#.action", `["reinvited","password_changed","token_revoked","token_made"]`)
+	rest := r.Get("/v1/account-changes?cursor="+page.Text("next_cursor")).
+		Has("items.#.action", `["password_set","reinvited","invited"]`, "items.#.by", `["ann","lead","lead"]`)
+	shown := r.Log() + page.Raw + rest.Raw + r.Get("/v1/operators").Raw
+	for _, private := range []string{first, secret, password, next, token, "argon2"} {
+		if strings.Contains(shown, private) {
+			t.Errorf("%s is in the log or the API", private)
 		}
-	})
+	}
 }
 
 func TestAChangeOfRightsHoldsAtOnceOnEveryNode(t *testing.T) {
@@ -122,20 +121,19 @@ func TestOfTwoOwnersWhoLeaveAtOnceOneStays(t *testing.T) {
 }
 
 func TestGuessesAreThrottledOnAllNodesAndLockNobodyOut(t *testing.T) {
-	withRig(t, accountsSetup(), func(t *testing.T, r *rig) {
-		nodes, ann := []*apptest.Gateway{r.Gateway, secondNode(r.Gateway)}, hire(r.Client, `{"id": "ann"}`)
-		var heard [2]string
-		for i, login := range []string{"ann", "nobody"} {
-			for n := range 10 {
-				heard[i] = newPerson(nodes[n%2].Client).signIn(login, "a wrong guess").Expect(401).Raw
-			}
-			newPerson(r.Client).signIn(login, password).Expect(429).Has("limit", "wrong_passwords")
+	r := plainRig(t, accountsSetup())
+	nodes, ann := []*apptest.Gateway{r.Gateway, secondNode(r.Gateway)}, hire(r.Client, `{"id": "ann"}`)
+	var heard [2]string
+	for i, login := range []string{"ann", "nobody"} {
+		for n := range 10 {
+			heard[i] = newPerson(nodes[n%2].Client).signIn(login, "a wrong guess").Expect(401).Raw
 		}
-		if heard[0] != heard[1] {
-			t.Errorf("a refusal tells who exists: %q", heard)
-		}
-		ann.signIn("ann", password).Expect(200)
-	})
+		newPerson(r.Client).signIn(login, password).Expect(429).Has("limit", "wrong_passwords")
+	}
+	if heard[0] != heard[1] {
+		t.Errorf("a refusal tells who exists: %q", heard)
+	}
+	ann.signIn("ann", password).Expect(200)
 }
 
 func TestWhatAnOwnerMayNotStore(t *testing.T) {
