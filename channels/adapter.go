@@ -16,8 +16,8 @@ import (
 
 // Adapter connects one configured channel to its platform. It must be safe for
 // concurrent use. Further abilities are the optional interfaces [Listener],
-// [Hosted], [Keeper], [Finder], [Prober], [Settler], [Typer], [Fetcher], [Addresser], [Renamer], [Checker],
-// [Adviser] and [Simulator].
+// [Hosted], [Keeper], [Finder], [Prober], [Settler], [Typer], [Fetcher], [Addresser], [Initiator], [Renamer],
+// [Checker], [Adviser] and [Simulator].
 type Adapter interface {
 	// Traits describes the channel. The answer never changes.
 	Traits() Traits

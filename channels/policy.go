@@ -21,6 +21,11 @@ type Policy struct {
 	DebounceMax     time.Duration `yaml:"debounce_max"`
 	MessagesPerTurn int           `yaml:"messages_per_turn" validate:"min=1,max=1000"`
 
+	// AssignTo names a role, whose operators get the requests for a person in turn.
+	AssignTo string `yaml:"assign_to"`
+	// AskRating has the party asked for a score after a close.
+	AskRating bool `yaml:"ask_rating"`
+
 	RemindAfter   time.Duration `yaml:"remind_after"`
 	HandbackAfter time.Duration `yaml:"handback_after"`
 	ReplayWindow  time.Duration `yaml:"replay_window"`
@@ -58,6 +63,8 @@ type Notices struct {
 	Away      string `yaml:"away"`
 	Joined    string `yaml:"joined"`
 	Left      string `yaml:"left"`
+	// Rating is the question under AskRating. An empty one is the usual question.
+	Rating string `yaml:"rating"`
 }
 
 // Limits bound what a channel takes and spends. Zero switches one off.

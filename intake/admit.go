@@ -193,6 +193,8 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	var err error
 	var entry *ledger.Entry
 	switch {
+	case r.rates:
+		issued.Reason, err = c.Ratings().RateByChoice(arrival)
 	case ev.Action == channels.Move:
 		err = c.Inbound().Move(arrival)
 	case ev.Action == channels.Release:

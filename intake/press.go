@@ -34,7 +34,7 @@ func (s *session) readPress(r *request) (*request, error) {
 		return r, nil
 	}
 	read := *r
-	read.event = withChoice(*ev, c, chosen, pressed)
+	read.event, read.rates = withChoice(*ev, c, chosen, pressed), chosen.Rates
 	return &read, nil
 }
 
@@ -58,7 +58,7 @@ func (s *session) chosen(ev *channels.Event) (c *ledger.Conversation, chosen *le
 		chosen, err = c.Offers().Named(*ev.Choice)
 	default:
 		number, _ := strconv.Atoi(bareNumber.FindStringSubmatch(ev.Text)[1]) // two digits
-		chosen, err = c.Offers().Numbered(s.channel, number)
+		chosen, err = c.Offers().Numbered(s.channel, ev.Party.ID, number)
 	}
 	return c, chosen, err
 }

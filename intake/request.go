@@ -35,6 +35,8 @@ type request struct {
 	released bool
 	// wasEdit says that an edit stands for a message that the gateway does not have.
 	wasEdit bool
+	// rates says that its choice is a score.
+	rates bool
 	// files stand for the event's attachments. copy is set once a large request has been refused.
 	files []ledger.Upload
 	copy  storedCopy

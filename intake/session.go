@@ -27,6 +27,8 @@ type session struct {
 	mailsForOthers bool
 	// lastOldReceipt is the last that was issued before adapters read as they do now.
 	lastOldReceipt int64
+	// opened says that a conversation began without an event. Lists find their channels by this row.
+	opened bool
 	channelRow
 	// receipts has what has been read under each key, and partyCounts of each party.
 	receipts    map[string]receipt
@@ -70,7 +72,7 @@ func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*ses
 			return err
 		}
 		before := s.channelRow
-		if err := fn(s); err != nil || s.channelRow == before {
+		if err := fn(s); err != nil || (s.channelRow == before && !s.opened) {
 			return err
 		}
 		if err := s.saveParties(); err != nil {

@@ -30,7 +30,7 @@ func compose(self identity, r route, p channels.Part) ([]byte, error) {
 	}
 	m.FromMailAddress(from)
 	m.ToMailAddress(&mail.Address{Address: r.To})
-	m.Subject("Re: " + cmp.Or(bareSubject(headerLine(r.Subject)), "your message"))
+	m.Subject(r.subject())
 	m.SetDate()
 	m.SetMessageIDWithValue(self.messageID(p.Key))
 	m.SetGenHeader(markerHeader, self.messageID(p.Key))
@@ -50,4 +50,11 @@ func compose(self identity, r route, p channels.Part) ([]byte, error) {
 	var raw bytes.Buffer
 	_, err := m.WriteTo(&raw)
 	return raw.Bytes(), err
+}
+
+func (r route) subject() string {
+	if r.First {
+		return headerLine(r.Subject)
+	}
+	return "Re: " + cmp.Or(bareSubject(headerLine(r.Subject)), "your message")
 }

@@ -103,22 +103,32 @@ type route struct {
 	Subject string `json:"subject,omitempty"`
 	// References ends with the message being answered.
 	References []string `json:"references"`
+	// First says that it answers nothing.
+	First bool `json:"first,omitempty"`
 }
 
 func (s scope) route(l *letter) []byte {
-	encoded, _ := json.Marshal(route{s, l.subject, shortened(l.lineage())}) // strings always marshal
+	encoded, _ := json.Marshal(route{s, l.subject, shortened(l.lineage()), false}) // strings always marshal
 	return encoded
 }
 
-// Address starts a thread under a made-up root, which only its recipient ever learns.
 func (a *adapter) Address(to string) ([]byte, error) {
+	r, err := a.newThread(to)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(r)
+}
+
+// newThread starts one under a made-up root, which only its recipient ever learns.
+func (a *adapter) newThread(to string) (route, error) {
 	switch recipient := (identity{address: to}); {
 	case !isPlain(to) || !strings.Contains(strings.Trim(recipient.domain(), "."), "."):
-		return nil, errors.New("the address must be one bare address, such as name@example.com")
+		return route{}, errors.New("the address must be one bare address, such as name@example.com")
 	case recipient.is(a.self):
-		return nil, errors.New("that is the address that replies come from; give your own")
+		return route{}, errors.New("that is the address that replies come from; give another")
 	}
-	return json.Marshal(route{scope: scope{To: to}, References: []string{rand.Text() + madeUpDomain}})
+	return route{scope: scope{To: to}, References: []string{rand.Text() + madeUpDomain}}, nil
 }
 
 // lineage is the thread's ids, down to l's own.

@@ -52,6 +52,10 @@ func defaultStrings() map[string]string {
 		"email_change":      "Change",
 		"email_refused":     "That address cannot be used. Check it, or write it in a message.",
 
+		"rating_ask":     "How was our help?",
+		"rating_thanks":  "Thank you.",
+		"rating_comment": "Anything to add?",
+
 		"too_long":     "That message is too long. Please keep it within {limit} characters.",
 		"too_large":    "A message can carry 5 files and 10 MB in all.",
 		"rate_limited": "Too many messages just now. Please try again later.",

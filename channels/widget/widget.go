@@ -63,3 +63,20 @@ func (a *adapter) Hints() []string {
 	}
 	return hints
 }
+
+// Addressing needs signed identities, since an anonymous visitor has no name until they write.
+func (a *adapter) Addressing() string {
+	if len(a.settings.Secrets) == 0 {
+		return ""
+	}
+	return "user: and the id of a user of your site, such as user:42"
+}
+
+func (a *adapter) Initiate(_ context.Context, f channels.First) (channels.Recipient, error) {
+	if id, identified := strings.CutPrefix(f.To, "user:"); !identified || id == "" {
+		return channels.Recipient{}, channels.Refuse(channels.Malformed, "to must be %s", a.Addressing())
+	}
+	return channels.Recipient{
+		Thread: channels.Thread{Key: f.To, Title: f.Title}, Party: channels.Party{ID: f.To, Kind: "user", Verified: true},
+	}, nil
+}

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // MetadataFact names the fact that holds the conversation's metadata, as a JSON object.
 const MetadataFact = "metadata"
+
+// AttributesFact names the fact that holds the attributes of a verified party's contact, as a JSON object.
+const AttributesFact = "contact_attributes"
 
 // maxMetadataBytes has room for all that a signed identity can hold.
 const maxMetadataBytes = 4096
@@ -40,6 +44,10 @@ func (t Turn) Facts() Facts {
 	}
 	if fields := fieldsThatFit(metadata, maxMetadataBytes); len(fields) > 0 {
 		facts[MetadataFact] = "{" + strings.Join(fields, ",") + "}"
+	}
+	if t.Contact != nil && len(t.Contact.Attributes) > 0 {
+		encoded, _ := json.Marshal(t.Contact.Attributes) // they were read from JSON
+		facts[AttributesFact] = "{" + strings.Join(fieldsThatFit(gjson.ParseBytes(encoded), maxMetadataBytes), ",") + "}"
 	}
 	return facts
 }

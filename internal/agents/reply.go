@@ -10,6 +10,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/content"
+	"chatgateway/internal/lib/label"
 	"chatgateway/internal/lib/payload"
 )
 
@@ -38,6 +39,8 @@ type Reply struct {
 	State *string `json:"state"`
 	// Gap says that the agent's knowledge had no answer.
 	Gap bool `json:"gap"`
+	// Tags are added to the conversation.
+	Tags []string `json:"tags"`
 	// Cited has the places of the turn's passages that a kind in this binary used.
 	Cited []int `json:"-"`
 	// UnknownFields names what the body held beside these, and so had no effect.
@@ -117,6 +120,11 @@ func (r *Reply) Check() error {
 	}
 	if r.State != nil && len(*r.State) > maxState {
 		return fmt.Errorf("state may have %d bytes; keep the rest yourself", maxState)
+	}
+	for i, tag := range r.Tags {
+		if _, err := label.Parse(tag); err != nil {
+			return fmt.Errorf("tag %d is not valid: a tag %w", i+1, err)
+		}
 	}
 	if r.Handoff != nil {
 		r.Handoff.Summary = payload.Clip(strings.TrimSpace(r.Handoff.Summary), maxSummary)

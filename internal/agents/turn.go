@@ -20,6 +20,8 @@ type Turn struct {
 	Epoch        int64        `json:"epoch"`
 	ExpiresAt    time.Time    `json:"expires_at"`
 	Conversation Conversation `json:"conversation"`
+	// Contact is set only if the platform vouches for the party, and all of Messages are theirs.
+	Contact *Contact `json:"contact,omitempty"`
 	// Messages are the party's messages to answer, oldest first. There is at least one.
 	Messages []Message `json:"messages"`
 	// History is what the party saw before, oldest first, with the handoffs between.
@@ -53,6 +55,13 @@ type Conversation struct {
 	Metadata json.RawMessage `json:"metadata"`
 	Party    channels.Party  `json:"party"`
 	Handoff  Handoff         `json:"handoff"`
+}
+
+// Contact is what the team knows of a party.
+type Contact struct {
+	ID         string                     `json:"id"`
+	Name       string                     `json:"name"`
+	Attributes map[string]json.RawMessage `json:"attributes"`
 }
 
 // Handoff says who answers.

@@ -52,6 +52,7 @@ func (w *wiring) loops(calls context.Context) []loop {
 		{lease: "timers", run: w.onTopic(ledger.TopicTimers, "run timers", w.ledger.RunDueTimer)},
 		{lease: "sweep", run: w.hourly("apply retention", w.gate.Sweep)},
 		{lease: "previews/sweep", run: w.hourly("delete old previews", w.previews.Sweep)},
+		{lease: "presence/sweep", run: w.hourly("delete old signs of presence", w.desk.SweepPresence)},
 		{lease: "blobs", run: w.onTopic(ledger.TopicBlobs, "delete files", w.ledger.DeleteDroppedBlob)},
 		{lease: "mended", run: w.onTopic(ledger.TopicMended, "end alerts", w.ledger.EndMendedAlerts)},
 		{lease: "alerts/notify", run: w.notify},

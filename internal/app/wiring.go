@@ -76,9 +76,10 @@ func wire(p *process, cfg *config.Config) *wiring {
 		Ledger:     w.ledger,
 		Kinds:      kinds,
 		Traits:     mapValues(w.adapters, channels.Adapter.Traits),
+		Addressing: mapValues(w.adapters, channels.AddressingOf),
 		AgentKinds: mapValues(cfg.Agents, func(a *agents.Agent) string { return a.Kind }),
 	}
-	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views}
+	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views, Adapters: w.adapters}
 	w.inbox = &inbox.Inbox{Ledger: w.ledger, Retention: cfg.AlertRetention}
 	w.signIn = signin.New(w.ledger, cfg.PublicURL)
 	w.accounts = accounts.New(w.ledger, w.accountSettings())

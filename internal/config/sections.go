@@ -145,6 +145,9 @@ func (b *builder) channel(id string, n *node, path string) *Channel {
 	again, _ := b.Channels[name].start()
 	b.section(n, path, &kindKey{}, &c.Policy, again)
 
+	if role := c.Policy.AssignTo; role != "" && !idPattern.MatchString(role) {
+		b.faultAt(n, path, "assign_to", "a role is %s", idRule)
+	}
 	if c.Policy.Agent != "" {
 		b.known(n, path, "agent", []string{c.Policy.Agent}, b.agentIDs)
 	}
@@ -166,6 +169,7 @@ func (b *builder) subscription(id string, n *node, path string) *Subscription {
 	b.section(n, path, &s)
 	b.checkURL(n, path, s.URL)
 	scheme := b.signingScheme(n, path, s.Secret)
+	types = append(slices.Clip(types), ledger.ConversationOpened, ledger.MessageCreated, ledger.ConversationRated)
 	b.known(n, path, "types", s.Types, types)
 	b.known(n, path, "channels", s.Channels, b.channelIDs)
 	for channelID, channel := range b.config.Channels {

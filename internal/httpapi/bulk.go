@@ -53,23 +53,27 @@ func inBulk[T any](s *server, done string, all listAll, act actionByID[T]) func(
 		if err := decode(s, c, &r); err != nil {
 			return err
 		}
-		ids, err := r.ids(c, all)
-		if err != nil {
-			return err
-		}
-		items := make([]bulkResult, len(ids))
-		for i, id := range ids {
-			items[i] = bulkResult{ID: id, Status: done}
-			if _, err := act(c.ctx, c.operator, id); err != nil {
-				p := explain(err)
-				if p == nil || p.Status >= http.StatusInternalServerError {
-					return err
-				}
-				items[i].Status, items[i].Code, items[i].Detail = "refused", p.Code, p.Detail
-			}
-		}
-		return answer(c, http.StatusOK, struct {
-			Items []bulkResult `json:"items"`
-		}{items})
+		return actOnEach(c, r, done, all, act)
 	}
+}
+
+func actOnEach[T any](c *call, r bulkRequest, done string, all listAll, act actionByID[T]) error {
+	ids, err := r.ids(c, all)
+	if err != nil {
+		return err
+	}
+	items := make([]bulkResult, len(ids))
+	for i, id := range ids {
+		items[i] = bulkResult{ID: id, Status: done}
+		if _, err := act(c.ctx, c.operator, id); err != nil {
+			p := explain(err)
+			if p == nil || p.Status >= http.StatusInternalServerError {
+				return err
+			}
+			items[i].Status, items[i].Code, items[i].Detail = "refused", p.Code, p.Detail
+		}
+	}
+	return answer(c, http.StatusOK, struct {
+		Items []bulkResult `json:"items"`
+	}{items})
 }

@@ -18,6 +18,7 @@ import (
 	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/payload"
+	"chatgateway/internal/operator/desk"
 )
 
 // previewWait is within the time after which proxies end a silent request.
@@ -139,4 +140,26 @@ func (s *server) preview(c *call) error {
 		}
 	}
 	return ok(writing, err)(c)
+}
+
+func (s *server) writeFirst(c *call) error {
+	var r struct {
+		ID      agents.Label `json:"id"`
+		Channel string       `json:"channel"`
+		To      agents.Label `json:"to"`
+		Title   string       `json:"title"`
+		channels.Content
+		Confirm bool `json:"confirm"`
+	}
+	if err := decodeUpTo(s, c, content.MaxBody, &r); err != nil {
+		return err
+	}
+	conversation, repeat, err := s.Desk.WriteFirst(c.ctx, c.operator, desk.FirstMessage{
+		Channel: r.Channel, To: string(r.To), Title: r.Title,
+		Message: ledger.Message{ID: string(r.ID), Written: ledger.Written{Content: r.Content}, Confirm: r.Confirm},
+	})
+	if err != nil || repeat {
+		return ok(conversation, err)(c)
+	}
+	return answer(c, http.StatusCreated, conversation)
 }

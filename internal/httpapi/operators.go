@@ -15,6 +15,7 @@ func (s *server) conversations(c *call) error {
 	filter := views.ConversationFilter{
 		State: c.filter("state"), Channel: c.filter("channel"), Closed: c.filter("closed"), Text: c.filter("q"),
 		Operator: c.filter("operator"), Drafts: c.filter("drafts"),
+		Contact: c.filter("contact"), Assignee: c.filter("assignee"), Tag: c.filter("tag"), Snoozed: c.filter("snoozed"),
 	}
 	return ok(s.Views.Conversations(c.ctx, c.operator, filter, c.page))(c)
 }

@@ -139,6 +139,8 @@ func (s *server) route(e *echo.Echo) {
 	operator(get, "/channels", s.channels)
 	operator(get, "/channels/:id/events", s.events)
 
+	s.routeTriage(operator)
+	s.routeContacts(operator)
 	s.routeQuarantine(operator)
 	s.routeInbox(operator)
 	s.routeKnowledge(e, operator)

@@ -37,6 +37,7 @@ func (s *server) routeVisitors(e *echo.Echo) {
 	route("/stream", s.asVisitor(s.visitorStream), nil)
 	route("/handoff", nil, s.asVisitor(s.visitorAsks))
 	route("/email", nil, s.asVisitor(s.visitorLeavesAddress))
+	route("/rating", nil, s.asVisitor(s.visitorRates))
 	route("/seen", nil, s.asVisitor(s.visitorHasSeen))
 }
 
@@ -136,6 +137,14 @@ func (s *server) visitorLeavesAddress(c visit) error {
 	return c.do(func(ctx context.Context) error {
 		return c.channel.LeaveAddress(ctx, c.visitor, address(c), body.Address)
 	})
+}
+
+func (s *server) visitorRates(c visit) error {
+	var rating visitor.Rating
+	if err := decode(s, c, &rating); err != nil {
+		return err
+	}
+	return c.do(func(ctx context.Context) error { return c.channel.Rate(ctx, c.visitor, address(c), rating) })
 }
 
 func (s *server) visitorHasSeen(c visit) error {

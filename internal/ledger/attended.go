@@ -38,7 +38,8 @@ func (tx *Tx) Attended(id stored.AlertID) (attended bool, err error) {
 	case err != nil || attended || channel == "":
 		return attended, err
 	case kind == alerts.HandoffRequested: // a flood, which ends when its queue is empty
-		err = tx.sql.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM conversations WHERE channel = $1 AND queue = 'requested')`,
+		err = tx.sql.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM conversations
+			WHERE channel = $1 AND queue = 'requested' AND snoozed_until = 0)`,
 			channel).Scan(&attended)
 	case kind == alerts.DraftWaiting:
 		err = tx.sql.QueryRow(`SELECT NOT EXISTS (SELECT 1 FROM deliveries d WHERE `+IsDraft+` AND d.channel = $1)`,

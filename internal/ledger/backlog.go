@@ -16,9 +16,9 @@ func (c *Conversation) Unanswered() int64 { return c.work.Unanswered() }
 func (c *Conversation) AwaitsAgent(seq int64) bool { return c.work.Open.Has(seq) }
 
 // HasOpenWork reports a request for a person, an unanswered message, a live
-// turn, a draft or an unsent reply.
+// turn, a snooze, a draft or an unsent reply.
 func (c *Conversation) HasOpenWork() (bool, error) {
-	if c.Handoff.State == handoff.Requested || c.Unanswered() > 0 || c.work.Turn != 0 {
+	if c.Handoff.State == handoff.Requested || c.Unanswered() > 0 || c.work.Turn != 0 || c.SnoozedUntil != 0 {
 		return true, nil
 	}
 	open, err := c.deliveries(isOpen + ` LIMIT 1`)

@@ -91,6 +91,7 @@ func (c Bans) RecordBan(by channels.Author, what string) error {
 	if err := c.fence().silenceAgent("withdrawn by a ban"); err != nil {
 		return err
 	}
+	c.Snooze().clear()
 	facts := Facts{Action: "ban", PassedOver: c.Unanswered()}
 	c.backlog().markHandled()
 	if err := c.Record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {

@@ -19,6 +19,8 @@ const listLookBack = 10
 type Chosen struct {
 	channels.Press
 	Label string
+	// Rates says that it is a score.
+	Rates bool
 	// Route and Place are those of the message that the offer answered.
 	Route []byte
 	Place string
@@ -54,7 +56,7 @@ func (c *Conversation) Offers() Offers { return Offers{c} }
 
 // Named returns the choice that a press names, or nil.
 func (c Offers) Named(press channels.Press) (*Chosen, error) {
-	replies, err := c.deliveries(`d.seq = $2 AND d.kind = 'reply'`, press.Seq)
+	replies, err := c.deliveries(`d.seq = $2 AND d.kind IN ('reply', 'notice')`, press.Seq)
 	if err != nil || len(replies) == 0 || !replies[0].mayHaveArrived() {
 		return nil, err
 	}
@@ -64,14 +66,15 @@ func (c Offers) Named(press channels.Press) (*Chosen, error) {
 }
 
 // Numbered returns the choice with this number, from 1, if the last answer on a channel ended in a list, or nil.
-func (c Offers) Numbered(channel string, number int) (*Chosen, error) {
-	latest, err := c.deliveries(`d.seq > 0 AND d.kind IN ('reply', 'copy') AND d.target = $2
+func (c Offers) Numbered(channel, partyID string, number int) (*Chosen, error) {
+	latest, err := c.deliveries(`d.seq > 0 AND d.kind IN ('reply', 'copy', 'notice') AND d.target = $2
 		ORDER BY d.seq DESC LIMIT $3`, ChannelTarget(channel), listLookBack)
 	if err != nil {
 		return nil, err
 	}
-	latest = slices.DeleteFunc(latest, func(d *Delivery) bool { return !d.mayHaveArrived() })
-	if len(latest) == 0 {
+	latest = slices.DeleteFunc(latest, func(d *Delivery) bool { return !d.mayHaveArrived() || (d.Kind == KindNotice && !d.Listed) })
+	// The only notice with a list asks for a rating.
+	if len(latest) == 0 || (latest[0].Kind == KindNotice && !c.Ratings().takesNumber(partyID)) {
 		return nil, nil
 	}
 	var overtaken bool // by a person on the platform itself, which leaves no delivery
@@ -119,6 +122,7 @@ func (d *Delivery) chosen(pick func([]channels.Choice) int) (*Chosen, error) {
 		return nil, nil
 	}
 	chosen := &Chosen{Press: channels.Press{ID: choices[i].ID, Seq: d.Seq}, Label: choices[i].Label}
+	chosen.Rates = offer.Facts.Action == actionRate
 	err = c.tx.sql.QueryRow(`SELECT route, place FROM entries WHERE conversation_id = $1 AND seq = $2`,
 		c.ID, max(d.RouteSeq, c.work.MovedSeq)).Scan(&chosen.Route, &chosen.Place)
 	return chosen, stored.Optional(err)

@@ -24,9 +24,12 @@ type Conversation struct {
 	CreatedAt  stored.Time
 	ActivityAt stored.Time
 	Handoff    handoff.Handoff
-	HeadSeq    int64
-	HeadHash   []byte
-	Policy     *channels.Policy
+	// Assignee is the id of the operator who should come, if any.
+	Assignee     string
+	SnoozedUntil stored.Time
+	HeadSeq      int64
+	HeadHash     []byte
+	Policy       *channels.Policy
 
 	work    work.State
 	timerAt stored.Time
@@ -43,14 +46,21 @@ type Conversation struct {
 
 // storedForm is enough of the row as it was read to tell whether it changed.
 type storedForm struct {
-	headSeq int64
-	handoff handoff.Handoff
-	work    string
+	headSeq      int64
+	handoff      handoff.Handoff
+	work         string
+	assignee     string
+	snoozedUntil stored.Time
+}
+
+func (c *Conversation) form(work string) storedForm {
+	return storedForm{c.HeadSeq, c.Handoff, work, c.Assignee, c.SnoozedUntil}
 }
 
 // ConversationColumns are what [ScanConversation] reads, from a table named c.
 const ConversationColumns = `c.id, c.channel, c.key, c.party_id, c.created_at, c.activity_at, c.queue, c.version,
-	c.operator, c.reason, c.handoff_at, c.head_seq, c.head_hash, c.work, c.timer_at`
+	c.operator, c.reason, c.handoff_at, c.head_seq, c.head_hash, c.work, c.timer_at,
+	c.assignee, c.snoozed_until`
 
 // ScanConversation reads [ConversationColumns], then any further columns into more.
 func ScanConversation(row sqlstore.Row, more ...any) (*Conversation, error) {
@@ -61,6 +71,7 @@ func ScanConversation(row sqlstore.Row, more ...any) (*Conversation, error) {
 	err := row.Scan(append([]any{
 		(*int64)(&c.ID), &c.Channel, &c.Key, &c.PartyID, (*int64)(&c.CreatedAt), (*int64)(&c.ActivityAt), &queue, &h.Version,
 		&h.Operator, &h.Reason, (*int64)(&since), &c.HeadSeq, &c.HeadHash, &c.saved.work, (*int64)(&c.timerAt),
+		&c.Assignee, (*int64)(&c.SnoozedUntil),
 	}, more...)...)
 	if err != nil {
 		return nil, stored.Found(err)
@@ -69,7 +80,7 @@ func ScanConversation(row sqlstore.Row, more ...any) (*Conversation, error) {
 	if queue == QueueClosed {
 		h.State, h.Closed = handoff.Agent, true
 	}
-	c.saved.headSeq, c.saved.handoff = c.HeadSeq, *h
+	c.saved = c.form(c.saved.work)
 	if json.Unmarshal([]byte(c.saved.work), &c.work) != nil {
 		c.work, c.damaged = work.State{}, true
 	}
@@ -105,16 +116,29 @@ func (c *Conversation) save() error {
 	if err := firstError(settlePlaceholders(c), c.Held().unlist); err != nil {
 		return err
 	}
-	c.work.TrackWaiting(c.Waiting(), c.tx.Now())
+	c.work.TrackWaiting(c.Waiting() && c.SnoozedUntil == 0, c.tx.Now())
 	timerAt := c.timers().next()
 	encoded, err := json.Marshal(&c.work)
-	if err != nil || (c.saved == storedForm{c.HeadSeq, c.Handoff, string(encoded)} && timerAt == c.timerAt) {
+	if err != nil || (c.saved == c.form(string(encoded)) && timerAt == c.timerAt) {
 		return err
 	}
 	if timerAt != 0 && timerAt != c.timerAt {
 		c.tx.sql.Wake(TopicTimers)
 	}
-	return c.update(string(encoded), timerAt)
+	return firstError(c.update(string(encoded), timerAt), c.updateTriage)
+}
+
+func (c *Conversation) updateTriage() error {
+	if c.HeadSeq != c.saved.headSeq || c.Handoff != c.saved.handoff {
+		if err := c.Tags().follow(); err != nil {
+			return err
+		}
+	}
+	if c.Assignee == c.saved.assignee && c.SnoozedUntil == c.saved.snoozedUntil {
+		return nil
+	}
+	return c.tx.sql.Queue(`UPDATE conversations SET assignee = $2, snoozed_until = $3 WHERE id = $1`,
+		c.ID, c.Assignee, c.SnoozedUntil)
 }
 
 // update names only the columns that changed, since each costs time and may touch an index.

@@ -79,6 +79,8 @@ type Cargo struct {
 	Facts Facts
 	// Missing says that its entry is not in the log.
 	Missing bool
+	// event is set if the entry goes to a subscription.
+	event *lifecycleEvent
 }
 
 // CargoOf returns what each delivery carries.
@@ -91,8 +93,10 @@ func (d *Delivery) cargo() (Cargo, error) {
 	var p Cargo
 	p.Part = channels.Part{Queued: d.CreatedAt.Std(), ConversationID: c.ID.String(), ConversationKey: c.Key, Seq: d.Seq}
 	if d.Kind == KindEvent {
-		p.Text = string(d.Event)
-		return p, nil
+		p.Text, p.event = string(d.Event), d.eventOfEntry()
+		if p.event == nil {
+			return p, nil
+		}
 	}
 	var facts []byte
 	err := c.tx.sql.QueryRow(`SELECT role, author_id, author_name, text, facts,

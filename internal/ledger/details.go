@@ -41,7 +41,10 @@ func (tx *Tx) Create(channel string, thread channels.Thread, author channels.Par
 	}
 	c.work.DetailsDigest, c.saved.handoff = detailsDigest(thread, c.Details().partyName(author)), c.Handoff
 	put(&tx.ahead.keys, channelKey{channel, c.Key}, c.ID)
-	return tx.adopt(c)
+	if _, err := tx.adopt(c); err != nil {
+		return nil, err
+	}
+	return c, c.subscribers().publish(lifecycleEvent{Type: ConversationOpened, Party: &party})
 }
 
 // Details are what describes a conversation, beside the row that every message changes.

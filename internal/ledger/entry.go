@@ -18,7 +18,7 @@ const (
 	EntryNote    = "note"
 	EntryHandoff = "handoff"
 	EntryNotice  = "notice" // tells the party about a handoff
-	EntryRecord  = "record" // a ban, a move, a withdrawal, a retry, a release, a reopening or an erasure
+	EntryRecord  = "record" // anything else that was done; Facts.Action says what
 	// These two are of an earlier message, on its platform.
 	EntryEdit     = "edit"
 	EntryDeletion = "deletion"
@@ -86,6 +86,14 @@ type Facts struct {
 	// PassedOver counts the unanswered messages that the author chose to leave.
 	PassedOver int64  `json:"passed_over,omitempty"`
 	DeliveryID string `json:"delivery_id,omitempty"`
+
+	// Mentions are the colleagues whom a note has alerted.
+	Mentions []string `json:"mentions,omitempty"`
+	// These belong to the records of an assignment, a tag, a snooze and a rating.
+	Assignee string    `json:"assignee,omitempty"`
+	Tag      string    `json:"tag,omitempty"`
+	Until    time.Time `json:"until,omitzero"`
+	Score    int       `json:"score,omitempty"`
 }
 
 // HandoffChange is the handoff after a change, and where it came from.
@@ -129,11 +137,28 @@ func (c *Conversation) append(e *Entry) error {
 	if e.Kind == EntryEdit || e.Kind == EntryDeletion {
 		revises = e.Facts.Of
 	}
-	return c.tx.sql.QueueRow(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name,
+	err = c.tx.sql.QueueRow(`INSERT INTO entries (conversation_id, seq, at, kind, role, author_id, author_name,
 			facts, text, hash, follows, asks, place, route, receipt, client_id, salt, of_seq)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		int64(c.ID), e.Seq, int64(e.At), e.Kind, string(e.Author.Role), e.Author.ID, e.Author.Name, facts, e.Text, e.Hash,
 		follows, e.asks, e.place, route, e.receipt, e.clientID, e.Salt, revises)
+	if err != nil {
+		return err
+	}
+	return c.afterAppend(e)
+}
+
+// afterAppend does what follows from an entry, whichever way it came.
+func (c *Conversation) afterAppend(e *Entry) error {
+	if e.asks {
+		if err := c.Snooze().endForParty(); err != nil {
+			return err
+		}
+	}
+	if held := e.Facts.Decision == handoff.Draft || e.Facts.Decision == handoff.Suppress; held || e.Kind != EntryMessage {
+		return nil
+	}
+	return c.subscribers().publish(lifecycleEvent{Type: MessageCreated, Seq: e.Seq})
 }
 
 // Record appends a line about something that was done.

@@ -16,7 +16,7 @@ import (
 const ActionErase = "erase"
 
 // ErrNotErasable says that an entry holds nobody's words.
-var ErrNotErasable = errors.New("only a message, a note, an edit or a handoff's reason can be erased")
+var ErrNotErasable = errors.New("only a message, a note, an edit, a rating's comment or a handoff's reason can be erased")
 
 // Remains vouch for an entry that an erasure changed, since its own hash no longer can.
 type Remains struct {
@@ -38,6 +38,8 @@ type erasure struct {
 	by      channels.Author
 	words   erasedWords
 	remains []Remains
+	// nameless, if set, is a party whose entries also lose their author.
+	nameless string
 }
 
 // Erase removes an entry's text and files, with its edits, its copies and what quotes it. A repeat changes nothing.
@@ -46,7 +48,7 @@ func (c *Conversation) Erase(by channels.Author, seq int64) error {
 	switch {
 	case err != nil:
 		return err
-	case target.Kind == EntryRecord || target.Kind == EntryNotice || target.Kind == EntryDeletion:
+	case (target.Kind == EntryRecord && target.Facts.Score == 0) || target.Kind == EntryNotice || target.Kind == EntryDeletion:
 		return ErrNotErasable
 	}
 	x := &erasure{Conversation: c, by: by}
@@ -58,11 +60,16 @@ func (c *Conversation) Erase(by channels.Author, seq int64) error {
 			return err
 		}
 	}
+	return x.finish(seq)
+}
+
+// finish takes the words out of all that quotes them, and leaves the record.
+func (x *erasure) finish(seq int64) error {
 	if err := firstError(x.redactEntries(), x.redactTitle, x.redactAlerts, x.redactTurns); err != nil {
 		return err
 	}
-	c.work.Erasures++
-	return c.Record(by, "", Facts{Action: ActionErase, Of: seq, Remains: x.remains})
+	x.work.Erasures++
+	return x.Record(x.by, "", Facts{Action: ActionErase, Of: seq, Remains: x.remains})
 }
 
 // eraseMessage erases an entry and those that are the same message: its edits, its draft, its approved copy.
@@ -95,6 +102,9 @@ func (x *erasure) eraseMessage(target *StoredEntry) error {
 
 func (x *erasure) erase(e *StoredEntry) error {
 	x.words = x.words.with(e.Text)
+	if e.Author.Role == channels.RoleParty && e.Author.ID == x.nameless {
+		e.Author.ID, e.Author.Name = "", ""
+	}
 	for _, file := range e.Facts.Attachments {
 		if err := x.tx.deleteFile(stored.ParseID[stored.FileID](file.ID)); err != nil {
 			return err
@@ -136,8 +146,8 @@ func (x *erasure) rewrite(e *StoredEntry) error {
 		return err
 	}
 	e.RawFacts, e.Salt = string(encoded), nil
-	err = x.tx.sql.Queue(`UPDATE entries SET text = $3, facts = $4, salt = NULL WHERE conversation_id = $1 AND seq = $2`,
-		x.ID, e.Seq, e.Text, e.RawFacts)
+	err = x.tx.sql.Queue(`UPDATE entries SET text = $3, facts = $4, salt = NULL, author_id = $5, author_name = $6
+		WHERE conversation_id = $1 AND seq = $2`, x.ID, e.Seq, e.Text, e.RawFacts, e.Author.ID, e.Author.Name)
 	if err != nil {
 		return err
 	}
@@ -157,7 +167,7 @@ func (x *erasure) rewrite(e *StoredEntry) error {
 	if e.Facts.Handoff.Version == x.Handoff.Version {
 		x.Handoff.Reason = ""
 	}
-	return x.subscribers().forgetReason(e.Seq)
+	return x.subscribers().forgetReason(&e.Entry)
 }
 
 // redactEntries takes the words out of the quotes and the handoffs' reasons that repeat them.

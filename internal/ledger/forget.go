@@ -24,12 +24,15 @@ func (c *Conversation) Forget() error {
 	}
 	c.backlog().markHandled()
 	c.forgotten, c.changed = true, true
-	err := firstError(c.recovery().endStall(), c.forgetAlerts, c.forgetSummary)
+	err := firstError(c.recovery().endStall(), c.forgetAlerts, c.forgetContacts, c.forgetSummary)
 	for _, statement := range []string{
 		`DELETE FROM deliveries WHERE conversation_id = $1 AND state <> 'sent' AND state <> 'recorded'`,
 		`DELETE FROM turns WHERE conversation_id = $1 AND state <> 'done' AND state <> 'cancelled'`,
 		`DELETE FROM held_messages WHERE conversation_id = $1`,
 		`DELETE FROM gaps WHERE conversation_id = $1`,
+		`DELETE FROM tags WHERE conversation_id = $1`,
+		`DELETE FROM ratings WHERE conversation_id = $1`,
+		`DELETE FROM presence WHERE conversation_id = $1`,
 		`DELETE FROM refs WHERE conversation_id = $1`,
 		`DELETE FROM conversation_details WHERE conversation_id = $1`,
 		`DELETE FROM conversations WHERE id = $1`,

@@ -3,7 +3,6 @@ package ledger
 import (
 	"chatgateway/channels"
 	"chatgateway/handoff"
-	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/ledger/work"
 	"chatgateway/internal/lib/payload"
 )
@@ -53,7 +52,7 @@ func (c *Conversation) Change(ch Change) error {
 	case err != nil:
 		return err
 	case repeat && ch.Action == handoff.Request:
-		return c.recovery().alsoRequested(ch)
+		return c.requestAgain(ch)
 	case repeat:
 		return nil
 	}
@@ -64,6 +63,15 @@ func (c *Conversation) Change(ch Change) error {
 	return c.applyEffects(ch, before)
 }
 
+func (c *Conversation) requestAgain(ch Change) error {
+	if ch.By.Role == channels.RoleParty {
+		if err := c.Snooze().endForParty(); err != nil {
+			return err
+		}
+	}
+	return c.recovery().alsoRequested(ch)
+}
+
 // applyEffects does what a change entails: it fences the agent, goes on record, and tells everyone.
 func (c *Conversation) applyEffects(ch Change, before handoff.Handoff) error {
 	if ch.Action != handoff.Request {
@@ -71,6 +79,7 @@ func (c *Conversation) applyEffects(ch Change, before handoff.Handoff) error {
 			return err
 		}
 	}
+	c.Snooze().clear()
 	causeBefore := c.work.Cause
 	c.work.Request = work.Request{Cause: ch.cause}
 	c.measure(SampleHandoff, string(ch.Action), 0)
@@ -95,7 +104,7 @@ func (c *Conversation) applyEffects(ch Change, before handoff.Handoff) error {
 	return firstError(c.append(e),
 		func() error { return c.subscribers().publishHandoff(e) },
 		func() error { return c.tellParty(ch, before) },
-		func() error { return c.afterChange(ch) })
+		func() error { return c.afterChange(ch, e.Seq) })
 }
 
 // passesOver reports whether the change leaves what is unanswered.
@@ -118,13 +127,10 @@ func (ch Change) entry(before, after handoff.Handoff) *Entry {
 	return e
 }
 
-func (c *Conversation) afterChange(ch Change) error {
+func (c *Conversation) afterChange(ch Change, seq int64) error {
 	c.work.Reminders = work.Reminders{}
 	if ch.Action == handoff.Request {
-		return c.alert(alerts.Alert{
-			Kind: alerts.HandoffRequested, Severity: alerts.Urgent,
-			Subject: "A person is needed", Body: payload.Join("\n\n", c.Handoff.Reason, ch.summary),
-		})
+		return c.Assignment().summon(requestAlert(payload.Join("\n\n", c.Handoff.Reason, ch.summary)))
 	}
 	if c.Handoff.State == handoff.Agent {
 		c.work.Summary = 0
@@ -138,6 +144,9 @@ func (c *Conversation) afterChange(ch Change) error {
 	}
 	if ch.Action == handoff.Handback || ch.Action == handoff.Dismiss {
 		return c.resume()
+	}
+	if ch.Action == handoff.Close {
+		return c.Ratings().ask(seq)
 	}
 	return nil
 }

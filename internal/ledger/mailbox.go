@@ -9,6 +9,9 @@ import (
 	"chatgateway/internal/ledger/work"
 )
 
+// ActionEmail is the action of the record of an address that a party left.
+const ActionEmail = "email"
+
 // maxAddresses lets a party mend a typing mistake, but not try a list.
 const maxAddresses = 3
 
@@ -53,7 +56,7 @@ func (c MailCopies) LeaveAddress(by channels.Author, address string, route []byt
 		return err
 	}
 	text := "Replies that they have not seen are mailed to " + address + ". The address is not verified."
-	return c.Record(by, text, Facts{Action: "email"})
+	return c.Record(by, text, Facts{Action: ActionEmail})
 }
 
 // CameByMail notes that the party's next message answers a copy, along route.

@@ -27,7 +27,11 @@ func (c *Conversation) tellParty(ch Change, before handoff.Handoff) error {
 	if text == "" {
 		return nil
 	}
-	e := &Entry{Kind: EntryNotice, Author: System(), Text: strings.ReplaceAll(text, "{name}", name)}
+	return c.sendNotice(strings.ReplaceAll(text, "{name}", name), Facts{})
+}
+
+func (c *Conversation) sendNotice(text string, facts Facts) error {
+	e := &Entry{Kind: EntryNotice, Author: System(), Text: text, Facts: facts}
 	if err := c.append(e); err != nil {
 		return err
 	}

@@ -26,6 +26,9 @@ func (c OperatorText) appendAnswer(e *Entry, seen *int64) (work.Spans, error) {
 		return nil, err
 	}
 	c.work.HolderAt = e.At
+	if c.Policy.AskRating {
+		c.work.Answerer = e.Author.ID
+	}
 	return c.backlog().markHandledThrough(*cmp.Or(seen, &e.Seq))
 }
 
@@ -40,6 +43,8 @@ type Message struct {
 	ExpectedVersion *int64
 	// SeenSeq, if set, is the last entry that its author has seen. Later messages stay unanswered.
 	SeenSeq *int64
+	// opens is set if it is written first.
+	opens *channels.Recipient
 }
 
 // Writes appends a note, or takes over and sends a reply. For an id
@@ -59,10 +64,7 @@ func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
 	}
 	e.clientID = m.ID
 	if m.Note {
-		if c.Handoff.Operator == m.By.ID {
-			c.work.HolderAt = c.tx.Now()
-		}
-		err = c.append(e)
+		err = c.appendNote(e)
 	} else {
 		_, err = c.replies(e, m, c.work.RouteSeq)
 	}
@@ -89,6 +91,9 @@ func (c OperatorText) writtenBefore(m Message, kind string) (seq int64, err erro
 
 func (c OperatorText) replies(e *Entry, m Message, routeSeq int64) (*Delivery, error) {
 	takeover := Change{Action: handoff.Takeover, By: e.Author, Confirm: m.Confirm, ExpectedVersion: m.ExpectedVersion}
+	if m.opens != nil {
+		takeover.Quiet, e.route = true, m.opens.Route
+	}
 	if err := firstError(c.Bans().refuseReply(), func() error { return c.Change(takeover) }); err != nil {
 		return nil, err
 	}
@@ -98,5 +103,8 @@ func (c OperatorText) replies(e *Entry, m Message, routeSeq int64) (*Delivery, e
 	}
 	d := &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleOperator, State: Pending}
 	d.RouteSeq, d.AlsoAnswers = routeSeq, answered
+	if len(e.route) > 0 {
+		d.RouteSeq = e.Seq
+	}
 	return d, c.enqueue(d)
 }

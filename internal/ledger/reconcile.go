@@ -30,6 +30,9 @@ func (l *Ledger) Reconcile(ctx context.Context) error {
 				return fmt.Errorf("apply the configuration to the conversations of %s: %w", channel, err)
 			}
 		}
+		if err := l.reconcileAssignees(ctx, channel); err != nil {
+			return fmt.Errorf("apply the configuration to the assignments of %s: %w", channel, err)
+		}
 		err := l.eachConversation(ctx, reconcileTurn, turnsToReconcile(l, channel), channel, never)
 		if err != nil {
 			return fmt.Errorf("apply the configuration to the turns of %s: %w", channel, err)

@@ -16,7 +16,7 @@ func (c *Conversation) repair() error {
 			COALESCE(MAX(CASE WHEN kind = 'message' AND role <> 'party' THEN seq END), 0),
 			COALESCE(MAX(CASE WHEN route IS NOT NULL THEN seq END), 0)
 		FROM entries WHERE conversation_id = $1`, c.ID).Scan(&w.LastAsk, &w.Handled, &w.RouteSeq)
-	if err = firstError(err, c.Held().findFirst); err != nil {
+	if err = firstError(err, c.Held().findFirst, c.Tags().reread); err != nil {
 		return err
 	}
 	unanswered := work.Span{After: w.Handled, Last: w.LastAsk}

@@ -13,6 +13,7 @@ const (
 	SampleDecision = "decision"
 	SampleDelivery = "delivery"
 	SampleHandoff  = "handoff"
+	SampleRating   = "rating"
 	SampleGap      = "gap"
 )
 

@@ -13,6 +13,9 @@ const (
 	HandoffChanged     = "handoff.changed"
 	ConversationClosed = "conversation.closed"
 	DeliveryFailed     = "delivery.failed"
+	ConversationOpened = "conversation.opened"
+	MessageCreated     = "message.created"
+	ConversationRated  = "conversation.rated"
 )
 
 // lifecycleEvent is the body that a subscription receives.
@@ -27,6 +30,45 @@ type lifecycleEvent struct {
 	Author         *channels.Author `json:"author,omitempty"`
 	Handoff        *HandoffChange   `json:"handoff,omitempty"`
 	Delivery       *failedDelivery  `json:"delivery,omitempty"`
+	Party          *channels.Party  `json:"party,omitempty"`
+	// Score and Comment are a rating's, and Operator is who had answered, unless the agent did.
+	Score    int    `json:"score,omitempty"`
+	Comment  string `json:"comment,omitempty"`
+	Operator string `json:"operator,omitempty"`
+	// Text and the fields after it are a message's.
+	Text        string            `json:"text,omitempty"`
+	Attachments []File            `json:"attachments,omitempty"`
+	Choices     []channels.Choice `json:"choices,omitempty"`
+	Sources     []channels.Source `json:"sources,omitempty"`
+	Erased      bool              `json:"erased,omitempty"`
+}
+
+// EventBody returns what a subscription is sent. An entry's words are read only now, so that an erasure
+// need not find a copy of them. link gives files their addresses.
+func (p Cargo) EventBody(link func([]File)) (string, error) {
+	if p.event == nil {
+		return p.Text, nil
+	}
+	event := *p.event
+	event.Author, event.Erased = &p.Author, p.Facts.Erased
+	if event.Type == ConversationRated {
+		event.Comment = p.Text
+	} else {
+		link(p.Facts.Attachments)
+		event.Text, event.Attachments = p.Text, p.Facts.Attachments
+		event.Choices, event.Sources = p.Facts.Choices, p.Facts.Sources
+	}
+	body, err := json.Marshal(event)
+	return string(body), err
+}
+
+// eventOfEntry returns the delivery's event, if that tells of an entry's words.
+func (d *Delivery) eventOfEntry() *lifecycleEvent {
+	var event lifecycleEvent
+	if json.Unmarshal(d.Event, &event) != nil || (event.Type != MessageCreated && event.Type != ConversationRated) {
+		return nil
+	}
+	return &event
 }
 
 type failedDelivery struct {
@@ -58,6 +100,9 @@ func (c subscribers) publishFailure(d *Delivery) error {
 
 // publish queues the event for each subscriber, in the transaction that caused it.
 func (c subscribers) publish(event lifecycleEvent) error {
+	if len(c.Policy.Subscriptions[event.Type]) == 0 {
+		return nil
+	}
 	event.At, event.Channel = c.tx.Now().Std(), c.Channel
 	event.Conversation, event.ConversationID = c.Key, c.ID.String()
 	for _, id := range c.Policy.Subscriptions[event.Type] {
@@ -74,9 +119,9 @@ func (c subscribers) publish(event lifecycleEvent) error {
 	return nil
 }
 
-// forgetReason takes an erased reason out of the events that tell of the handoff at seq.
-func (c subscribers) forgetReason(seq int64) error {
-	events, err := c.deliveries(`d.seq = $2 AND d.kind = 'event'`, seq)
+// forgetReason takes what was erased out of the events that tell of a handoff.
+func (c subscribers) forgetReason(e *Entry) error {
+	events, err := c.deliveries(`d.seq = $2 AND d.kind = 'event'`, e.Seq)
 	if err != nil {
 		return err
 	}
@@ -85,7 +130,7 @@ func (c subscribers) forgetReason(seq int64) error {
 		if json.Unmarshal(d.Event, &event) != nil || event.Handoff == nil {
 			continue
 		}
-		event.Handoff.Reason = ""
+		event.Handoff.Reason, event.Author = "", &e.Author
 		d.Event, err = json.Marshal(event)
 		if err := firstError(err, d.save); err != nil {
 			return err

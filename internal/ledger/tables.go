@@ -13,9 +13,9 @@ import (
 // Tables are those that only the ledger and its alerts may change.
 func Tables() []string {
 	return []string{
-		"alerts", "bans", "blobs", "channel_values", "chunks", "conversation_details", "conversations", "deliveries",
-		"entries", "files", "forgotten", "gaps", "held_messages", "inbox", "message_ids",
-		"outages", "refs", "stalled_turns", "tallies", "turns", "waiting_counts",
+		"alerts", "away", "bans", "blobs", "channel_values", "chunks", "conversation_details", "conversations",
+		"deliveries", "entries", "files", "forgotten", "gaps", "held_messages", "inbox", "message_ids",
+		"outages", "ratings", "refs", "stalled_turns", "tags", "tallies", "turns", "waiting_counts",
 	}
 }
 

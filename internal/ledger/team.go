@@ -56,5 +56,8 @@ func (tx *Tx) MayAct(operator, channel string) (bool, error) {
 
 // ForgetOperator deletes what a later holder of the id must not inherit.
 func (tx *Tx) ForgetOperator(id string) error {
+	if _, err := tx.SetAway(id, false); err != nil {
+		return err
+	}
 	return tx.sql.Queue(`DELETE FROM inbox WHERE operator = $1`, id)
 }

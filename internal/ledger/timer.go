@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -16,18 +17,22 @@ type timers struct{ *Conversation }
 func (c *Conversation) timers() timers { return timers{c} }
 
 func (c timers) next() stored.Time {
-	return stored.Earliest(c.remindAt(), c.handbackAt(), c.costRoomAt(), c.work.PlaceholderDue())
+	return stored.Earliest(c.remindAt(), c.handbackAt(), c.costRoomAt(), c.work.PlaceholderDue(), c.SnoozedUntil)
 }
 
 func (c timers) remindAt() stored.Time {
-	if due := c.work.NextReminder(c.Policy.RemindAfter); due != 0 {
+	interval := c.Policy.RemindAfter
+	if c.work.AssigneeAlone {
+		interval = cmp.Or(interval, assigneeWait)
+	}
+	if due := c.work.NextReminder(interval); due != 0 {
 		return nextOpen(c.Policy, due)
 	}
 	return 0
 }
 
 func (c timers) handbackAt() stored.Time {
-	if c.Handoff.State != handoff.Person || c.Policy.HandbackAfter == 0 {
+	if c.Handoff.State != handoff.Person || c.Policy.HandbackAfter == 0 || c.SnoozedUntil != 0 {
 		return 0
 	}
 	return c.work.HolderAt.Add(c.Policy.HandbackAfter)
@@ -68,6 +73,8 @@ func (tx *Tx) runDueTimer() (time.Duration, error) {
 func (c timers) runFirstDue(now stored.Time) error {
 	due := func(t stored.Time) bool { return t != 0 && t <= now }
 	switch {
+	case due(c.SnoozedUntil):
+		return c.Snooze().runOut()
 	case due(c.handbackAt()):
 		return c.Change(Change{Action: handoff.Handback, By: System(), Confirm: true})
 	case due(c.costRoomAt()):

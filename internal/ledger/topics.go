@@ -1,6 +1,10 @@
 package ledger
 
-import "chatgateway/internal/ledger/stored"
+import (
+	"encoding/hex"
+
+	"chatgateway/internal/ledger/stored"
+)
 
 // Topics for [sqlstore.DB.Watch].
 const (
@@ -29,3 +33,8 @@ func TopicCancelled(id stored.TurnID) string { return "cancelled/" + id.String()
 
 // TopicOutbox is woken when a delivery to the target becomes due.
 func TopicOutbox(target string) string { return "outbox/" + target }
+
+// TopicOpened is woken when the conversation with this key begins, which has no topic of its own until then.
+func TopicOpened(channel, key string) string {
+	return "opened/" + hex.EncodeToString(stored.Key(channel, key))
+}

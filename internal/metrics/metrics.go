@@ -40,6 +40,7 @@ func New() *Metrics {
 		ledger.SampleEvent:    m.counter("events_total", "Events by what became of them.", "outcome"),
 		ledger.SampleDecision: m.counter("decisions_total", "Agent messages by what the fence said.", "decision"),
 		ledger.SampleHandoff:  m.counter("handoffs_total", "Changes of handoff.", "action"),
+		ledger.SampleRating:   m.counter("ratings_total", "Ratings by their first score.", "score"),
 		ledger.SampleGap:      m.counter("gaps_total", "Turns that the knowledge had no answer for."),
 		ledger.SampleTurn:     m.histogram("turn_seconds", "Time from a turn's creation to its end.", seconds, "state"),
 		ledger.SampleDelivery: m.histogram("delivery_seconds",

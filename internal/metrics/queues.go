@@ -19,7 +19,9 @@ func queues() map[string]string {
 		"stalled": `SELECT COUNT(*), COALESCE(MIN(since), 0) FROM stalled_turns WHERE channel = $1`,
 		"running": `SELECT COUNT(*), COALESCE(MIN(created_at), 0) FROM turns WHERE state = 'running' AND channel = $1`,
 		"requested": `SELECT COUNT(*), COALESCE(MIN(handoff_at), 0) FROM conversations
-			WHERE channel = $1 AND queue = 'requested'`,
+			WHERE channel = $1 AND queue = 'requested' AND snoozed_until = 0`,
+		"snoozed": `SELECT COUNT(*), COALESCE(MIN(activity_at), 0) FROM conversations
+			WHERE channel = $1 AND snoozed_until > 0`,
 		"drafts":      deliveries + `state = 'draft'`,
 		"deliveries":  deliveries + `state IN ('pending', 'sending')`,
 		"undelivered": deliveries + `state IN ('failed', 'uncertain') AND kind <> 'settlement'`,
@@ -45,7 +47,7 @@ func readQueues(ctx context.Context, l *ledger.Ledger) prometheus.Gatherer {
 		for _, channel := range channels {
 			var count int64
 			waiting := tx.QueryRow(`SELECT `+ledger.WaitingOn, channel)
-			if err := stored.Optional(waiting.Scan(&count)); err != nil {
+			if err := waiting.Scan(&count); err != nil {
 				return err
 			}
 			unanswered.WithLabelValues(channel).Set(float64(count))

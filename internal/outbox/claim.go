@@ -138,6 +138,12 @@ func (t *target) begin(d *ledger.Delivery, cargo ledger.Cargo, outage ledger.Out
 		return nil, d.GiveUp(outage.Reason)
 	case cargo.Missing:
 		return nil, d.Abandon(ledger.Failed, "its entry is missing from the log")
+	case d.Kind == ledger.KindEvent:
+		body, err := cargo.EventBody(func(files []ledger.File) { t.files.LinkForParty(files, d.CreatedAt.Std()) })
+		if err != nil {
+			return nil, err
+		}
+		cargo.Text, cargo.Facts = body, ledger.Facts{}
 	case cargo.Facts.Erased:
 		return nil, d.EndErased()
 	}

@@ -225,7 +225,8 @@ func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn, at moment) (agents.T
 	for _, e := range recent {
 		turn.History = append(turn.History, s.message(tx, e))
 	}
-	return turn, nil
+	turn.Contact, err = contactFor(tx, turn)
+	return turn, err
 }
 
 // readHistory picks the newest entries that the party saw, without the messages of this turn or a later one.

@@ -178,6 +178,9 @@ func conclude(t *ledger.Turn, reply agents.Reply) error {
 			return err
 		}
 	}
+	if err := t.Tag(reply.Tags); err != nil {
+		return err
+	}
 	if reply.Gap {
 		if err := t.NoteGap(); err != nil {
 			return err

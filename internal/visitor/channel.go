@@ -3,8 +3,10 @@
 package visitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -109,6 +111,33 @@ func (c *Channel) change(
 			return err
 		}
 		return fn(tx, conversation)
+	})
+}
+
+// changeOwn puts something other than a message on a visitor's record, under the
+// same refusals as a message. For a visitor without a conversation it returns absent.
+func (c *Channel) changeOwn(
+	ctx context.Context, v Visitor, from netip.Addr, absent error, fn func(*ledger.Conversation) error,
+) error {
+	if c.policy().Suspended {
+		return ledger.RefuseSuspended()
+	}
+	if err := spendAll(from, c.limits.minute, c.limits.day); err != nil {
+		return err
+	}
+	known, err := c.readConversation(ctx, v)
+	if err != nil || known == nil {
+		return cmp.Or(err, absent)
+	}
+	return c.change(ctx, known.ID, func(tx *ledger.Tx, conversation *ledger.Conversation) error {
+		banned, err := ledger.Banned(tx.SQL(), c.id, conversation.Key, v.ID)
+		if err != nil {
+			return err
+		}
+		if banned {
+			return ledger.RefuseBanned()
+		}
+		return fn(conversation)
 	})
 }
 

@@ -31,7 +31,7 @@ func (c *Channel) Follow(v Visitor, from netip.Addr, after int64, limit int) (*F
 	if err != nil {
 		return nil, err
 	}
-	watcher := c.core.Ledger.DB.WatchInCrowd(c.topicOpened(v))
+	watcher := c.core.Ledger.DB.WatchInCrowd(ledger.TopicOpened(c.id, v.ID))
 	return &Follower{channel: c, visitor: v, after: after, limit: limit, leave: leave, watcher: watcher}, nil
 }
 
@@ -61,7 +61,7 @@ func (f *Follower) Look(ctx context.Context) (Update, error) {
 		// Listen first and read again, so that nothing slips between.
 		f.watcher.Close()
 		f.watched = u.conversation
-		topics := []string{f.channel.topicOpened(f.visitor), ledger.TopicConversation(f.watched)}
+		topics := []string{ledger.TopicOpened(f.channel.id, f.visitor.ID), ledger.TopicConversation(f.watched)}
 		if f.previews {
 			topics = append(topics, previews.Topic(f.watched))
 		}

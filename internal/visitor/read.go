@@ -64,6 +64,9 @@ type Status struct {
 	// TakesEmail says that the visitor may now leave an address, and Email is the one that they left.
 	TakesEmail bool   `json:"takes_email,omitempty"`
 	Email      string `json:"email,omitempty"`
+	// TakesRating says that the visitor may now rate the conversation, and Score is their answer so far.
+	TakesRating bool `json:"takes_rating,omitempty"`
+	Score       int  `json:"score,omitempty"`
 	// Tag changes with the rest, so that a long poll can say what it already knows.
 	Tag string `json:"tag"`
 }
@@ -174,6 +177,9 @@ func (c *Channel) status(tx *sqlstore.Tx, conversation *ledger.Conversation) (St
 	}
 	if c.mailChannel != nil {
 		s.TakesEmail, s.Email = s.Handoff != handoff.Agent, conversation.Mail().Address()
+	}
+	if conversation.Ratings().Asked(stored.TimeOf(tx.Now())) {
+		s.TakesRating, s.Score = true, conversation.Ratings().Score()
 	}
 	var err error
 	switch turn := conversation.LiveTurn(); {

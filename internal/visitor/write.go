@@ -2,7 +2,6 @@ package visitor
 
 import (
 	"context"
-	"encoding/hex"
 	"net/netip"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/content"
 	"chatgateway/internal/ledger"
-	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
 )
 
@@ -87,17 +85,12 @@ func (c *Channel) admit(
 	if err == nil && receipt.Seq == 1 {
 		// If this fails the visitor sends again, and the repeat wakes them.
 		err = c.core.Ledger.Write(ctx, func(tx *ledger.Tx) error {
-			tx.SQL().Wake(c.topicOpened(v))
+			tx.SQL().Wake(ledger.TopicOpened(c.id, v.ID))
 			return nil
 		})
 	}
 	receipt.Reason = "" // it is for operators
 	return receipt, err
-}
-
-// topicOpened is woken when the visitor's conversation begins, which has no topic of its own until then.
-func (c *Channel) topicOpened(v Visitor) string {
-	return "opened/" + hex.EncodeToString(stored.Key(c.id, v.ID))
 }
 
 // spendLimits counts a message against its address, unless it is a retry.

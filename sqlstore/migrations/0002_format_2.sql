@@ -259,3 +259,105 @@ CREATE TABLE waiting_counts (
 ) {clustered};
 INSERT INTO waiting_counts (channel, part, waiting) SELECT channel, 0, waiting FROM tallies;
 ALTER TABLE tallies DROP COLUMN waiting;
+
+-- Who should come, and until when the conversation is out of the queues.
+ALTER TABLE conversations ADD COLUMN assignee TEXT NOT NULL DEFAULT '';
+ALTER TABLE conversations ADD COLUMN snoozed_until {int} NOT NULL DEFAULT 0;
+CREATE INDEX conversations_by_assignee ON conversations (assignee, channel, queue, activity_at, id) WHERE assignee <> '';
+CREATE INDEX conversations_snoozed ON conversations (channel, queue, activity_at, id) WHERE snoozed_until > 0;
+-- Whose turn it last was under assign_to.
+ALTER TABLE tallies ADD COLUMN last_assignee TEXT NOT NULL DEFAULT '';
+CREATE TABLE away (
+    operator TEXT PRIMARY KEY,
+    since    {int} NOT NULL
+) {clustered};
+
+-- A row repeats its conversation's place in the queues, so that a tag's list is a merge of runs like any other.
+CREATE TABLE tags (
+    conversation_id {int} NOT NULL,
+    tag             TEXT NOT NULL,
+    channel         TEXT NOT NULL,
+    queue           TEXT NOT NULL,
+    activity_at     {int} NOT NULL,
+    PRIMARY KEY (conversation_id, tag)
+) {clustered};
+CREATE INDEX tags_by_activity ON tags (channel, tag, queue, activity_at, conversation_id);
+
+-- Who has a conversation open.
+CREATE {unlogged} TABLE presence (
+    conversation_id {int} NOT NULL,
+    operator        TEXT NOT NULL,
+    name            TEXT NOT NULL,
+    typing          {bool} NOT NULL,
+    at              {int} NOT NULL,
+    PRIMARY KEY (conversation_id, operator)
+) {table};
+
+-- One for each close that was rated. The operator is who answered last, and is empty for the agent.
+CREATE TABLE ratings (
+    conversation_id {int} NOT NULL,
+    close_seq       {int} NOT NULL,
+    channel         TEXT NOT NULL,
+    at              {int} NOT NULL,
+    score           {int} NOT NULL,
+    operator        TEXT NOT NULL,
+    PRIMARY KEY (conversation_id, close_seq)
+) {clustered};
+CREATE INDEX ratings_by_time ON ratings (channel, at);
+-- The last operator who replied.
+ALTER TABLE summaries ADD COLUMN operator TEXT NOT NULL DEFAULT '';
+
+-- A contact that was merged keeps its row, so that a split gives back its name and attributes.
+CREATE TABLE contacts (
+    id          {id},
+    name        TEXT NOT NULL DEFAULT '',
+    -- JSON.
+    attributes  TEXT NOT NULL DEFAULT '{}',
+    merged_into {int} NOT NULL DEFAULT 0
+) {table};
+CREATE INDEX contacts_merged ON contacts (merged_into) WHERE merged_into > 0;
+CREATE TABLE contact_parties (
+    id         {id},
+    channel    TEXT NOT NULL,
+    party_id   TEXT NOT NULL,
+    contact_id {int} NOT NULL,
+    -- The contact that it has by itself.
+    home_id    {int} NOT NULL,
+    name       TEXT NOT NULL,
+    kind       TEXT NOT NULL,
+    verified   {bool} NOT NULL,
+    address    TEXT NOT NULL,
+    -- When its latest conversation began.
+    seen_at    {int} NOT NULL,
+    -- Its rows in contact_words, each after a space.
+    words      TEXT NOT NULL DEFAULT ''
+) {table};
+CREATE UNIQUE INDEX contact_parties_by_id ON contact_parties (party_id, channel);
+CREATE INDEX contact_parties_by_contact ON contact_parties (contact_id);
+CREATE INDEX contact_parties_by_time ON contact_parties (channel, seen_at, id);
+CREATE INDEX contact_parties_by_address ON contact_parties (address) WHERE address <> '';
+-- Bytes, since both engines order those alike, and a prefix is then a range.
+CREATE TABLE contact_words (
+    word  {blob} NOT NULL,
+    party {int} NOT NULL,
+    PRIMARY KEY (word, party)
+) {clustered};
+-- Others' conversations in which a party has written.
+CREATE TABLE contact_guests (
+    party           {int} NOT NULL,
+    conversation_id {int} NOT NULL,
+    PRIMARY KEY (party, conversation_id)
+) {clustered};
+CREATE INDEX contact_guests_by_conversation ON contact_guests (conversation_id);
+-- Each move of a party from one contact to another.
+CREATE TABLE contact_moves (
+    id       {id},
+    party    {int} NOT NULL,
+    action   TEXT NOT NULL,
+    from_id  {int} NOT NULL,
+    to_id    {int} NOT NULL,
+    operator TEXT NOT NULL,
+    at       {int} NOT NULL
+) {table};
+CREATE INDEX contact_moves_by_party ON contact_moves (party);
+CREATE INDEX contact_moves_by_origin ON contact_moves (from_id);

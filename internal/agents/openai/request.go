@@ -117,7 +117,7 @@ func (m *model) instructions(turn agents.Turn, made concessions) string {
 func factsOf(turn agents.Turn) string {
 	facts := map[string]json.RawMessage{}
 	for name, value := range turn.Facts() {
-		if name == agents.MetadataFact {
+		if name == agents.MetadataFact || name == agents.AttributesFact {
 			facts[name] = json.RawMessage(value)
 		} else {
 			facts[name], _ = json.Marshal(value) // a string always encodes

@@ -143,6 +143,10 @@ paths:
         - {name: q, in: query, schema: {type: string}}
         - {name: operator, in: query, schema: {type: string}}
         - {name: drafts, in: query, schema: {type: boolean}}
+        - {name: contact, in: query, schema: {type: string}}
+        - {name: assignee, in: query, schema: {type: string}}
+        - {name: tag, in: query, schema: {type: string}}
+        - {name: snoozed, in: query, description: 'Beside state, operator, assignee or drafts it defaults to false', schema: {type: boolean}}
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/cursor'
       responses:
@@ -971,7 +975,7 @@ components:
             required: [id, status]
             properties:
               id: {type: string}
-              status: {type: string, enum: [released, discarded, retried, refused]}
+              status: {type: string, enum: [released, discarded, retried, done, refused]}
               code: {type: string}
               detail: {type: string}
     Ban:

@@ -61,6 +61,13 @@ x-webhooks:
       parameters: *signed
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/HandoffEvent'}}}}
       responses: *received
+  conversation:
+    post:
+      operationId: receiveConversationEvent
+      summary: A new conversation, message or rating, to a subscription that names its type
+      parameters: *signed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/ConversationEvent'}}}}
+      responses: *received
   delivery:
     post:
       operationId: receiveDeliveryEvent
@@ -160,6 +167,23 @@ components:
             action: {type: string}
             author: {$ref: '#/components/schemas/Author'}
             handoff: {$ref: '#/components/schemas/HandoffChange'}
+    ConversationEvent:
+      allOf:
+        - $ref: '#/components/schemas/LifecycleEvent'
+        - type: object
+          required: [type]
+          properties:
+            type: {type: string, enum: [conversation.opened, message.created, conversation.rated]}
+            party: {$ref: '#/components/schemas/Party'}
+            author: {$ref: '#/components/schemas/Author'}
+            text: {type: string}
+            attachments: {type: array, description: Each url lasts 30 days, items: {$ref: '#/components/schemas/Attachment'}}
+            choices: {type: array, items: {$ref: '#/components/schemas/Choice'}}
+            sources: {type: array, items: {$ref: '#/components/schemas/Source'}}
+            erased: {type: boolean, description: Its words were erased before this was sent}
+            score: {type: integer, minimum: 1, maximum: 5}
+            comment: {type: string}
+            operator: {type: string, description: 'Who had answered, unless the agent did'}
     DeliveryEvent:
       allOf:
         - $ref: '#/components/schemas/LifecycleEvent'

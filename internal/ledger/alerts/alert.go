@@ -30,6 +30,9 @@ func (s Severity) Urgency() int { return slices.Index(Severities(), s) }
 const (
 	HandoffRequested = "handoff_requested"
 	PartyWaiting     = "party_waiting"
+	Assigned         = "assigned"
+	Mentioned        = "mentioned"
+	SnoozeEnded      = "snooze_ended"
 	DraftWaiting     = "draft_waiting"
 	TurnDead         = "turn_dead"
 	DeliveryFailed   = "delivery_failed"

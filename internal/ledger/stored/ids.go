@@ -22,6 +22,8 @@ type (
 	AlertID int64
 	// FileID identifies a stored attachment.
 	FileID int64
+	// ContactID identifies a contact.
+	ContactID int64
 )
 
 func (id ConversationID) String() string { return formatID("conv_", int64(id)) }
@@ -30,6 +32,7 @@ func (id DeliveryID) String() string     { return formatID("dlv_", int64(id)) }
 func (id BanID) String() string          { return formatID("ban_", int64(id)) }
 func (id QuarantineID) String() string   { return formatID("qua_", int64(id)) }
 func (id AlertID) String() string        { return formatID("alert_", int64(id)) }
+func (id ContactID) String() string      { return formatID("contact_", int64(id)) }
 func (id FileID) String() string         { return formatID("file_", int64(id)) }
 
 // formatID writes no id as the empty string.

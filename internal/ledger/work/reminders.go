@@ -14,6 +14,8 @@ type Reminders struct {
 	WaitingSince  stored.Time `json:"waiting_since,omitempty"`
 	RemindersSent int         `json:"reminders,omitempty"`
 	RemindedAt    stored.Time `json:"reminded_at,omitempty"`
+	// AssigneeAlone says that only the assignee has been told of the request.
+	AssigneeAlone bool `json:"assignee_alone,omitempty"`
 }
 
 // TrackWaiting begins or ends a wait.
@@ -37,7 +39,7 @@ func (r *Reminders) NextReminder(interval time.Duration) stored.Time {
 // Remind counts a reminder, and reports whether it is for the holder alone.
 func (r *Reminders) Remind(holderHasInbox bool, now stored.Time) (holderOnly bool) {
 	holderOnly = r.RemindersSent == 0 && holderHasInbox
-	r.RemindersSent, r.RemindedAt = maxReminders, now
+	r.RemindersSent, r.RemindedAt, r.AssigneeAlone = maxReminders, now, false
 	if holderOnly {
 		r.RemindersSent = 1
 	}

@@ -15,6 +15,8 @@ type State struct {
 	Closing
 	Routes
 	Mail
+	Triage
+	Rating
 	Stall Stall `json:"stall,omitzero"`
 
 	// Turn is the one queued or running turn.

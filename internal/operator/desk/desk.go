@@ -37,6 +37,8 @@ type Desk struct {
 	Ledger *ledger.Ledger
 	Gate   *intake.Gate
 	Views  *views.Reader
+	// Adapters are needed only to write first.
+	Adapters map[string]channels.Adapter
 }
 
 // lockedFunc is something done to a conversation while it is locked.
@@ -103,19 +105,7 @@ func (d *Desk) ReleaseHeld(ctx context.Context, o *auth.Operator, id string) (vi
 func (d *Desk) Write(
 	ctx context.Context, o *auth.Operator, id string, m ledger.Message,
 ) (entry views.Entry, repeat bool, err error) {
-	m.By, m.ID = o.Author(), payload.Clean(m.ID)
-	if len(m.ID) > maxID {
-		return entry, false, fmt.Errorf("%w: id may have %d bytes", ErrInvalid, maxID)
-	}
-	if m.SeenSeq != nil && *m.SeenSeq < 0 {
-		return entry, false, fmt.Errorf("%w: seen_seq must be the seq of an entry, or 0", ErrInvalid)
-	}
-	checked, err := content.Check(m.Content, m.Note)
-	if err := cmp.Or(err, checkLength(m.Text)); err != nil {
-		return entry, false, err
-	}
-	var unstage func()
-	m.Written, unstage, err = d.Ledger.StageContent(ctx, checked)
+	m, unstage, err := d.stage(ctx, o, m)
 	if err != nil {
 		return entry, false, err
 	}
@@ -135,6 +125,23 @@ func (d *Desk) Write(
 		return nil
 	})
 	return entry, repeat, err
+}
+
+// stage checks a message, and stores its large files ahead. Call unstage once it is written.
+func (d *Desk) stage(ctx context.Context, o *auth.Operator, m ledger.Message) (_ ledger.Message, unstage func(), err error) {
+	m.By, m.ID = o.Author(), payload.Clean(m.ID)
+	if len(m.ID) > maxID {
+		return m, nil, fmt.Errorf("%w: id may have %d bytes", ErrInvalid, maxID)
+	}
+	if m.SeenSeq != nil && *m.SeenSeq < 0 {
+		return m, nil, fmt.Errorf("%w: seen_seq must be the seq of an entry, or 0", ErrInvalid)
+	}
+	checked, err := content.Check(m.Content, m.Note)
+	if err := cmp.Or(err, checkLength(m.Text)); err != nil {
+		return m, nil, err
+	}
+	m.Written, unstage, err = d.Ledger.StageContent(ctx, checked)
+	return m, unstage, err
 }
 
 func checkLength(text string) error {

@@ -26,7 +26,8 @@ type table struct {
 func storedTables(sqlite, postgres *sqlstore.Tx) ([]table, error) {
 	names, err := sqlstore.Query(sqlite, sqlstore.Column[string], `SELECT name FROM pragma_table_list
 		WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'
-			AND name NOT IN ('schema_versions', 'leases', 'previews', 'summaries', 'search_mark') ORDER BY name`)
+			AND name NOT IN ('schema_versions', 'leases', 'presence', 'previews', 'summaries', 'search_mark')
+		ORDER BY name`)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type Channel struct {
 	Mode  string  `json:"mode"`
 	// TakesHook is false for a channel that fetches its events, or whose visitors have routes of their own.
 	TakesHook bool `json:"takes_hook"`
+	// Addressing says whom the channel can write to first, if anyone.
+	Addressing string `json:"addressing,omitempty"`
 	// Health is ok, degraded, down, suspended, or removed if only its stored work is left.
 	Health      string      `json:"health"`
 	Problems    []Problem   `json:"problems"`
@@ -69,6 +71,7 @@ func (m *Monitor) channel(tx *sqlstore.Tx, id string) (Channel, error) {
 		c.Agent = &policy.Agent
 	}
 	c.TakesHook = c.Kind != "" && m.Traits[id].TakesHook()
+	c.Addressing = m.Addressing[id]
 	var f channelFacts
 	var paused stored.Time
 	var connection []byte

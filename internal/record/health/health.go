@@ -15,6 +15,8 @@ type Monitor struct {
 	// Kinds and Traits are those of each configured channel.
 	Kinds  map[string]string
 	Traits map[string]channels.Traits
+	// Addressing has what each channel that can write first needs for that.
+	Addressing map[string]string
 	// AgentKinds maps each configured agent to its kind.
 	AgentKinds map[string]string
 }

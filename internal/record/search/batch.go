@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"chatgateway/internal/ledger"
+	"chatgateway/internal/ledger/contacts"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
 )
@@ -32,7 +33,8 @@ type update struct {
 	before, after summary
 	passages      []passage
 	// erased are the entries that erasures have changed. Their rows go, and what is left of them is among passages.
-	erased []int64
+	erased    []int64
+	sightings []contacts.Sighting
 	// entries and bytes measure what was read; complete says that it reached the head.
 	entries, bytes int
 	complete       bool
@@ -123,7 +125,10 @@ func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most room) (u update,
 		u.passages = append(u.passages, passage{0, indexed(heading)})
 	}
 	last := min(head, u.before.seq+int64(most.entries))
+	partyChanged := !bytes.Equal(u.after.heading, u.before.heading)
 	err = ledger.EachEntry(tx, id, u.before.seq, last, func(e *ledger.StoredEntry) error {
+		partyChanged = partyChanged || e.Facts.Action == ledger.ActionEmail
+		u.seeGuest(e, partyID)
 		u.after.observe(e, sent)
 		u.entries, u.bytes = u.entries+1, u.bytes+len(e.Text)
 		if words := wordsOf(e, partyID); words != "" {
@@ -145,6 +150,9 @@ func readUpdate(tx *sqlstore.Tx, id stored.ConversationID, most room) (u update,
 	}
 	if err == nil {
 		err = u.rereadErased(tx, partyID)
+	}
+	if err == nil && partyChanged {
+		err = u.seeParty(tx)
 	}
 	u.after.seq, u.complete = last, last == head
 	u.after.observeArrivals(sent)
@@ -189,6 +197,7 @@ func store(tx *sqlstore.Tx, updates []update) (raced []stored.ConversationID, er
 		return nil, err
 	}
 	counts := dailyCounts{}
+	var sightings []contacts.Sighting
 	for i, u := range updates {
 		if !saved[i] {
 			raced = append(raced, u.id)
@@ -198,6 +207,10 @@ func store(tx *sqlstore.Tx, updates []update) (raced []stored.ConversationID, er
 			return nil, err
 		}
 		counts.add(u)
+		sightings = append(sightings, u.sightings...)
+	}
+	if err := contacts.Note(tx, sightings); err != nil {
+		return nil, err
 	}
 	return raced, counts.save(tx)
 }

@@ -24,6 +24,8 @@ type summary struct {
 	// personAt is the takeover that followed requestedAt.
 	requestedAt, personAt stored.Time
 	neededPerson          bool
+	// operator is the last who replied.
+	operator string
 }
 
 func (s summary) known() bool      { return s.heading != nil }
@@ -35,6 +37,9 @@ func (s *summary) observe(e *ledger.StoredEntry, sent replies) {
 		s.askedAt = cmp.Or(s.askedAt, e.At)
 	case e.Kind == ledger.EntryMessage:
 		s.neededPerson = s.neededPerson || facts.ApprovedBy != ""
+		if e.Author.Role == channels.RoleOperator {
+			s.operator = e.Author.ID
+		}
 		if sent.writtenOnPlatform(e.Seq) {
 			s.replied(e.At)
 		}
@@ -68,9 +73,11 @@ func (s *summary) observeArrivals(sent replies) {
 }
 
 func readSummary(tx *sqlstore.Tx, id stored.ConversationID) (s summary, err error) {
-	err = tx.QueryRow(`SELECT seq, heading, asked_at, replied_at, requested_at, person_at, needed_person, awaits_reply
+	err = tx.QueryRow(`SELECT seq, heading, asked_at, replied_at, requested_at, person_at, needed_person, awaits_reply,
+			operator
 		FROM summaries WHERE conversation_id = $1`, id).
-		Scan(&s.seq, &s.heading, &s.askedAt, &s.repliedAt, &s.requestedAt, &s.personAt, &s.neededPerson, &s.awaitsReply)
+		Scan(&s.seq, &s.heading, &s.askedAt, &s.repliedAt, &s.requestedAt, &s.personAt, &s.neededPerson, &s.awaitsReply,
+			&s.operator)
 	return s, stored.Optional(err)
 }
 
@@ -82,13 +89,13 @@ func (u update) saveSummary(tx *sqlstore.Tx) (bool, error) {
 	}
 	changed, err := tx.Exec(`INSERT INTO summaries
 			(conversation_id, channel, created_at, seq, heading,
-			asked_at, replied_at, requested_at, person_at, needed_person, awaits_reply)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (conversation_id) DO UPDATE SET
+			asked_at, replied_at, requested_at, person_at, needed_person, awaits_reply, operator)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $14) ON CONFLICT (conversation_id) DO UPDATE SET
 			seq = $4, heading = $5, asked_at = $6, replied_at = $7, requested_at = $8, person_at = $9, needed_person = $10,
-			awaits_reply = $11
+			awaits_reply = $11, operator = $14
 		WHERE summaries.seq = $12 AND summaries.replied_at = $13`,
 		u.id, u.channel, u.createdAt, s.seq, s.heading, s.askedAt, s.repliedAt, s.requestedAt, s.personAt, s.neededPerson,
-		s.awaitsReply, expected, u.before.repliedAt)
+		s.awaitsReply, expected, u.before.repliedAt, s.operator)
 	return changed > 0, err
 }
 

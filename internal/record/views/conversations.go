@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -32,6 +33,16 @@ type Conversation struct {
 	LastSeq    int64           `json:"last_seq"`
 	CreatedAt  time.Time       `json:"created_at"`
 	ActivityAt time.Time       `json:"activity_at"`
+	// ContactID is nil for a party without an id. ContactName is set if the team has given one.
+	ContactID    *string    `json:"contact_id"`
+	ContactName  string     `json:"contact_name,omitempty"`
+	Assignee     *string    `json:"assignee"`
+	Tags         []string   `json:"tags"`
+	SnoozedUntil *time.Time `json:"snoozed_until"`
+	// Score is the party's rating of the last close that they were asked about.
+	Score int `json:"score,omitempty"`
+	// Viewers are the colleagues who have it open. A list leaves them out.
+	Viewers []Viewer `json:"viewers,omitempty"`
 	// Waiting says that the party waits for a person: for one to come, or for the holder to answer.
 	Waiting bool `json:"waiting"`
 	// Releasable says that it has held messages.
@@ -116,6 +127,10 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 	if err != nil {
 		return Conversation{}, err
 	}
+	contact, contactName, err := contactOfParty(tx, c.Channel, c.PartyID)
+	if err != nil {
+		return Conversation{}, err
+	}
 	drafts, err := ledger.Drafts(tx, c.ID)
 	h := c.Handoff
 	return Conversation{
@@ -126,6 +141,8 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 		CreatedAt: c.CreatedAt.Std(), ActivityAt: c.ActivityAt.Std(),
 		Preview: preview, PreviewSeq: previewSeq, RepliesRefused: refused, Summary: summary,
 		Drafts: int64(len(drafts)), DraftSeqs: drafts[:min(len(drafts), maxDraftSeqs)], Releasable: c.Held().Any(),
+		ContactID: orNull(contact.String()), ContactName: contactName, Score: c.Ratings().Score(),
+		Assignee: orNull(c.Assignee), Tags: c.Tags().List(), SnoozedUntil: timeOrNull(c.SnoozedUntil),
 	}, err
 }
 
@@ -162,5 +179,15 @@ func previewLine(text string) string {
 
 // Conversation returns one conversation.
 func (r *Reader) Conversation(ctx context.Context, o *auth.Operator, id string) (Conversation, error) {
-	return inConversation(ctx, r, o, id, r.ConversationOf)
+	view, err := inConversation(ctx, r, o, id, func(tx *sqlstore.Tx, c *ledger.Conversation) (Conversation, error) {
+		view, err := r.ConversationOf(tx, c)
+		if err == nil {
+			view.Viewers, err = ViewersOf(tx, c.ID)
+		}
+		return view, err
+	})
+	view.Viewers = slices.DeleteFunc(view.Viewers, func(v Viewer) bool { return v.ID == o.ID })
+	shown := []Conversation{view}
+	r.addContacts(ctx, shown)
+	return shown[0], err
 }

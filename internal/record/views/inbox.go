@@ -71,12 +71,7 @@ func scanAlert(row sqlstore.Row, more ...any) (a Alert, err error) {
 func scanInboxAlert(row sqlstore.Row) (a InboxAlert, err error) {
 	var readAt, archivedAt stored.Time
 	a.Alert, err = scanAlert(row, &readAt, &archivedAt)
-	if readAt != 0 {
-		a.ReadAt = new(readAt.Std())
-	}
-	if archivedAt != 0 {
-		a.ArchivedAt = new(archivedAt.Std())
-	}
+	a.ReadAt, a.ArchivedAt = timeOrNull(readAt), timeOrNull(archivedAt)
 	return a, err
 }
 

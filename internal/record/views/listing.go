@@ -10,6 +10,7 @@ import (
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
+	"chatgateway/internal/lib/label"
 	"chatgateway/internal/record/search"
 	"chatgateway/sqlstore"
 )
@@ -26,6 +27,23 @@ type ConversationFilter struct {
 	Operator string
 	// Drafts is "true" for those with a reply that waits for approval, or "false" for those without.
 	Drafts string
+	// Contact and Assignee are ids.
+	Contact, Assignee, Tag string
+	// Snoozed is "true" or "false". A filter that names a queue of work leaves the snoozed out unless it is "true".
+	Snoozed string
+}
+
+// settled returns the filter as it is applied.
+func (f ConversationFilter) settled() (ConversationFilter, error) {
+	f.Text = strings.TrimSpace(f.Text)
+	if f.State != "" || f.Operator != "" || f.Assignee != "" || f.Drafts == "true" {
+		f.Snoozed = cmp.Or(f.Snoozed, "false")
+	}
+	if tag, err := label.Parse(f.Tag); err == nil {
+		f.Tag = tag
+	}
+	return f, cmp.Or(oneOf("state", f.State, "agent", "requested", "person"), oneOf("closed", f.Closed, "true", "false"),
+		oneOf("drafts", f.Drafts, "true", "false"), oneOf("snoozed", f.Snoozed, "true", "false"))
 }
 
 func (f ConversationFilter) queues() (queues []string) {
@@ -43,8 +61,8 @@ func (f ConversationFilter) queues() (queues []string) {
 	return queues
 }
 
-// applyUnindexed adds the conditions on a conversation c that no index serves.
-func (f ConversationFilter) applyUnindexed(q *query) *query {
+// applyWithinQueue adds the conditions on a conversation c beside its channel and queue.
+func (f ConversationFilter) applyWithinQueue(q *query) *query {
 	if f.Operator != "" {
 		q.where(`c.operator = ?`, f.Operator)
 	}
@@ -52,13 +70,25 @@ func (f ConversationFilter) applyUnindexed(q *query) *query {
 		const hasDraft = `EXISTS (SELECT 1 FROM deliveries d WHERE d.conversation_id = c.id AND d.state = 'draft')`
 		q.where(hasDraft+` = ?`, f.Drafts == "true")
 	}
+	if f.Assignee != "" {
+		q.where(`c.assignee = ? AND c.assignee <> ''`, f.Assignee)
+	}
+	if f.Snoozed != "" {
+		q.where(map[string]string{"true": `c.snoozed_until > 0`, "false": `c.snoozed_until = 0`}[f.Snoozed])
+	}
+	if f.Tag != "" {
+		q.where(`EXISTS (SELECT 1 FROM tags WHERE conversation_id = c.id AND tag = ?)`, f.Tag)
+	}
+	if f.Contact != "" {
+		q.where(matchesContact, stored.ParseID[stored.ContactID](f.Contact))
+	}
 	return q
 }
 
 // applyAll adds the whole filter, for conversations c that were reached from another table.
 func (f ConversationFilter) applyAll(q *query, o *auth.Operator) *query {
 	inQueues := `c.queue IN ('` + strings.Join(f.queues(), `', '`) + `')`
-	return f.applyUnindexed(q).within(o, "c.channel", f.Channel).where(inQueues)
+	return f.applyWithinQueue(q).within(o, "c.channel", f.Channel).where(inQueues)
 }
 
 // Conversations lists conversations, newest activity first. A search puts closer matches before that.
@@ -66,21 +96,22 @@ func (r *Reader) Conversations(
 	ctx context.Context, o *auth.Operator, f ConversationFilter, p Page,
 ) (List[Conversation], error) {
 	at, err := r.pageStart("conversations", p, math.MaxInt64)
-	err = cmp.Or(err, oneOf("state", f.State, "agent", "requested", "person"),
-		oneOf("closed", f.Closed, "true", "false"), oneOf("drafts", f.Drafts, "true", "false"))
-	f.Text = strings.TrimSpace(f.Text)
-	if err == nil && f.Text != "" {
+	f, badFilter := f.settled()
+	err = cmp.Or(err, badFilter)
+	if err == nil && (f.Text != "" || f.Contact != "") {
 		err = search.CatchUp(ctx, r.Ledger.DB)
 	}
 	if err != nil {
 		return List[Conversation]{}, err
 	}
-	return read(ctx, r, func(tx *sqlstore.Tx) (page List[Conversation], err error) {
+	page, err := read(ctx, r, func(tx *sqlstore.Tx) (page List[Conversation], err error) {
 		var found []position
 		results := newSearchResults(f.Text)
 		switch {
 		case f.Text != "":
 			found, err = results.find(tx, r.Ledger.DB.Shared(), o, f)
+		case f.Contact != "":
+			found, err = ofContact(tx, o, f, at, p)
 		case f.Drafts == "true":
 			found, err = withDrafts(tx, o, f, at, p)
 		default:
@@ -96,6 +127,8 @@ func (r *Reader) Conversations(
 			return view, at, err
 		})
 	})
+	r.addContacts(ctx, page.Items)
+	return page, err
 }
 
 func (r *Reader) listedConversation(
@@ -132,8 +165,7 @@ func (r *Reader) chosenChannels(tx *sqlstore.Tx, o *auth.Operator, channel strin
 	return slices.DeleteFunc(names, func(name string) bool { return cmp.Or(channel, name) != name }), err
 }
 
-// byActivity reads one short run of the activity index for each channel and queue, so
-// no filter needs an index of its own and none makes a page cost more as the store grows.
+// byActivity reads one short run of an index for each channel and queue, so that a page costs no more as the store grows.
 func (r *Reader) byActivity(
 	tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page,
 ) (found []position, err error) {
@@ -143,8 +175,7 @@ func (r *Reader) byActivity(
 	}
 	for _, channel := range names {
 		for _, queue := range f.queues() {
-			q := &query{text: `SELECT c.activity_at, c.id FROM conversations c WHERE`}
-			run, err := fetchAfter(tx, f.applyUnindexed(q.where(`c.channel = ? AND c.queue = ?`, channel, queue)), at, p)
+			run, err := f.run(tx, channel, queue, at, p)
 			if err != nil {
 				return nil, err
 			}
@@ -152,6 +183,18 @@ func (r *Reader) byActivity(
 		}
 	}
 	return found, nil
+}
+
+func (f ConversationFilter) run(tx *sqlstore.Tx, channel, queue string, at position, p Page) ([]position, error) {
+	if f.Tag == "" || f.Assignee != "" || f.Snoozed == "true" {
+		q := &query{text: `SELECT c.activity_at, c.id FROM conversations c WHERE`}
+		return fetchAfter(tx, f.applyWithinQueue(q.where(`c.channel = ? AND c.queue = ?`, channel, queue)), at, p)
+	}
+	q := &query{text: `SELECT t.activity_at, t.conversation_id FROM tags t CROSS JOIN conversations c WHERE`}
+	q.where(`t.channel = ? AND t.tag = ? AND t.queue = ? AND c.id = t.conversation_id`, channel, f.Tag, queue)
+	q.where(`(t.activity_at, t.conversation_id) < (?, ?)`, at.major, at.minor)
+	f.Tag = ""
+	return fetch(tx, f.applyWithinQueue(q), `t.activity_at DESC, t.conversation_id DESC`, p, scanPosition)
 }
 
 // withDrafts starts from the drafts, which are few. CROSS JOIN holds SQLite to that order.

@@ -46,14 +46,14 @@ type Stats struct {
 
 // Stats covers the last days days, today included, oldest first.
 func (r *Reader) Stats(ctx context.Context, o *auth.Operator, channel string, days int64) (Stats, error) {
-	if days < 1 || days > maxDays {
-		return Stats{}, fmt.Errorf("%w: days must be from 1 to %d", ErrBadQuery, maxDays)
+	if err := checkDays(days); err != nil {
+		return Stats{}, err
 	}
 	if err := search.CatchUp(ctx, r.Ledger.DB); err != nil {
 		return Stats{}, err
 	}
 	return read(ctx, r, func(tx *sqlstore.Tx) (s Stats, err error) {
-		start := tx.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-int(days))
+		start := firstDay(tx.Now(), days)
 		for i := range int(days) {
 			s.Days = append(s.Days, Day{Date: start.AddDate(0, 0, i).Format(time.DateOnly)})
 		}
@@ -71,7 +71,19 @@ func (r *Reader) Stats(ctx context.Context, o *auth.Operator, channel string, da
 	})
 }
 
-func (s *Stats) addVolumes(tx *sqlstore.Tx, channel string, firstDay int64) error {
+func checkDays(days int64) error {
+	if days < 1 || days > maxDays {
+		return fmt.Errorf("%w: days must be from 1 to %d", ErrBadQuery, maxDays)
+	}
+	return nil
+}
+
+// firstDay returns the start of a run of days that ends with today.
+func firstDay(now time.Time, days int64) time.Time {
+	return now.UTC().Truncate(stored.Day).AddDate(0, 0, 1-int(days))
+}
+
+func (s *Stats) addVolumes(tx *sqlstore.Tx, channel string, first int64) error {
 	return tx.Each(func(row sqlstore.Row) error {
 		var day int64
 		var v Volume
@@ -79,10 +91,10 @@ func (s *Stats) addVolumes(tx *sqlstore.Tx, channel string, firstDay int64) erro
 			return err
 		}
 		s.add(v)
-		s.Days[day-firstDay].add(v)
+		s.Days[day-first].add(v)
 		return nil
 	}, `SELECT day, conversations, agent_alone FROM daily_counts WHERE channel = $1 AND day >= $2 AND day < $3`,
-		channel, firstDay, firstDay+int64(len(s.Days)))
+		channel, first, first+int64(len(s.Days)))
 }
 
 func (s *Stats) addWaits(tx *sqlstore.Tx, channels []string, start time.Time) error {

@@ -14,6 +14,9 @@ type Queues struct {
 	Requested int64 `json:"requested"`
 	Mine      int64 `json:"mine"`
 	Drafts    int64 `json:"drafts"`
+	// Assigned counts the open ones that are assigned to the operator. Snoozed ones count only as that.
+	Assigned int64 `json:"assigned"`
+	Snoozed  int64 `json:"snoozed"`
 	// YourTurn counts those of Mine whose party waits for the operator.
 	YourTurn int64 `json:"your_turn"`
 	// DeadTurns counts the conversations with a stranded turn, up to maxDeadTurns.
@@ -41,19 +44,24 @@ func (r *Reader) Queues(ctx context.Context, o *auth.Operator, channel string) (
 		all.DeadTurns = len(dead)
 		q := &query{text: `SELECT COUNT(DISTINCT d.conversation_id) FROM deliveries d WHERE`}
 		q.where(ledger.IsDraft).within(o, "d.channel", channel)
+		q.where(`EXISTS (SELECT 1 FROM conversations c WHERE c.id = d.conversation_id AND c.snoozed_until = 0)`)
 		err = tx.QueryRow(q.text, q.args...).Scan(&all.Drafts)
 		return all, err
 	})
 }
 
 func (all *Queues) add(tx *sqlstore.Tx, o *auth.Operator, channel string) error {
-	var requested int64
-	err := tx.QueryRow(`SELECT COUNT(*) FROM conversations WHERE channel = $1 AND queue = 'requested'`, channel).
-		Scan(&requested)
+	var requested, assigned, snoozed int64
+	err := tx.QueryRow(`SELECT
+		(SELECT COUNT(*) FROM conversations WHERE channel = $1 AND queue = 'requested' AND snoozed_until = 0),
+		(SELECT COUNT(*) FROM conversations WHERE channel = $1 AND queue IN ('agent', 'requested', 'person')
+			AND assignee = $2 AND assignee <> '' AND snoozed_until = 0),
+		(SELECT COUNT(*) FROM conversations WHERE channel = $1 AND snoozed_until > 0)`, channel, o.ID).
+		Scan(&requested, &assigned, &snoozed)
 	if err != nil {
 		return err
 	}
-	all.Requested += requested
+	all.Requested, all.Assigned, all.Snoozed = all.Requested+requested, all.Assigned+assigned, all.Snoozed+snoozed
 	return tx.Each(func(row sqlstore.Row) error {
 		c, err := ledger.ScanConversation(row)
 		all.Mine++
@@ -62,5 +70,5 @@ func (all *Queues) add(tx *sqlstore.Tx, o *auth.Operator, channel string) error 
 		}
 		return err
 	}, `SELECT `+ledger.ConversationColumns+` FROM conversations c
-		WHERE c.channel = $1 AND c.queue = 'person' AND c.operator = $2`, channel, o.ID)
+		WHERE c.channel = $1 AND c.queue = 'person' AND c.operator = $2 AND c.snoozed_until = 0`, channel, o.ID)
 }

@@ -3,6 +3,7 @@ package views
 
 import (
 	"context"
+	"time"
 
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
@@ -60,4 +61,12 @@ func orNull(text string) *string {
 		return nil
 	}
 	return &text
+}
+
+// timeOrNull makes no time JSON's null.
+func timeOrNull(t stored.Time) *time.Time {
+	if t == 0 {
+		return nil
+	}
+	return new(t.Std())
 }

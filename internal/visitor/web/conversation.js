@@ -9,6 +9,7 @@ import { ownersOf } from "./owner.js";
 import { announce, button, byId, focusChat, look, setText, word } from "./page.js";
 import { Pending, stateOf } from "./pending.js";
 import { Preview } from "./preview.js";
+import { Rating } from "./rating.js";
 import { Reading } from "./reading.js";
 import { keepingPlace } from "./scroll.js";
 import { Session } from "./session.js";
@@ -43,6 +44,7 @@ export class Conversation {
       send: (text, files) => this.#send({ route: "messages", text }, files),
     });
     this.email = new Email({ changed, leave: (address) => this.#send({ route: "email", text: address }) });
+    this.rating = new Rating(this.session);
     this.feed = new Feed(this.session, {
       item: (item) => this.#arrived(item),
       status: (status) => this.#statusChanged(status),
@@ -169,6 +171,7 @@ export class Conversation {
     this.pending.draw();
     this.transcript.drawOffers(letters);
     this.email.draw(this.#status, underWay("email"));
+    this.rating.draw(this.#status, underWay("messages"));
     this.#countUnread();
     this.#reportUnsent();
     this.#noteUnsent();

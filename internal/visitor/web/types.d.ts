@@ -71,6 +71,8 @@ export interface Status {
   seen?: number;
   /** When this grows, an item that was read may have been erased. */
   erasures?: number;
+  takes_rating?: boolean;
+  score?: number;
   takes_email?: boolean;
   email?: string;
   tag: string;

@@ -36,6 +36,13 @@ export interface Conversation {
   banned: boolean;
   unanswered: number;
   waiting: boolean;
+  contact_id: string | null;
+  contact_name?: string;
+  assignee: string | null;
+  tags: string[];
+  snoozed_until: string | null;
+  score?: number;
+  viewers?: (Member & { typing: boolean })[];
   last_seq: number;
   drafts: number;
   draft_seqs?: number[];
@@ -141,6 +148,11 @@ export interface Entry {
   approves?: number;
   approved_by?: string;
   action?: string;
+  mentions?: string[];
+  assignee?: string;
+  tag?: string;
+  until?: string;
+  score?: number;
   passed_over?: number;
   damaged?: boolean;
   handoff?: { state: HandoffState; from_operator?: string };
@@ -209,6 +221,7 @@ export interface Channel {
   agent: string | null;
   mode: "auto" | "approve";
   takes_hook: boolean;
+  addressing?: string;
   health: "ok" | "degraded" | "down" | "suspended" | "removed";
   connection?: { up: boolean; detail: string; since: string };
   last_event_at?: string;
@@ -249,7 +262,7 @@ export interface Quarantined {
 
 export interface Settled {
   id: string;
-  status: "released" | "discarded" | "refused";
+  status: "released" | "discarded" | "done" | "refused";
   code?: string;
   detail?: string;
 }
@@ -338,6 +351,8 @@ export interface Queues {
   requested: number;
   mine: number;
   drafts: number;
+  assigned: number;
+  snoozed: number;
   your_turn: number;
   dead_turns: number;
 }
@@ -353,6 +368,62 @@ export interface Day extends Figures {
 }
 export interface Stats extends Figures {
   days: Day[];
+}
+
+export interface Colleague extends Member {
+  away: boolean;
+  read_only: boolean;
+  channels: string[];
+}
+
+export interface ContactParty {
+  channel: string;
+  party_id: string;
+  name: string;
+  kind: string;
+  verified: boolean;
+  address?: string;
+}
+
+export interface Contact {
+  id: string;
+  name: string;
+  named: boolean;
+  parties: ContactParty[];
+  attributes: Record<string, unknown>;
+  seen_at: string;
+}
+
+export interface ContactMove {
+  action: "merge" | "split";
+  channel: string;
+  party_id: string;
+  operator: string;
+  at: string;
+}
+
+export interface ContactDetails extends Contact {
+  suggestions: Contact[];
+  history: ContactMove[];
+}
+
+export interface SideRecord {
+  conversations: number;
+  median_first_reply_ms: number | null;
+  median_time_to_person_ms: number | null;
+  ratings: number;
+  mean_score: number | null;
+}
+
+export interface Sides {
+  key?: string;
+  agent: SideRecord;
+  people: SideRecord;
+}
+
+export interface Comparison {
+  total: Sides;
+  items: Sides[];
 }
 
 // The console's own shapes.

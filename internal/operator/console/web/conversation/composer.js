@@ -8,7 +8,8 @@ import { icon } from "../shared/icons.js";
 import { Lookup } from "./lookup.js";
 import { MarkdownPreview } from "./markdown-preview.js";
 import { button, iconButton } from "../shared/parts.js";
-import { ReplyPicker } from "./reply-picker.js";
+import { completions, mentionOffers } from "../team/mentions.js";
+import { ReplyPicker, withNames } from "./reply-picker.js";
 import { heldByColleague } from "./standing.js";
 import { toast } from "../shared/toasts.js";
 import { isBlank } from "./writings.js";
@@ -26,15 +27,17 @@ export class Composer {
   /**
    * @param {Shell} shell
    * @param {string} id the conversation's
-   * @param {{send: (writing: Writing) => void, question: () => string}} conversation question is the party's last
+   * @param {{send: (writing: Writing) => void, question: () => string, typed: () => void,
+   *   names: () => Record<string, string>}} conversation question is the party's last
    */
-  constructor(shell, id, { send, question }) {
+  constructor(shell, id, { send, question, typed, names }) {
     this.shell = shell;
     this.id = id;
     this.send = send;
+    this.typed = typed;
     this.#picker = new ReplyPicker(shell.draw, {
       search: () => this.#search(),
-      insert: (text) => this.#insert(text),
+      insert: (text) => this.#insert(withNames(text, names())),
       keepAsText: () => {
         this.#literal = true;
         this.#write({});
@@ -103,6 +106,7 @@ export class Composer {
   /** @param {Event} event */
   #type = (event) => {
     const text = valueOf(event);
+    this.typed();
     this.#picker.restart();
     this.#literal &&= text.trim().length > 1;
     this.#write({ text });
@@ -112,11 +116,22 @@ export class Composer {
   #press(event, c) {
     if (isComposing(event)) return;
     if (this.#picker.press(event.key)) return event.preventDefault();
+    const [mention] = this.#mentions(c);
+    if (mention && event.key === "Tab" && !event.shiftKey) {
+      event.preventDefault();
+      return this.#write({ text: mention.note });
+    }
     // A touch keyboard has no Shift+Enter, so there Enter makes a new line.
     const sends = event.ctrlKey || event.metaKey || !(event.shiftKey || matchMedia("(pointer: coarse)").matches);
     if (event.key !== "Enter" || !sends) return;
     event.preventDefault();
     if (this.#maySend(c)) this.#submit();
+  }
+
+  /** @param {Conversation | undefined} c */
+  #mentions(c) {
+    const { note, text } = this.#writing;
+    return c && note ? completions(this.shell, c.channel, text) : [];
   }
 
   /** @param {Conversation | undefined} c */
@@ -174,6 +189,7 @@ export class Composer {
         h("p.composer-notice", {}, "Nothing goes to the banned. Lift the ban under Details to reply."),
       !note && this.#preview.view(text),
       objection && h("p.composer-notice", { role: "alert" }, objection),
+      mentionOffers(this.#mentions(c), (note) => this.#write({ text: note })),
       enclosureList(this.shell.files, files, this.#detach),
       h("textarea", {
         id: "composer",
@@ -181,7 +197,7 @@ export class Composer {
         dir: "auto",
         value: text,
         "aria-label": note ? "Note" : "Reply",
-        placeholder: note ? "Write a note that only your team sees" : "Write a reply, or / for saved replies",
+        placeholder: note ? "Write a note that only your team sees; @ alerts a colleague" : "Write a reply, or / for saved replies",
         oninput: this.#type,
         onkeydown: (/** @type {KeyboardEvent} */ event) => this.#press(event, c),
         ...this.#picker.fieldAttributes(),

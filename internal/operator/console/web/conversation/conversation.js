@@ -17,11 +17,17 @@ import { channelLabel } from "../shared/layout.js";
 import { avatar, button, emptyState, iconButton } from "../shared/parts.js";
 import { linkToList } from "../shared/route.js";
 import { preferences } from "../shared/storage.js";
+import { ContactAside } from "../contacts/contact-aside.js";
+import { Presence, viewersLine } from "../team/presence.js";
+import { triageActions, triageBar } from "../team/triage.js";
 import { Transcript } from "./transcript.js";
 import { blank, wordsOf } from "./writings.js";
 
 /** On a narrower screen the details cover the transcript, and so start hidden. */
 const hasRoomForDetails = () => matchMedia("(min-width: 1340px)").matches;
+
+/** A phone needs its height for the transcript, so there the triage strip is among the details. */
+const isNarrow = () => matchMedia("(max-width: 759px)").matches;
 
 export class ConversationPane {
   #detailsShown = hasRoomForDetails() && preferences.read("details", true);
@@ -34,9 +40,13 @@ export class ConversationPane {
     this.shell = shell;
     this.id = id;
     this.row = row;
+    this.presence = new Presence(shell, id);
+    this.contact = new ContactAside(shell);
     this.composer = new Composer(shell, id, {
       send: (writing) => this.#send(writing),
       question: () => this.#question(),
+      typed: this.presence.typed,
+      names: () => this.#names(),
     });
     this.#dropZone = new DropZone(this.composer.attach, shell.draw);
     this.transcript = new Transcript(shell, id, this.composer.takeBack);
@@ -66,6 +76,18 @@ export class ConversationPane {
     return lastQuestion(this.thread.value?.entries ?? []);
   }
 
+  /** An anonymous visitor's name is made up, and so is none to greet them by. @returns {Record<string, string>} */
+  #names() {
+    const c = this.#conversation;
+    const party = c?.contact_name || (c?.party.kind !== "visitor" && c?.party.name) || "";
+    return { party, operator: this.shell.nameOf(this.shell.me) };
+  }
+
+  leave() {
+    this.transcript.leave();
+    this.presence.leave();
+  }
+
   /** @param {Writing} writing */
   #send(writing) {
     const c = /** @type {Conversation} */ (this.#conversation); // the composer sends nothing without it
@@ -78,7 +100,11 @@ export class ConversationPane {
     const actions = c && handoffActions(this.shell, c, this.transcript, { byKey: true });
     const { entries = [], draftsElsewhere = [] } = this.thread.value ?? {};
     const draft = [...draftsElsewhere, ...entries].find((entry) => entry.delivery?.state === "draft");
+    const triage = c && !this.shell.readOnly ? triageActions(this.shell, c, this.transcript) : undefined;
     return {
+      w: triage?.assign,
+      l: triage?.tag,
+      s: triage?.snooze,
       r: () => this.composer.begin(false),
       n: () => this.composer.begin(true),
       i: this.#toggleDetails,
@@ -137,20 +163,23 @@ export class ConversationPane {
       this.row()
         ?.match?.snippet.filter((piece) => piece.hit)
         .map((piece) => piece.text) ?? [];
+    const triage = c && triageBar(shell, c, transcript);
     return [
       h(
         "div.exchange",
         shell.readOnly ? {} : this.#dropZone.handlers(),
         this.#header(c),
         c && handoffBar(shell, c, transcript),
+        !isNarrow() && triage,
         c && briefing(c, this.thread.value?.entries ?? []),
         transcript.view(hits, this.#detailsShown && !hasRoomForDetails()),
+        viewersLine(c),
         !shell.readOnly && this.composer.view(c),
         this.#dropZone.hovered && h("div.drop-target", {}, icon("clip"), "Drop to attach"),
       ),
       c &&
         this.#detailsShown &&
-        details(shell, c, transcript, { hide: this.#toggleDetails, erase: this.#chooseToErase }),
+        details(shell, c, transcript, { hide: this.#toggleDetails, erase: this.#chooseToErase, triage: isNarrow() && triage, contact: this.contact.sections(c) }),
     ];
   }
 

@@ -12,21 +12,25 @@ import { channelLabel } from "../shared/layout.js";
 import { badge, button, facts, iconButton, isolated, outsideLink, when } from "../shared/parts.js";
 import { linkToList } from "../shared/route.js";
 import { toast } from "../shared/toasts.js";
+import { shownValue } from "../contacts/contact-actions.js";
 import { blank } from "./writings.js";
 
 const turnsShown = 5;
 
 /**
  * @param {Shell} shell @param {Conversation} c @param {Transcript} transcript
- * @param {{hide: () => void, erase: () => void}} pane
+ * @param {{hide: () => void, erase: () => void, triage: Child, contact: [string, Child][]}} pane
  */
-export function details(shell, c, transcript, { hide, erase }) {
+export function details(shell, c, transcript, { hide, erase, triage, contact }) {
   const turns = transcript.thread.value?.recentTurns ?? [];
   const metadata = Object.entries(c.metadata ?? {}).map(metadataFact);
+  const vouched = c.party.verified && shell.channel(c.channel)?.kind === "widget";
   const body = [
+    triage,
+    contact.map(([heading, content]) => content && section(heading, content)),
     section("Party", partyFacts(c)),
     section("Conversation", conversationFacts(shell, c)),
-    metadata.length > 0 && section("Metadata", facts(metadata)),
+    metadata.length > 0 && section(vouched ? "Vouched for by your site" : "Metadata", facts(metadata)),
     turns.length > 0 && section("The agent's turns", h("ul.turns", {}, turns.slice(0, turnsShown).map(turnRow))),
     graveActions(shell, c, transcript, erase),
   ];
@@ -39,7 +43,7 @@ export function details(shell, c, transcript, { hide, erase }) {
 }
 
 /** @param {string} heading @param {Child} content */
-const section = (heading, content) => h("section", {}, h("h3", {}, heading), content);
+const section = (heading, content) => h("section", { key: heading }, h("h3", {}, heading), content);
 
 /** @param {Conversation} c */
 const partyFacts = ({ party }) =>
@@ -63,7 +67,7 @@ function conversationFacts(shell, c) {
 }
 
 /** @param {[string, unknown]} field @returns {[string, Child]} */
-const metadataFact = ([name, value]) => [name, isolated(typeof value === "string" ? value : JSON.stringify(value))];
+const metadataFact = ([name, value]) => [name, isolated(shownValue(value))];
 
 /** @param {Shell} shell @param {Conversation} c @param {Transcript} transcript @param {() => void} erase */
 function graveActions(shell, c, transcript, erase) {

@@ -6,7 +6,7 @@
 import { post } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { eraseButton } from "./erasing.js";
-import { clock, count, partyName } from "../shared/format.js";
+import { clock, count, moment, partyName } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { deliveryStatus } from "./message.js";
 import { marked } from "../shared/message-content.js";
@@ -71,7 +71,7 @@ function deed(scene, entry) {
       ? "The agent"
       : author.role === "system"
         ? "The gateway"
-        : isolated(author.name || author.id),
+        : isolated(author.name || author.id || "Someone"),
   );
   const detail = entry.erased || entry.redacted ? " (the reason was erased)" : text && [": ", isolated(text)];
   switch (action ?? kind) {
@@ -108,6 +108,18 @@ function deed(scene, entry) {
       return ["retry", [who, turn_id ? " had the agent try again" : " sent a reply again"]];
     case "release":
       return ["mail", [who, " released what was held"]];
+    case "assign":
+      return ["assign", [who, entry.assignee ? [" assigned it to ", isolated(shell.nameOf(entry.assignee))] : " assigned it to nobody", detail]];
+    case "tag":
+      return ["tag", [who, " added the tag ", isolated(entry.tag ?? "")]];
+    case "untag":
+      return ["tag", [who, " removed the tag ", isolated(entry.tag ?? "")]];
+    case "snooze":
+      return ["clock", [who, ` snoozed it until ${moment(entry.until ?? "")}`]];
+    case "unsnooze":
+      return ["clock", author.role === "system" ? "The snooze ran out" : [who, " ended the snooze"]];
+    case "rate":
+      return ["star", [who, ` rated it ${entry.score} of 5`, text && [": “", isolated(text), "”"]]];
     case "move":
       return ["branch", ["The thread moved", detail]];
     default:

@@ -76,7 +76,7 @@ export function message(scene, entry, previous) {
     context(false),
     extras(entry, scene.thread.entries),
     givenPassages(scene, entry),
-    h("div.outcome", {}, remarks(entry), outcome(scene, entry), delivery && arrival(delivery)),
+    h("div.outcome", {}, remarks(entry), told(scene, entry), outcome(scene, entry), delivery && arrival(delivery)),
     h("div.message-actions", {}, actions(scene, entry), teachButton(scene, entry), eraseButton(scene, entry)),
   );
 }
@@ -91,7 +91,7 @@ const byline = ({ author, kind, at, summary }) =>
     {},
     author.role === "agent" && icon("agent"),
     kind === "note" && icon("lock"),
-    h("bdi.clip", {}, author.role === "agent" ? "Agent" : author.name || author.id),
+    h("bdi.clip", {}, author.role === "agent" ? "Agent" : author.name || author.id || "Someone who was forgotten"),
     kind === "note" && h("span", {}, summary ? "Summary" : "Note"),
     when(at, clock),
   );
@@ -109,6 +109,10 @@ const remarks = ({ choice, redacted, erased }) => [
   choice && status("done", "Chosen from the reply's choices"),
   redacted && !erased && status("eraser", "A quote of erased words was removed"),
 ];
+
+/** @param {Scene} scene @param {Entry} entry */
+const told = ({ shell }, { mentions }) =>
+  mentions && status("bell", ["Alerted ", isolated(mentions.map((id) => shell.nameOf(id)).join(", "))]);
 
 /** @param {Entry} entry @param {string[]} hits */
 const bubble = (entry, hits) =>

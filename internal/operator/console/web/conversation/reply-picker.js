@@ -133,3 +133,13 @@ export class ReplyPicker {
     ];
   }
 }
+
+/**
+ * Fills in {party} and {operator}. After a bar comes what stands for a name that is not known: {party|there}.
+ * @param {string} text @param {Record<string, string>} names
+ */
+export const withNames = (text, names) =>
+  text.replace(/\{(party|operator)(?:\|([^{}]*))?\}/g, (_, who, otherwise = "") =>
+    // A name is anyone's to choose, and must not become a link in our reply.
+    names[who].replace(/[\\`*_[\]<>~&!#|]|:(?=\/)|(?<=www)\./gi, "\\$&") || otherwise,
+  );

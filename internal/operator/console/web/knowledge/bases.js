@@ -5,8 +5,6 @@ import { Resource } from "../shared/resource.js";
 
 /** @typedef {{bases: Base[], inUse: boolean}} Known */
 
-const freshFor = 25_000;
-
 /** @returns {Promise<Known>} */
 async function readBases() {
   /** @type {List<Base>} */
@@ -20,7 +18,7 @@ async function readBases() {
 
 /** @extends {Resource<Known>} */
 export class Bases extends Resource {
-  #askedAt = 0;
+  freshFor = 25_000;
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -33,13 +31,6 @@ export class Bases extends Resource {
 
   get ids() {
     return this.items.map((base) => base.id);
-  }
-
-  /** Reads them again only if that was some time ago, or failed. */
-  async freshen() {
-    if (Date.now() - this.#askedAt < freshFor && !this.problem) return;
-    this.#askedAt = Date.now();
-    await this.reload();
   }
 }
 

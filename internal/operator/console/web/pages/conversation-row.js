@@ -3,7 +3,7 @@
 /** @import { Conversation, Match } from "../types" */
 import { isBlank } from "../conversation/writings.js";
 import { h } from "../shared/dom.js";
-import { age, count, partyName } from "../shared/format.js";
+import { age, count, partyName, soon } from "../shared/format.js";
 import { channelLabel } from "../shared/layout.js";
 import { prose } from "../shared/message-content.js";
 import { avatar, badge, when } from "../shared/parts.js";
@@ -11,11 +11,12 @@ import { linkToList } from "../shared/route.js";
 
 const speakers = { agent: "Agent: ", operator: "Team: ", party: "", system: "" };
 
-/** @param {Shell} shell @param {Conversation} c */
-export function conversationRow(shell, c) {
+/** @param {Shell} shell @param {Conversation} c @param {import("../shared/dom.js").Child} tick */
+export function conversationRow(shell, c, tick) {
   return h(
     "li",
     { key: c.id },
+    tick,
     h(
       "a.row",
       {
@@ -31,12 +32,14 @@ export function conversationRow(shell, c) {
         h("span.row-head", {}, h("bdi.row-name.clip", {}, partyName(c)), when(c.activity_at, age)),
         c.title && h("bdi.row-title.clip", {}, c.title),
         c.match ? snippet(c.match) : preview(c),
+        c.tags.length > 0 && tags(c),
         h(
           "span.row-foot",
           {},
           channelLabel(shell, c.channel),
           unsentMark(shell, c.id),
           c.drafts > 0 && badge("accent", count(c.drafts, "draft")),
+          assignee(shell, c),
           standing(shell, c),
         ),
       ),
@@ -52,6 +55,20 @@ const preview = ({ preview: last }) =>
     last && speakers[last.role],
     h("bdi", {}, last ? prose(last.text || last.file || "No text") : "No message yet"),
   );
+
+const tagsShown = 3;
+
+/** @param {Conversation} c */
+const tags = (c) =>
+  h("span.tags.row-tags", {}, c.tags.slice(0, tagsShown).map((tag) => h("span.tag", {}, h("bdi.clip", {}, tag))),
+    c.tags.length > tagsShown && h("span.tag", {}, `+${c.tags.length - tagsShown}`));
+
+/** Whoever has come already is named as the holder. @param {Shell} shell @param {Conversation} c */
+function assignee(shell, c) {
+  if (!c.assignee || c.closed || c.assignee === c.handoff.operator) return null;
+  if (c.assignee === shell.me) return badge("accent", "For you");
+  return badge("neutral", h("span.clip", {}, "For ", h("bdi", {}, shell.nameOf(c.assignee))));
+}
 
 /** @param {Match} match */
 const snippet = (match) =>
@@ -76,9 +93,10 @@ function unsentMark({ outbox, writings }, id) {
 export const unsentLabel = ({ text }) => (text.trim() ? "Unsent text" : "Unsent file");
 
 /** @param {Shell} shell @param {Conversation} c */
-function standing(shell, { banned, closed, handoff, releasable, waiting }) {
+function standing(shell, { banned, closed, handoff, releasable, waiting, snoozed_until, score }) {
   if (banned) return badge("bad", "Banned");
-  if (closed) return badge("neutral", "Closed");
+  if (closed) return badge("neutral", score ? `Closed · ★ ${score}` : "Closed");
+  if (snoozed_until) return badge("neutral", `Until ${soon(snoozed_until)}`);
   if (handoff.state === "requested")
     return badge("warn", age(handoff.since) === "now" ? "Needs a person" : `Waiting ${age(handoff.since)}`);
   if (handoff.state !== "person") return releasable && badge("neutral", "Held");

@@ -7,11 +7,13 @@ import { conversationRow, unsentLabel } from "./conversation-row.js";
 import { h, isComposing, Memo, valueOf } from "../shared/dom.js";
 import { focus } from "../shared/focus.js";
 import { icon } from "../shared/icons.js";
-import { channelFilter, menuButton } from "../shared/layout.js";
-import { emptyState, rows } from "../shared/parts.js";
+import { channelFilter, menuButton, routeFilter } from "../shared/layout.js";
+import { emptyState, iconButton, rows } from "../shared/parts.js";
 import { queueOf } from "../shared/queues.js";
 import { Listing } from "../shared/resource.js";
 import { linkToList, linkWith } from "../shared/route.js";
+import { Selection } from "../team/selection.js";
+import { addressable, writeFirst } from "../team/write-first.js";
 
 const typingPause = 200;
 
@@ -30,15 +32,24 @@ export class ConversationsPage {
   constructor(shell) {
     this.shell = shell;
     this.listing = this.#newListing();
+    this.selection = new Selection(shell, () => this.#listed());
+  }
+
+  /** @returns {Conversation[]} */
+  #listed() {
+    return this.listing.items;
   }
 
   title() {
-    return this.shell.route.query.q ? "Search" : queueOf(this.shell.route).label;
+    const { route } = this.shell;
+    if (route.query.contact) return "One contact";
+    return route.query.q ? "Search" : queueOf(route).label;
   }
 
   #query() {
     const { route, me } = this.shell;
-    return { ...(route.query.q ? { q: route.query.q } : queueOf(route).filter(me)), channel: route.query.channel };
+    const { q, contact, channel, tag } = route.query;
+    return { ...(q || contact ? { q, contact } : queueOf(route).filter(me)), channel, tag };
   }
 
   /** @returns {Listing<Conversation>} */
@@ -65,7 +76,7 @@ export class ConversationsPage {
   }
 
   leave() {
-    this.#pane?.transcript.leave();
+    this.#pane?.leave();
   }
 
   refresh() {
@@ -73,7 +84,9 @@ export class ConversationsPage {
   }
 
   keys() {
-    return { j: () => this.#step(1), k: () => this.#step(-1), ...this.#pane?.keys() };
+    const row = this.listing.items[this.#index()];
+    const x = row && !this.shell.readOnly ? () => this.selection.toggle(row) : undefined;
+    return { j: () => this.#step(1), k: () => this.#step(-1), x, ...this.#pane?.keys() };
   }
 
   writer() {
@@ -138,11 +151,11 @@ export class ConversationsPage {
       shell.writings.ids().map((id) => [id, unsentLabel(shell.writings.of(id))]),
       shell.outbox.messages,
     ]);
-    return this.#rows.of([listing.value, listing.problem, shell.route, shell.summary.value, unsent], () =>
+    return this.#rows.of([listing.value, listing.problem, shell.route, shell.summary.value, unsent, this.selection.ticked], () =>
       h(
         "div.queue-scroll",
         { key: this.#filter },
-        rows(listing, (c) => conversationRow(shell, c), empty),
+        rows(listing, (c) => conversationRow(shell, c, this.selection.tick(c)), empty),
       ),
     );
   }
@@ -150,14 +163,20 @@ export class ConversationsPage {
   view() {
     const { shell } = this;
     const queue = queueOf(shell.route);
-    const { q, channel } = shell.route.query;
+    const { q, channel, tag } = shell.route.query;
     const noMatch = channel ? `Nothing matches on ${channel}` : "Nothing matches";
     const empty = q
       ? emptyState("search", noMatch, "All the words must be in one message, or in the party's name, id or address.")
-      : emptyState(queue.icon, ...queue.empty);
+      : tag ? emptyState("tag", "None with this tag", "Choose another queue, or all tags.") : emptyState(queue.icon, ...queue.empty);
     const head = h("header.bar", {}, menuButton(shell), h("h1", {}, this.title()), channelFilter(shell));
     const searchBox = this.#searchBox(channel ? `Search ${channel}` : "Search all conversations");
-    const list = h("section.queue", { "aria-label": "Conversations" }, head, searchBox, this.#list(empty));
+    const compose = addressable(shell).length > 0 && iconButton("pencil", "Write first", () => writeFirst(shell), { name: "write-first", class: "changes" });
+    const tools = [
+      h("div.queue-tools", {}, searchBox, this.selection.switch(), compose),
+      (shell.team.tags.length > 0 || tag) && h("div.tag-filter", {}, routeFilter(shell, "tag", shell.team.tags)),
+      this.selection.bar(),
+    ];
+    const list = h("section.queue", { "aria-label": "Conversations" }, head, tools, this.#list(empty));
     return h("div.desk", { class: this.#pane && "reading" }, list, this.#pane?.view() ?? noneChosen());
   }
 

@@ -29,6 +29,8 @@ const pagesOfKinds = new Map(
     knowledge_failed: "knowledge",
     message_held: "held",
     handoff_requested: "conversations",
+    assigned: "conversations",
+    snooze_ended: "conversations",
     party_waiting: "conversations",
     draft_waiting: "conversations",
   }),
@@ -44,7 +46,7 @@ export function linkToSubject({ kind, payload }) {
     page &&
     linkTo(page, "", {
       channel: typeof payload.channel === "string" ? payload.channel : "",
-      queue: kind === "draft_waiting" ? "drafts" : "",
+      queue: { draft_waiting: "drafts", assigned: "assigned" }[kind],
     })
   );
 }

@@ -1,6 +1,6 @@
 // How much comes in, who answers it, and how fast.
 /** @import { Shell } from "../shell/shell.js" */
-/** @import { Figures, Stats } from "../types" */
+/** @import { Comparison, Figures, Stats } from "../types" */
 import { get } from "../shared/api.js";
 import { barChart } from "./chart.js";
 import { h } from "../shared/dom.js";
@@ -8,14 +8,13 @@ import { duration, number, utcDay } from "../shared/format.js";
 import { channelFilter, chosen, filterTabs, pageFrame } from "../shared/layout.js";
 import { emptyState, placeholder, staleNotice } from "../shared/parts.js";
 import { Resource } from "../shared/resource.js";
+import { comparisonCard, groupings } from "../team/comparison.js";
 
 const periods = [
   ["14", "14 days"],
   ["30", "30 days"],
   ["90", "90 days"],
 ];
-/** The medians cost more than a list, and need not follow every message. */
-const freshFor = 10_000;
 
 /** @param {Figures} figures */
 const share = ({ conversations, agent_alone }) => (conversations ? (100 * agent_alone) / conversations : null);
@@ -23,7 +22,6 @@ const share = ({ conversations, agent_alone }) => (conversations ? (100 * agent_
 const percent = (value) => `${Math.round(value)}%`;
 
 export class OverviewPage {
-  #readAt = 0;
 
   /** @param {Shell} shell */
   constructor(shell) {
@@ -31,11 +29,12 @@ export class OverviewPage {
     this.stats = this.#newStats();
   }
 
-  /** Each choice has its own, so that no figures stay under another's name. @returns {Resource<Stats>} */
+  /** Each choice has its own, so that no figures stay under another's name. @returns {Resource<[Stats, Comparison]>} */
   #newStats() {
     const { shell } = this;
     const query = { days: chosen(shell, "days", periods), channel: shell.route.query.channel };
-    return new Resource(() => get("stats", query), shell.draw);
+    const by = chosen(shell, "by", groupings);
+    return new Resource(() => Promise.all([get("stats", query), get("stats/comparison", { ...query, by })]), shell.draw);
   }
 
   title() {
@@ -44,14 +43,12 @@ export class OverviewPage {
 
   navigate() {
     this.stats = this.#newStats();
-    this.#readAt = 0;
     this.refresh();
   }
 
-  async refresh() {
-    if (Date.now() - this.#readAt < freshFor && !this.stats.problem) return;
-    this.#readAt = Date.now();
-    await this.stats.reload();
+  /** The medians cost more than a list, and need not follow every message. */
+  refresh() {
+    return this.stats.freshen();
   }
 
   view() {
@@ -62,7 +59,7 @@ export class OverviewPage {
         lead: "Conversations by the day on which they began, in UTC.",
         tools: [filterTabs(shell, "days", periods), channelFilter(shell)],
       },
-      stats.value ? [staleNotice(stats), charts(stats.value)] : placeholder(stats),
+      stats.value ? [staleNotice(stats), charts(stats.value[0]), stats.value[0].conversations > 0 && comparisonCard(shell, stats.value[1])] : placeholder(stats),
     );
   }
 }

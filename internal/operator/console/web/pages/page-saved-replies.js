@@ -35,6 +35,7 @@ export class SavedRepliesPage extends ListPage {
         body: [
           field("Title", h("input", { name: "title", ...typed, maxlength: 80, autocomplete: "off", value: title })),
           field("Text", h("textarea", { name: "text", ...typed, maxlength: 10_000, rows: 6 }, text)),
+          h("p.hint", {}, "{party} and {operator} are filled in. {party|there} says “there” if the name is not known."),
         ],
         submit: (fields) => call(method, path, Object.fromEntries(fields)),
         keep: (fields) => scratch.write(shelf, Object.fromEntries(fields)),

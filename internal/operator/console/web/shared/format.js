@@ -40,6 +40,7 @@ function dateFormat(options) {
 
 export const clock = dateFormat({ timeStyle: "short" });
 export const moment = dateFormat({ dateStyle: "medium", timeStyle: "short" });
+export const soon = dateFormat({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 export const utcDay = dateFormat({ month: "short", day: "numeric", timeZone: "UTC" });
 const date = dateFormat({ dateStyle: "full" });
 
@@ -56,7 +57,7 @@ export function size(bytes) {
 export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** @param {Conversation} conversation */
-export const partyName = ({ party, key }) => party.name || party.id || key;
+export const partyName = ({ party, key, contact_name }) => contact_name || party.name || party.id || key;
 
 /** Returns an address from outside only if following it cannot run a script. @param {string | undefined} text */
 export const webAddress = (text) => (text && /^https?:\/\/\S+$/i.test(text) ? text : undefined);

@@ -2,6 +2,7 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Shell } from "../shell/shell.js" */
 import { h, valueOf } from "./dom.js";
+import { capitalised } from "./format.js";
 import { channelIcon } from "./icons.js";
 import { prose } from "./message-content.js";
 import { iconButton, tabs } from "./parts.js";
@@ -11,7 +12,7 @@ import { go, linkToConversation, linkWith } from "./route.js";
 export const menuButton = (shell) =>
   iconButton("menu", "Menu", () => shell.showMenu(true), { class: "menu-button", "aria-expanded": shell.menuOpen });
 
-/** @param {Shell} shell @param {{lead: string, tools?: Child}} head @param {Child[]} content */
+/** @param {Shell} shell @param {{lead: Child, tools?: Child}} head @param {Child[]} content */
 export const pageFrame = (shell, { lead, tools }, ...content) =>
   h(
     "div.page",
@@ -25,18 +26,21 @@ export const pageFrame = (shell, { lead, tools }, ...content) =>
   );
 
 /** @param {Shell} shell */
-export function channelFilter({ route, channels }) {
-  const chosen = route.query.channel ?? "";
-  const names = new Set([...channels.map((channel) => channel.id), chosen].filter(Boolean));
+export const channelFilter = (shell) => routeFilter(shell, "channel", shell.channels.map(({ id }) => id));
+
+/** @param {Shell} shell @param {string} parameter the route's @param {string[]} values */
+export function routeFilter({ route }, parameter, values) {
+  const chosen = route.query[parameter] ?? "";
+  const names = new Set([...values, chosen].filter(Boolean));
   return h(
     "select",
     {
-      name: "channel",
-      "aria-label": "Channel",
+      name: parameter,
+      "aria-label": capitalised(parameter),
       value: chosen,
-      onchange: (/** @type {Event} */ event) => go(linkWith(route, { channel: valueOf(event) })),
+      onchange: (/** @type {Event} */ event) => go(linkWith(route, { [parameter]: valueOf(event) })),
     },
-    h("option", { value: "" }, "All channels"),
+    h("option", { value: "" }, `All ${parameter}s`),
     [...names].map((name) => h("option", { key: name, value: name }, name)),
   );
 }
@@ -51,9 +55,9 @@ export const chosen = ({ route }, name, choices) =>
   (choices.find(([value]) => value === route.query[name]) ?? choices[0])[0];
 
 /** @param {Shell} shell @param {string} name @param {string[][]} choices values and their labels */
-export const filterTabs = (shell, name, choices) =>
+export const filterTabs = (shell, name, choices, purpose = "Filter") =>
   tabs(
-    "Filter",
+    purpose,
     choices.map(([value, label]) => ({
       label,
       link: linkWith(shell.route, { [name]: value }),

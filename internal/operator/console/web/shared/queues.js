@@ -34,6 +34,14 @@ export const queues = [
     ],
   },
   {
+    id: "assigned",
+    label: "Assigned to me",
+    icon: "assign",
+    key: "y",
+    filter: (me) => ({ assignee: me, closed: false }),
+    empty: ["Nothing is assigned to you", "What a colleague passes to you, or is shared out to you, appears here."],
+  },
+  {
     id: "drafts",
     label: "Drafts",
     icon: "pencil",
@@ -56,6 +64,14 @@ export const queues = [
     key: "l",
     filter: () => ({ closed: false }),
     empty: ["No open conversations", "The Channels page shows how to connect a place where people write."],
+  },
+  {
+    id: "snoozed",
+    label: "Snoozed",
+    icon: "clock",
+    key: "s",
+    filter: () => ({ snoozed: true }),
+    empty: ["Nothing is snoozed", "A snoozed conversation waits here until its time, or until the party writes."],
   },
   {
     id: "closed",

@@ -3,6 +3,8 @@
 /** @import { Problem } from "./api.js" */
 import { asProblem, get } from "./api.js";
 
+const retryAfter = 1_000;
+
 /** @template T */
 export class Resource {
   /** The last value read. It outlives a passing failure. @type {T | undefined} */
@@ -12,6 +14,8 @@ export class Resource {
   /** @type {Promise<void> | undefined} */
   #reading;
   #stale = false;
+  #askedAt = 0;
+  freshFor = 10_000;
 
   /** @param {() => Promise<T>} read @param {() => void} changed */
   constructor(read, changed) {
@@ -23,8 +27,14 @@ export class Resource {
    * Resolves after a read that began after this call. Reads never overlap, so an old answer cannot replace a new one.
    */
   reload() {
+    this.#askedAt = Date.now();
     this.#stale = true;
     return (this.#reading ??= this.#readUntilFresh());
+  }
+
+  /** Reads again what changes seldom or costs much, unless that was done just now. */
+  async freshen() {
+    if (Date.now() - this.#askedAt >= (this.problem ? retryAfter : this.freshFor)) await this.reload();
   }
 
   async #readUntilFresh() {

@@ -24,6 +24,8 @@ import { OverviewPage } from "../pages/page-overview.js";
 import { QuarantinePage } from "../pages/page-quarantine.js";
 import { SavedRepliesPage } from "../pages/page-saved-replies.js";
 import { TurnsPage } from "../pages/page-turns.js";
+import { ContactsPage } from "../contacts/page-contacts.js";
+import { Team } from "../team/team.js";
 import { Resource } from "../shared/resource.js";
 import { currentRoute } from "../shared/route.js";
 import { sidebar } from "./sidebar.js";
@@ -37,6 +39,7 @@ import { wordsOf, Writings } from "../conversation/writings.js";
 const pages = new Map(
   Object.entries({
     conversations: ConversationsPage,
+    contacts: ContactsPage,
     inbox: InboxPage,
     overview: OverviewPage,
     turns: TurnsPage,
@@ -77,6 +80,8 @@ export class Shell {
     );
     /** @type {Bases} */
     this.bases = new Bases(this.draw);
+    /** @type {Team} */
+    this.team = new Team(this.draw);
     /** @type {FileStore} */
     this.files = new FileStore(() => this.#unsent().flatMap((writing) => writing.files), this.draw);
     /** @type {Outbox} */
@@ -107,6 +112,7 @@ export class Shell {
     this.#navigate();
     this.summary.reload();
     this.bases.freshen();
+    this.team.freshen();
     this.outbox.resume();
     return new Promise((resolve) =>
       this.ended.addEventListener("abort", () => {
@@ -184,7 +190,8 @@ export class Shell {
   }
 
   refresh() {
-    return Promise.all([this.rights.reload(), this.summary.reload(), this.bases.freshen(), this.page.refresh()]);
+    const stale = [this.bases.freshen(), this.team.freshen()];
+    return Promise.all([this.rights.reload(), this.summary.reload(), ...stale, this.page.refresh()]);
   }
 
   draw = () => {

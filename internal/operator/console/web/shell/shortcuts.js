@@ -10,6 +10,7 @@ import { preferences } from "../shared/storage.js";
 const destinations = [
   ...queues.map(({ key, label, id }) => ({ key, label, link: linkTo("conversations", "", { queue: id }) })),
   { key: "i", label: "Inbox", link: linkTo("inbox") },
+  { key: "p", label: "Contacts", link: linkTo("contacts") },
   { key: "o", label: "Overview", link: linkTo("overview") },
 ];
 
@@ -24,6 +25,9 @@ const sheet = (shell) => ({
     ["h", "Hand back"],
     ["d", "Dismiss the request"],
     ["a", "Review the draft"],
+    ["w", "Assign"],
+    ["l", "Add a tag"],
+    ["s", "Snooze"],
     ["e", "Close"],
     ["i", "Show or hide details"],
   ],
@@ -38,6 +42,7 @@ const sheet = (shell) => ({
   Lists: [
     ["j", "Next conversation"],
     ["k", "Previous conversation"],
+    ["x", "Choose it, among several"],
     ["/", "Search"],
     ["?", "This sheet"],
   ],

@@ -4,7 +4,8 @@
 /** @import { Channel } from "../types" */
 import { h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
-import { avatar, badge, iconButton } from "../shared/parts.js";
+import { call } from "../shared/api.js";
+import { avatar, badge, button, iconButton } from "../shared/parts.js";
 import { queueOf, queues } from "../shared/queues.js";
 import { linkTo } from "../shared/route.js";
 import { showShortcuts } from "./shortcuts.js";
@@ -35,7 +36,7 @@ export function sidebar(shell) {
   const inConversations = route.page === "conversations";
   const queueLinks = queues.map((queue) => {
     const href = linkTo("conversations", "", { queue: queue.id, channel: inConversations ? route.query.channel : "" });
-    const current = inConversations && !route.query.q && queueOf(route) === queue;
+    const current = inConversations && !route.query.q && !route.query.contact && queueOf(route) === queue;
     return link(href, current, queue.icon, queue.label, totals[queue.id], tones[queue.id]);
   });
 
@@ -47,6 +48,7 @@ export function sidebar(shell) {
       "div.sidebar-links",
       { onclick: () => shell.menuOpen && shell.showMenu(false) },
       pageLink("inbox", "inbox", "Inbox", summary?.unread),
+      pageLink("contacts", "people", "Contacts"),
       pageLink("overview", "chart", "Overview"),
       h("p.sidebar-heading", {}, "Conversations"),
       queueLinks,
@@ -87,6 +89,13 @@ const link = (href, current, mark, label, total, tone) =>
 /** @param {Shell} shell */
 function account(shell) {
   const name = shell.nameOf(shell.me);
+  const away = shell.team.isAway(shell.me);
+  const switchAway = () => shell.perform(() => call(away ? "DELETE" : "PUT", "away").then(() => shell.team.reload()));
+  const awaySwitch = button(away ? "Away" : "Available", switchAway, {
+    name: "away",
+    class: `small changes ${away ? "warn" : "good"}`,
+    title: away ? "You get no share of the requests. Come back" : "Go away, and get no share of the requests",
+  });
   function switchTheme() {
     nextTheme();
     shell.draw();
@@ -94,7 +103,7 @@ function account(shell) {
   return h(
     "div.account",
     {},
-    h("div.account-name", {}, avatar(name), h("span.clip", {}, name), shell.readOnly && badge("neutral", "Read-only")),
+    h("div.account-name", {}, avatar(name), h("span.clip", {}, name), shell.readOnly ? badge("neutral", "Read-only") : shell.session.team.length > 1 && awaySwitch),
     h(
       "div.account-tools",
       {},
