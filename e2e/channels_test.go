@@ -37,6 +37,9 @@ type platform struct {
 	limit, refuse, drop func()
 	// afterDrop is the state that such a delivery ends in.
 	afterDrop string
+	// to is an address that can be written to first, if any, and answerFirst has its owner answer.
+	to          string
+	answerFirst func(g *apptest.Gateway, text string)
 }
 
 // subject is a platform with a gateway on it.
@@ -69,6 +72,34 @@ func (s subject) wantShown(states string, texts ...string) {
 func TestEveryChannelKindKeepsThePromises(t *testing.T) {
 	t.Parallel()
 	suite := map[string]func(*testing.T, subject){
+		"an operator writes first, once, and gets the answer": func(t *testing.T, s subject) {
+			first := `{"id": "1", "channel": "it", "to": "` + s.to + `", "title": "Your order", "text": "It has left."}`
+			if s.to == "" {
+				s.Post("/v1/conversations", first).Expect(http.StatusUnprocessableEntity, "cannot_address")
+				return
+			}
+			id := s.Post("/v1/conversations", first).Expect(http.StatusCreated).Has("handoff.operator", "lead").Text("id")
+			s.Post("/v1/conversations", first).Expect(http.StatusOK).Has("id", id)
+			s.Await(s.thread()+"/entries", `items.#(kind=="message")#.delivery.state`, `["sent"]`)
+			if shown := s.shown(); len(shown) != 1 || !strings.Contains(shown[0], "It has left.") {
+				t.Fatalf("the party sees %q", shown)
+			}
+			s.answerFirst(s.Gateway, "Thanks")
+			s.Await("/v1/conversations", "items.#.[id,unanswered]", `[["`+id+`",1]]`)
+			s.expectNoTurn()
+		},
+		"a rating by choice reopens nothing": func(_ *testing.T, s subject) {
+			s.ask("Hello").say("Hi")
+			s.wantShown("sent", "Hi")
+			s.Post(s.thread()+"/close", "").Expect(http.StatusOK)
+			s.Await(s.thread()+"/entries", `items.#(kind=="notice").delivery.state`, "sent")
+			if s.press != nil {
+				s.press(s.Gateway, "★★★★")
+			} else {
+				s.say(s.Gateway, "4")
+			}
+			s.Await(s.thread(), "score", "4").Has("closed", "true", "unanswered", "0")
+		},
 		"a forged event writes nothing": func(_ *testing.T, s subject) {
 			s.forge(s.Gateway).Expect(http.StatusUnauthorized, "bad_signature")
 			s.Get("/v1/channels/it/events").Has("items", "[]")
@@ -132,7 +163,7 @@ operators:
 agents:
   bot: {kind: pull, token: "${WORKER_TOKEN}"}
 channels:
-  it: {kind: %s, agent: bot, debounce: 0s, %s}`, p.account, kind, p.keys))
+  it: {kind: %s, agent: bot, debounce: 0s, ask_rating: true, %s}`, p.account, kind, p.keys))
 				if p.ready != nil {
 					p.ready()
 				}

@@ -66,6 +66,7 @@ func TestConsoleInABrowser(t *testing.T) {
 		{"signing in and out", consoleSignsInAndOut},
 		{"a proxy that buffers", consolePollsWithoutAStream},
 		{"queues and keys", consoleFindsConversations},
+		{"contacts and shared work", consoleSharesWork},
 		{"saved replies", consoleUsesSavedReplies},
 		{"notifications and a second tab", consoleNotifies},
 		{"bans and forgetting", consoleBansAndForgets},

@@ -79,11 +79,12 @@ func webhookPlatform(t *testing.T) platform {
 		shown:    func() []string { return textsOf(taken(), func(r gjson.Result) string { return r.Get("text").Str }) },
 		messages: func() []standin.Shown { return shownOfFields(taken()) },
 		press: func(g *apptest.Gateway, label string) {
-			offer := taken()[0]
+			offer := taken()[slices.IndexFunc(taken(), func(r gjson.Result) bool { return r.Get("choices").Exists() })]
 			id := offer.Get(`choices.#(label=="` + label + `").id`).Raw
 			g.Hook("it", rand.Text(), `{"conversation": "t", "choice": {"id": `+id+`, "seq": `+offer.Get("seq").Raw+`}}`)
 		},
-		bold:      "**invoice**",
+		bold: "**invoice**",
+		to:   "t", answerFirst: func(g *apptest.Gateway, text string) { g.Say("it", rand.Text(), "t", text) },
 		limit:     func() { faults.Inject(standin.Fault{Status: 429, RetryAfter: "1"}) },
 		refuse:    func() { faults.Inject(standin.Fault{Status: 410}) },
 		drop:      func() { faults.Inject(standin.Fault{Apply: true}) },
@@ -155,6 +156,7 @@ func discordPlatform(t *testing.T) platform {
 		messages: func() []standin.Shown { return discord.Shown(dm) },
 		press:    func(_ *apptest.Gateway, label string) { discord.Press(dm, discordAda(), label) },
 		uploads:  true, bold: "**invoice**",
+		to: discordAda().ID, answerFirst: func(_ *apptest.Gateway, text string) { discord.Say(dm, discordAda(), text) },
 		limit:     spoil(discordtest.Fault{Status: 429, Body: `{"retry_after": 0.5, "global": false}`}),
 		refuse:    spoil(discordtest.Fault{Status: 403, Body: `{"code": 50007}`}),
 		drop:      spoil(discordtest.Fault{Apply: true, Drop: true}),
@@ -168,7 +170,7 @@ func slackKeys(s *slacktest.Server) string {
 
 func slackPlatform(t *testing.T) platform {
 	s := slacktest.New(t)
-	s.SetScopes("chat:write files:write files:read channels:history")
+	s.SetScopes("chat:write files:write files:read channels:history im:write im:history")
 	thread := s.Stamp(slacktest.Message{}).TS
 	send := func(g *apptest.Gateway, m slacktest.Message) func() {
 		body := slacktest.Event(m)
@@ -178,7 +180,10 @@ func slackPlatform(t *testing.T) platform {
 		return s.Stamp(slacktest.Message{Channel: slacktest.Room, Thread: thread, Parent: "UADA", User: user, Text: text})
 	}
 	return platform{
-		keys: slackKeys(s), account: "slack: ULEAD",
+		keys: slackKeys(s), account: "slack: ULEAD", to: "UADA",
+		answerFirst: func(g *apptest.Gateway, text string) {
+			send(g, s.Stamp(slacktest.Message{Channel: "DUADA", User: "UADA", Text: text}))
+		},
 		say: func(g *apptest.Gateway, text string) func() { return send(g, in("UADA", "<@UBOT> "+text)) },
 		forge: func(g *apptest.Gateway) apptest.Answer {
 			return hook(g, s.Sign([]byte("{}")), slacktest.Event(in("UADA", "<@UBOT>")))
@@ -221,7 +226,10 @@ func telegramPlatform(t *testing.T) platform {
 			}
 			return shown
 		},
-		uploads: true, bold: "<b>invoice</b>",
+		uploads: true, bold: "<b>invoice</b>", to: "1",
+		answerFirst: func(g *apptest.Gateway, text string) {
+			deliver(g, telegramtest.Header(), s.Update(1, 1, `"text": "`+text+`"`))
+		},
 		press: func(g *apptest.Gateway, label string) { hook(g, telegramtest.Header(), s.Press(1, label)).Expect(200) },
 		limit: func() {
 			s.Inject(standin.Fault{Status: 429, Body: `{"ok": false, "error_code": 429, "parameters": {"retry_after": 1}}`})
@@ -250,7 +258,12 @@ func emailPlatform(t *testing.T) platform {
 	return platform{
 		keys: fmt.Sprintf("address: %s, secrets: [%s], smtp: %s, imap: %s", mailtest.Address, mailSecret, smtp.Keys(),
 			imap.Keys()),
-		account: "email: lead@example.com",
+		account: "email: lead@example.com", to: "Ann <ann@example.org>",
+		answerFirst: func(g *apptest.Gateway, text string) {
+			first := smtp.Taken()[0]
+			wantMailHeaders(t, first, "Subject", "Your order", "In-Reply-To", "")
+			relay(g, mailSecret, mailtest.Mail(mailAnn, "In-Reply-To: "+first.Header.Get("Message-ID"), text))
+		},
 		say: func(g *apptest.Gateway, text string) func() {
 			raw := inThread(mailAnn, text)
 			file(g, mailtest.Inbox, raw)

@@ -56,7 +56,7 @@ func widgetTalkCases() widgetCases {
 
 // widgetConversation is the main path.
 func widgetConversation(t *testing.T, browser *browsertest.Browser) {
-	s := newWidgetSite(t, browser, "", nil)
+	s := newWidgetSite(t, browser, "ask_rating: true,", nil)
 	s.visit()
 	s.tab.AwaitValue("getComputedStyle("+browsertest.Find(widgetLauncher)+").backgroundColor", "rgb(79, 70, 229)")
 	s.chat.AwaitValue("document.activeElement.id", "text")
@@ -87,8 +87,12 @@ func widgetConversation(t *testing.T, browser *browsertest.Browser) {
 	s.Post(s.conversation()+"/close", "").Expect(http.StatusOK)
 	s.chat.AwaitVisible("#closed")
 	s.chat.AwaitText("#status", "has ended")
+	s.chat.Click(`#stars [value="4"]`)
+	s.chat.Type("#comment", "Quick")
 	s.chat.ExpectAccessible()
 	s.tab.Screenshot("widget-ended-" + browser.Name())
+	s.chat.Click("#commenting button")
+	s.Await(s.conversation()+"/entries", `items.#(action=="rate")#.[score,text]`, `[[4,""],[4,"Quick"]]`)
 	s.Post(s.conversation()+"/reopen", "").Expect(http.StatusOK)
 	s.chat.Await(`document.querySelector("#closed").hidden && document.body.dataset.state !== "closed"`)
 	s.chat.Click("#close")

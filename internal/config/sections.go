@@ -145,8 +145,8 @@ func (b *builder) channel(id string, n *node, path string) *Channel {
 	again, _ := b.Channels[name].start()
 	b.section(n, path, &kindKey{}, &c.Policy, again)
 
-	if role := c.Policy.AssignTo; role != "" && !idPattern.MatchString(role) {
-		b.faultAt(n, path, "assign_to", "a role is %s", idRule)
+	if role := c.Policy.AssignTo; role != "" && !auth.IsID(role) {
+		b.faultAt(n, path, "assign_to", "a role is %s", auth.IDRule)
 	}
 	if c.Policy.Agent != "" {
 		b.known(n, path, "agent", []string{c.Policy.Agent}, b.agentIDs)

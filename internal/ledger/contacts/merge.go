@@ -92,7 +92,8 @@ func (c Contact) History(tx *sqlstore.Tx) ([]Move, error) {
 		err = row.Scan(&m.id, &m.Action, &m.Channel, &m.PartyID, &from, &to, &m.Operator, &at)
 		m.From, m.To, m.At = from.String(), to.String(), at.Std()
 		return m, err
-	}, moves+`p.contact_id = $1 UNION `+moves+`m.from_id = $1`, c.ID)
+	}, moves+`p.contact_id = $1 UNION `+moves+`m.party IN (SELECT party FROM contact_moves WHERE from_id = $1)
+		AND $1 IN (m.from_id, m.to_id)`, c.ID)
 	slices.SortFunc(found, func(a, b Move) int { return cmp.Compare(b.id, a.id) })
 	return found[:min(len(found), movesShown)], err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -44,6 +45,7 @@ func (s *Server) routes() http.Handler {
 		"GET /oauth2/applications/@me": s.application,
 		"GET /users/@me":               func(*http.Request) answer { return ok(Bot()) },
 		"GET /users/@me/guilds":        func(*http.Request) answer { return ok([]guild{{ID: Guild}}) },
+		"POST /users/@me/channels":     s.openDM,
 		"GET /guilds/{guild}":          s.describeGuild,
 		"GET /guilds/{guild}/channels": func(*http.Request) answer { return ok(s.guild().Channels) },
 		"GET /guilds/{guild}/threads/active": func(*http.Request) answer {
@@ -241,4 +243,19 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_, _ = w.Write(data)
+}
+
+// openDM knows one user, whose DM is the first that a test has made.
+func (s *Server) openDM(r *http.Request) answer {
+	var asked struct {
+		Recipient string `json:"recipient_id"`
+	}
+	if json.NewDecoder(r.Body).Decode(&asked) == nil && asked.Recipient != "" {
+		for _, id := range slices.Sorted(maps.Keys(s.rooms)) {
+			if s.rooms[id].Type == dmChannel {
+				return ok(s.rooms[id])
+			}
+		}
+	}
+	return refuse(http.StatusBadRequest, 50033, "Invalid Recipient(s)")
 }

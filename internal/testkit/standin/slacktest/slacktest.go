@@ -67,6 +67,7 @@ func New(t testing.TB) *Server {
 	mux.HandleFunc("POST /conversations.replies", s.ReplyFaults.Around(s.replies))
 	mux.HandleFunc("POST /conversations.history", s.HistoryFaults.Around(s.history))
 	mux.HandleFunc("POST /users.conversations", s.memberships)
+	mux.HandleFunc("POST /conversations.open", s.openDM)
 	mux.HandleFunc("POST /files.info", s.fileInfo)
 	mux.HandleFunc("POST /files.getUploadURLExternal", s.BeginFaults.Around(s.beginUpload))
 	mux.HandleFunc("POST "+uploadPath+"{id}", s.BytesFaults.Around(s.takeBytes))
@@ -195,4 +196,11 @@ func (s *Server) Shown() (shown []standin.Shown) {
 // Posted returns what the app has posted and uploaded.
 func (s *Server) Posted() []Message {
 	return s.where(func(m Message) bool { return m.User == BotUser && (m.Metadata != nil || m.uploaded != nil) })
+}
+
+// openDM gives a member's DM the member's own id, after a D.
+func (s *Server) openDM(w http.ResponseWriter, r *http.Request) {
+	if s.allows(w, "im:write") {
+		answer(w, map[string]any{"ok": true, "channel": map[string]string{"id": "D" + r.FormValue("users")}})
+	}
 }

@@ -54,7 +54,8 @@ export function editAttribute(contact, name) {
 }
 
 /** @param {Contact} contact @param {string} name */
-export const removeAttribute = (contact, name) => call("PATCH", contactPath(contact.id), { attributes: { [name]: null } });
+export const removeAttribute = (contact, name) =>
+  call("PATCH", contactPath(contact.id), { attributes: { [name]: null } });
 
 /** @param {Contact} contact */
 const description = ({ name, parties }) =>

@@ -34,7 +34,11 @@ export function contactView(shell, contact, conversations) {
             contact.parties.map((party) => partyRow(shell, contact, party)),
           ),
         ),
-        contact.suggestions.length > 0 && card("Gives the same address", suggestions(shell, contact, () => {})),
+        contact.suggestions.length > 0 &&
+          card(
+            "Gives the same address",
+            suggestions(shell, contact, () => {}),
+          ),
         card(
           "Attributes",
           h(

@@ -74,8 +74,18 @@ export class ContactsPage {
   #contact() {
     const { shell, one } = this;
     const lead = h("a.contact-link", { href: linkTo("contacts") }, "All contacts");
-    if (one.value) return pageFrame(shell, { lead }, staleNotice(one), contactView(shell, one.value.contact, one.value.conversations));
-    const gone = emptyState("search", "This contact is not here", "They were forgotten, or write only where you may not see.");
+    if (one.value)
+      return pageFrame(
+        shell,
+        { lead },
+        staleNotice(one),
+        contactView(shell, one.value.contact, one.value.conversations),
+      );
+    const gone = emptyState(
+      "search",
+      "This contact is not here",
+      "They were forgotten, or write only where you may not see.",
+    );
     return pageFrame(shell, { lead }, one.problem?.status === 404 ? gone : placeholder(one));
   }
 

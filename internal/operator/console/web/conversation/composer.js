@@ -197,7 +197,9 @@ export class Composer {
         dir: "auto",
         value: text,
         "aria-label": note ? "Note" : "Reply",
-        placeholder: note ? "Write a note that only your team sees; @ alerts a colleague" : "Write a reply, or / for saved replies",
+        placeholder: note
+          ? "Write a note that only your team sees; @ alerts a colleague"
+          : "Write a reply, or / for saved replies",
         oninput: this.#type,
         onkeydown: (/** @type {KeyboardEvent} */ event) => this.#press(event, c),
         ...this.#picker.fieldAttributes(),

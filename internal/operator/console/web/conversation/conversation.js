@@ -179,7 +179,12 @@ export class ConversationPane {
       ),
       c &&
         this.#detailsShown &&
-        details(shell, c, transcript, { hide: this.#toggleDetails, erase: this.#chooseToErase, triage: isNarrow() && triage, contact: this.contact.sections(c) }),
+        details(shell, c, transcript, {
+          hide: this.#toggleDetails,
+          erase: this.#chooseToErase,
+          triage: isNarrow() && triage,
+          contact: this.contact.sections(c),
+        }),
     ];
   }
 

@@ -20,7 +20,8 @@ export const erasingNotice = (stop) =>
 
 /** @param {Scene} scene @param {Entry} entry */
 export function eraseButton(scene, entry) {
-  const holdsWords = entry.kind === "message" || entry.kind === "note" || ((entry.kind === "handoff" || entry.score) && entry.text);
+  const holdsWords =
+    entry.kind === "message" || entry.kind === "note" || ((entry.kind === "handoff" || entry.score) && entry.text);
   if (!scene.transcript.erasing || !holdsWords || entry.erased) return null;
   return button([icon("eraser"), "Erase…"], () => erase(scene, entry), {
     name: "erase",

@@ -109,7 +109,14 @@ function deed(scene, entry) {
     case "release":
       return ["mail", [who, " released what was held"]];
     case "assign":
-      return ["assign", [who, entry.assignee ? [" assigned it to ", isolated(shell.nameOf(entry.assignee))] : " assigned it to nobody", detail]];
+      return [
+        "assign",
+        [
+          who,
+          entry.assignee ? [" assigned it to ", isolated(shell.nameOf(entry.assignee))] : " assigned it to nobody",
+          detail,
+        ],
+      ];
     case "tag":
       return ["tag", [who, " added the tag ", isolated(entry.tag ?? "")]];
     case "untag":

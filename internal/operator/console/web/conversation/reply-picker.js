@@ -139,7 +139,9 @@ export class ReplyPicker {
  * @param {string} text @param {Record<string, string>} names
  */
 export const withNames = (text, names) =>
-  text.replace(/\{(party|operator)(?:\|([^{}]*))?\}/g, (_, who, otherwise = "") =>
-    // A name is anyone's to choose, and must not become a link in our reply.
-    names[who].replace(/[\\`*_[\]<>~&!#|]|:(?=\/)|(?<=www)\./gi, "\\$&") || otherwise,
+  text.replace(
+    /\{(party|operator)(?:\|([^{}]*))?\}/g,
+    (_, who, otherwise = "") =>
+      // A name is anyone's to choose, and must not become a link in our reply.
+      names[who].replace(/[\\`*_[\]<>~&!#|]|:(?=\/)|(?<=www)\./gi, "\\$&") || otherwise,
   );

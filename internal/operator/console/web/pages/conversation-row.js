@@ -60,8 +60,12 @@ const tagsShown = 3;
 
 /** @param {Conversation} c */
 const tags = (c) =>
-  h("span.tags.row-tags", {}, c.tags.slice(0, tagsShown).map((tag) => h("span.tag", {}, h("bdi.clip", {}, tag))),
-    c.tags.length > tagsShown && h("span.tag", {}, `+${c.tags.length - tagsShown}`));
+  h(
+    "span.tags.row-tags",
+    {},
+    c.tags.slice(0, tagsShown).map((tag) => h("span.tag", {}, h("bdi.clip", {}, tag))),
+    c.tags.length > tagsShown && h("span.tag", {}, `+${c.tags.length - tagsShown}`),
+  );
 
 /** Whoever has come already is named as the holder. @param {Shell} shell @param {Conversation} c */
 function assignee(shell, c) {

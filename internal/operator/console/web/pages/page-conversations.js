@@ -151,12 +151,14 @@ export class ConversationsPage {
       shell.writings.ids().map((id) => [id, unsentLabel(shell.writings.of(id))]),
       shell.outbox.messages,
     ]);
-    return this.#rows.of([listing.value, listing.problem, shell.route, shell.summary.value, unsent, this.selection.ticked], () =>
-      h(
-        "div.queue-scroll",
-        { key: this.#filter },
-        rows(listing, (c) => conversationRow(shell, c, this.selection.tick(c)), empty),
-      ),
+    return this.#rows.of(
+      [listing.value, listing.problem, shell.route, shell.summary.value, unsent, this.selection.ticked],
+      () =>
+        h(
+          "div.queue-scroll",
+          { key: this.#filter },
+          rows(listing, (c) => conversationRow(shell, c, this.selection.tick(c)), empty),
+        ),
     );
   }
 
@@ -167,10 +169,14 @@ export class ConversationsPage {
     const noMatch = channel ? `Nothing matches on ${channel}` : "Nothing matches";
     const empty = q
       ? emptyState("search", noMatch, "All the words must be in one message, or in the party's name, id or address.")
-      : tag ? emptyState("tag", "None with this tag", "Choose another queue, or all tags.") : emptyState(queue.icon, ...queue.empty);
+      : tag
+        ? emptyState("tag", "None with this tag", "Choose another queue, or all tags.")
+        : emptyState(queue.icon, ...queue.empty);
     const head = h("header.bar", {}, menuButton(shell), h("h1", {}, this.title()), channelFilter(shell));
     const searchBox = this.#searchBox(channel ? `Search ${channel}` : "Search all conversations");
-    const compose = addressable(shell).length > 0 && iconButton("pencil", "Write first", () => writeFirst(shell), { name: "write-first", class: "changes" });
+    const compose =
+      addressable(shell).length > 0 &&
+      iconButton("pencil", "Write first", () => writeFirst(shell), { name: "write-first", class: "changes" });
     const tools = [
       h("div.queue-tools", {}, searchBox, this.selection.switch(), compose),
       (shell.team.tags.length > 0 || tag) && h("div.tag-filter", {}, routeFilter(shell, "tag", shell.team.tags)),

@@ -22,7 +22,6 @@ const share = ({ conversations, agent_alone }) => (conversations ? (100 * agent_
 const percent = (value) => `${Math.round(value)}%`;
 
 export class OverviewPage {
-
   /** @param {Shell} shell */
   constructor(shell) {
     this.shell = shell;
@@ -34,7 +33,10 @@ export class OverviewPage {
     const { shell } = this;
     const query = { days: chosen(shell, "days", periods), channel: shell.route.query.channel };
     const by = chosen(shell, "by", groupings);
-    return new Resource(() => Promise.all([get("stats", query), get("stats/comparison", { ...query, by })]), shell.draw);
+    return new Resource(
+      () => Promise.all([get("stats", query), get("stats/comparison", { ...query, by })]),
+      shell.draw,
+    );
   }
 
   title() {
@@ -59,7 +61,13 @@ export class OverviewPage {
         lead: "Conversations by the day on which they began, in UTC.",
         tools: [filterTabs(shell, "days", periods), channelFilter(shell)],
       },
-      stats.value ? [staleNotice(stats), charts(stats.value[0]), stats.value[0].conversations > 0 && comparisonCard(shell, stats.value[1])] : placeholder(stats),
+      stats.value
+        ? [
+            staleNotice(stats),
+            charts(stats.value[0]),
+            stats.value[0].conversations > 0 && comparisonCard(shell, stats.value[1]),
+          ]
+        : placeholder(stats),
     );
   }
 }

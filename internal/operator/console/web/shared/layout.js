@@ -26,7 +26,12 @@ export const pageFrame = (shell, { lead, tools }, ...content) =>
   );
 
 /** @param {Shell} shell */
-export const channelFilter = (shell) => routeFilter(shell, "channel", shell.channels.map(({ id }) => id));
+export const channelFilter = (shell) =>
+  routeFilter(
+    shell,
+    "channel",
+    shell.channels.map(({ id }) => id),
+  );
 
 /** @param {Shell} shell @param {string} parameter the route's @param {string[]} values */
 export function routeFilter({ route }, parameter, values) {

@@ -20,7 +20,9 @@ const score = ({ mean_score, ratings }) =>
 
 /** @param {string} name @param {Sides} sides @param {boolean} withAgent */
 function row(name, { agent, people }, withAgent) {
-  const ofAgent = withAgent ? [number(agent.conversations), time(agent.median_first_reply_ms), score(agent)] : ["", "", ""];
+  const ofAgent = withAgent
+    ? [number(agent.conversations), time(agent.median_first_reply_ms), score(agent)]
+    : ["", "", ""];
   const cells = [...ofAgent, number(people.conversations), time(people.median_time_to_person_ms), score(people)];
   return h(
     "tr",
@@ -48,7 +50,9 @@ export function comparisonCard(shell, { total, items }) {
       titles.map((title) => h("th", { scope: "col" }, title)),
     ),
   ];
-  const rows = items.map((sides) => row(by === "operator" ? shell.nameOf(sides.key) : (sides.key ?? ""), sides, by !== "operator"));
+  const rows = items.map((sides) =>
+    row(by === "operator" ? shell.nameOf(sides.key) : (sides.key ?? ""), sides, by !== "operator"),
+  );
   const table = h("table", {}, h("thead", {}, head), h("tbody", {}, rows), h("tfoot", {}, row("All", total, true)));
   return h(
     "section.card.comparison",

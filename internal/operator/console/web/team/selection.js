@@ -101,7 +101,9 @@ export class Selection {
       action("assign", "Assign these", () =>
         askWho(shell, chosen, (operator) => this.#act(chosen, "Assigned", { action: "assign", operator })),
       ),
-      action("tag", "Tag these", () => askTag(shell, "Add", (tag) => this.#act(chosen, "Tagged", { action: "tag", tag }))),
+      action("tag", "Tag these", () =>
+        askTag(shell, "Add", (tag) => this.#act(chosen, "Tagged", { action: "tag", tag })),
+      ),
       action("clock", "Snooze these", () =>
         askUntil((until) => this.#act(chosen, "Snoozed", { action: "snooze", until })),
       ),

@@ -3,6 +3,9 @@
 import { get } from "../shared/api.js";
 import { Resource } from "../shared/resource.js";
 
+/** @typedef {{colleagues: Colleague[], tags: string[]}} Known */
+
+/** @returns {Promise<Known>} */
 async function read() {
   const [team, tags] = await Promise.all([
     /** @type {Promise<List<Colleague>>} */ (get("team")),
@@ -11,7 +14,7 @@ async function read() {
   return { colleagues: team.items, tags: tags.items.map(({ name }) => name) };
 }
 
-/** @extends {Resource<{colleagues: Colleague[], tags: string[]}>} */
+/** @extends {Resource<Known>} */
 export class Team extends Resource {
   /** @param {() => void} changed */
   constructor(changed) {
