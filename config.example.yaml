@@ -79,6 +79,8 @@ channels:
     debounce: 0s # quiet time before a turn
     debounce_max: 0s # the longest wait for that quiet; 0 is five times debounce
     messages_per_turn: 50
+    assign_to: "" # a role, whose operators get the requests for a person in turn
+    ask_rating: false # true asks the party for a score after a close
     remind_after: 15m # a waiting party alerts the holder, then everyone
     handback_after: 0s # an idle holder hands back; 0 is never
     replay_window: 72h # the same body is the same event, where ids are not signed
@@ -166,5 +168,5 @@ subscriptions: # signed lifecycle events, for programs
   crm:
     url: http://127.0.0.1:9002/events
     secret: ${CRM_SECRET}
-    types: [handoff.changed, conversation.closed, delivery.failed] # default: all
+    types: [handoff.changed, conversation.closed, delivery.failed] # the default; also conversation.opened, message.created, conversation.rated
     channels: [app] # default: all

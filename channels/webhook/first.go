@@ -16,6 +16,6 @@ func (a *adapter) Addressing() string {
 
 func (a *adapter) Initiate(_ context.Context, f channels.First) (channels.Recipient, error) {
 	return channels.Recipient{
-		Thread: channels.Thread{Key: f.To, Title: f.Title}, Party: channels.Party{ID: f.To, Kind: "user"},
+		Thread: channels.Thread{Key: f.To, Title: f.Title}, Party: channels.Party{ID: f.To, Kind: "user", Verified: true},
 	}, nil
 }

@@ -63,12 +63,12 @@ func main() {
 func (b *bench) run(only []string) (err error) {
 	parts := []part{
 		{"intake", b.intake}, {"github", b.github}, {"trip", b.trip}, {"growth", b.growth},
-		{"backlog", b.backlog}, {"memory", b.memory}, {"previews", b.previews}, {"knowledge", b.knowledge},
-		{"shared", b.shared}, {"shared-trip", b.sharedTrips},
+		{"lists", b.lists}, {"backlog", b.backlog}, {"memory", b.memory}, {"previews", b.previews},
+		{"knowledge", b.knowledge}, {"shared", b.shared}, {"shared-trip", b.sharedTrips},
 	}
 	for _, name := range only {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			const known = "intake, github, trip, growth, backlog, memory, previews, knowledge, shared or shared-trip"
+			const known = "intake, github, trip, growth, lists, backlog, memory, previews, knowledge, shared or shared-trip"
 			return fmt.Errorf("there is no part %q; use %s", name, known)
 		}
 	}

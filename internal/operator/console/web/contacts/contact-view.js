@@ -110,8 +110,9 @@ function partyRow(shell, contact, party) {
 /** @param {Shell} shell @param {ContactDetails} contact @param {string} name */
 const attributeRow = (shell, contact, name) =>
   record(name, {
-    title: isolated(shownValue(contact.attributes[name])),
-    meta: [isolated(name)],
+    title: [h("bdi.hint", {}, name), isolated(shownValue(contact.attributes[name]))],
+    meta: [],
+    classes: "brief",
     actions: [
       iconButton("pencil", `Edit ${name}`, () => shell.perform(() => editAttribute(contact, name)), {
         name: "edit",

@@ -192,7 +192,7 @@ export class ConversationsPage {
       id: "search",
       type: "search",
       enterkeyhint: "search",
-      placeholder: label,
+      placeholder: "Search",
       "aria-label": label,
       value: this.#words,
       oninput: this.#search,
