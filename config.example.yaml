@@ -91,6 +91,7 @@ channels:
       away: We are away, and will answer on the next working day.
       joined: "{name} has joined."
       left: "{name} has left."
+      rating: How did we do?
     limits: # 0 switches one off
       events_per_minute: 600
       new_conversations_per_hour: 1000

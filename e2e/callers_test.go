@@ -31,6 +31,7 @@ const (
 	// These concern one thing on the channel app. For an operator of other channels it does not exist.
 	channelReaders
 	channelWriters
+	channelOwnersWhoRead
 	channelOwners
 )
 
@@ -72,6 +73,7 @@ func doors() map[string]door {
 		"GET /widget/:channel/stream":       {visitors, ""},
 		"POST /widget/:channel/handoff":     {visitors, ""},
 		"POST /widget/:channel/email":       {visitors, ""},
+		"POST /widget/:channel/rating":      {visitors, ""},
 		"POST /widget/:channel/seen":        {visitors, ""},
 
 		"POST /v1/agent/claim":       {pullAgents, `{"wait": "0s"}`},
@@ -118,6 +120,27 @@ func doors() map[string]door {
 		"DELETE /v1/conversations/:id/ban":          {channelWriters, ""},
 		"DELETE /v1/conversations/:id":              {channelOwners, ""},
 		"DELETE /v1/conversations/:id/entries/:seq": {channelOwners, ""},
+
+		"POST /v1/conversations":                 {everyWriter, ""},
+		"POST /v1/conversations/bulk":            {everyWriter, ""},
+		"POST /v1/conversations/:id/assign":      {channelWriters, `{"operator": null}`},
+		"POST /v1/conversations/:id/snooze":      {channelWriters, `{"until": null}`},
+		"PUT /v1/conversations/:id/tags/:tag":    {channelWriters, ""},
+		"DELETE /v1/conversations/:id/tags/:tag": {channelWriters, ""},
+		"PUT /v1/conversations/:id/presence":     {channelWriters, ""},
+		"DELETE /v1/conversations/:id/presence":  {channelWriters, ""},
+		"GET /v1/tags":                           {everyReader, ""},
+		"GET /v1/team":                           {everyReader, ""},
+		"PUT /v1/away":                           {everyWriter, ""},
+		"DELETE /v1/away":                        {everyWriter, ""},
+		"GET /v1/stats/comparison":               {everyReader, ""},
+		"GET /v1/contacts":                       {everyReader, ""},
+		"GET /v1/contacts/:id":                   {channelReaders, ""},
+		"GET /v1/contacts/:id/export":            {channelOwnersWhoRead, ""},
+		"PATCH /v1/contacts/:id":                 {channelWriters, `{"name": "Renamed"}`},
+		"POST /v1/contacts/:id/merge":            {channelWriters, `{"with": "contact_1"}`},
+		"POST /v1/contacts/:id/split":            {channelWriters, `{"channel": "app", "party_id": "known"}`},
+		"DELETE /v1/contacts/:id":                {channelOwners, ""},
 
 		"GET /v1/stream":                   {everyReader, ""},
 		"POST /v1/markdown":                {everyReader, ""},
@@ -184,7 +207,7 @@ const (
 func (a access) refusal(caller string) int {
 	isOperator := caller != aStranger && caller != aVisitor && caller != anAgent
 	changes := a == everyWriter || a == owners || a == channelWriters || a == channelOwners
-	forOwners := a == ownersWhoRead || a == owners || a == channelOwners
+	forOwners := a == ownersWhoRead || a == owners || a == channelOwnersWhoRead || a == channelOwners
 	switch {
 	case a == anyone, a == visitors && caller == aVisitor, a == pullAgents && caller == anAgent:
 		return 0
@@ -257,6 +280,8 @@ func routesInOrder(r *rig) []string {
 			return 0
 		case route == "DELETE /v1/conversations/:id":
 			return 2
+		case route == "DELETE /v1/contacts/:id":
+			return 3
 		}
 		return 1
 	}
@@ -279,6 +304,7 @@ func makeFixtures(r *rig) fixtures {
 	for _, list := range []string{"deliveries", "bans", "quarantine"} {
 		f[list] = r.Get("/v1/" + list).Text("items.0.id")
 	}
+	f["contacts"] = r.Get(r.open("known", confidentialWord)).Text("contact_id")
 	f["inbox"] = r.Get("/v1/inbox").Text(`items.#(kind=="draft_waiting").id`)
 	return f
 }

@@ -48,7 +48,8 @@ func consoleSharesWork(t *testing.T, place workplace) {
 	s.press("snooze")
 	s.Screenshot("team-snooze")
 	s.answerDialog("Snooze until", "accept")
-	if until := r.Get(ann).Has("assignee", "second", "tags", `["shipping"]`).Get("snoozed_until").Time(); time.Until(until) < time.Hour {
+	until := r.Get(ann).Has("assignee", "second", "tags", `["shipping"]`).Get("snoozed_until").Time()
+	if time.Until(until) < time.Hour {
 		t.Errorf("it is snoozed until %v", until)
 	}
 

@@ -26,7 +26,8 @@ func TestAVisitorRatesACloseAndTheOverviewComparesTheSides(t *testing.T) {
 
 		ann.Get(widgetMessages).Has("status.takes_rating", "true")
 		ann.Post(rating, `{"score": 6}`).Expect(http.StatusBadRequest, "malformed")
-		for _, body := range []string{`{"score": 1}`, `{"score": 2, "comment": "Too slow"}`, `{"score": 2, "comment": "Too slow"}`} {
+		const second = `{"score": 2, "comment": "Too slow"}`
+		for _, body := range []string{`{"score": 1}`, second, second} {
 			ann.Post(rating, body).Expect(http.StatusNoContent)
 		}
 		bob.Post(rating, `{"score": 5}`).Expect(http.StatusNoContent)

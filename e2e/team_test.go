@@ -184,7 +184,8 @@ func TestAColleagueIsSeenViewingAndTyping(t *testing.T) {
 func TestWritingFirstIsRefusedWithItsReason(t *testing.T) {
 	withRig(t, setup{pull: true, more: supportTeam}, func(_ *testing.T, r *rig) {
 		write := func(as *apptest.Client, id, channel, to string) apptest.Answer {
-			return as.Post("/v1/conversations", fmt.Sprintf(`{"id": %q, "channel": %q, "to": %q, "text": "Hi"}`, id, channel, to))
+			body := fmt.Sprintf(`{"id": %q, "channel": %q, "to": %q, "text": "Hi"}`, id, channel, to)
+			return as.Post("/v1/conversations", body)
 		}
 		first := write(r.Client, "1", "app", "ann").Expect(http.StatusCreated)
 		r.Get("/v1/contacts").Has("items.#.id", `["`+first.Text("contact_id")+`"]`)

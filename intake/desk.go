@@ -14,7 +14,7 @@ func (g *Gate) Open(ctx context.Context, channel string, write func(*ledger.Tx) 
 	})
 }
 
-// ForgetParty deletes what intake keeps of a party outside conversations: their refused events, and their count of the day.
+// ForgetParty deletes what intake keeps of a party outside conversations: refused events, and the day's count.
 func (g *Gate) ForgetParty(ctx context.Context, channel, partyID string) error {
 	return g.underLock(ctx, channel, func(s *session) error {
 		refused, err := s.refusals(`channel = $1 AND party_id = $2`, channel, partyID)

@@ -127,7 +127,8 @@ func TestPostgresPicksTheSameIndexesBeforeItHasStatistics(t *testing.T) {
 	}
 	defer conn.Close(t.Context())
 	c, statements := hotStatements(t)
-	namedIndex, smallScan := regexp.MustCompile(`INDEX ([a-z_]+) `), regexp.MustCompile(`Seq Scan on (store|channels|operators)\b`)
+	namedIndex := regexp.MustCompile(`INDEX ([a-z_]+) `)
+	smallScan := regexp.MustCompile(`Seq Scan on (store|channels|operators)\b`)
 	for _, statement := range statements {
 		steps, err := genericPlan(t.Context(), conn, statement)
 		if err != nil {

@@ -28,5 +28,6 @@ func (a *adapter) Initiate(_ context.Context, f channels.First) (channels.Recipi
 	}
 	r.Subject, r.First = cmp.Or(f.Title, "A message from "+cmp.Or(a.self.name, a.self.address)), true
 	encoded, err := json.Marshal(r)
-	return channels.Recipient{Thread: channels.Thread{Key: r.key(f.Key), Title: f.Title}, Party: party(to), Route: encoded}, err
+	thread := channels.Thread{Key: r.key(f.Key), Title: f.Title}
+	return channels.Recipient{Thread: thread, Party: party(to), Route: encoded}, err
 }

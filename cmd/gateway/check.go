@@ -88,8 +88,11 @@ func describe(cmd *cobra.Command, cfg *config.Config, stored ledger.Directory, d
 		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && onlyOpensHere(cfg.PublicURL) {
 			notes = append(notes, "Links to files will not open for its parties until public_url is set.")
 		}
-		if !anyoneActsOn(cfg, stored, id) {
+		switch roles, anyone := rolesOn(cfg, stored, id); {
+		case !anyone:
 			notes = append(notes, "No operator may see it and answer, so nobody comes when a person is needed.")
+		case c.Policy.AssignTo != "" && !slices.Contains(roles, c.Policy.AssignTo):
+			notes = append(notes, "None of its operators has the role in assign_to, so its requests go to everyone.")
 		}
 		if adviser, ok := c.Adapter.(channels.Adviser); ok {
 			notes = append(notes, adviser.Hints()...)

@@ -65,17 +65,19 @@ func clashes(cfg *config.Config, m ledger.Member) (found []string) {
 	return found
 }
 
-// anyoneActsOn reports whether a channel has an operator who could answer there.
-func anyoneActsOn(cfg *config.Config, stored ledger.Directory, channel string) bool {
+// rolesOn returns the roles of the operators who could answer on a channel, and whether it has any such operator.
+func rolesOn(cfg *config.Config, stored ledger.Directory, channel string) (roles []string, anyone bool) {
 	for _, o := range cfg.Operators {
 		if o.May(channel) && !o.ReadOnly {
-			return true
+			roles, anyone = append(roles, o.Roles...), true
 		}
 	}
-	_, found := stored.First(func(m ledger.Member) bool {
-		return cfg.Operators[m.ID] == nil && m.May(channel) && !m.ReadOnly
-	})
-	return found
+	for _, m := range stored {
+		if cfg.Operators[m.ID] == nil && m.May(channel) && !m.ReadOnly {
+			roles, anyone = append(roles, m.Roles...), true
+		}
+	}
+	return roles, anyone
 }
 
 func tryProvider(cmd *cobra.Command, cfg *config.Config) error {

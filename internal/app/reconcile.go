@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"chatgateway/channels"
@@ -43,18 +44,29 @@ func (w *wiring) renameThreads(ctx context.Context) error {
 func (w *wiring) reconcile(ctx context.Context) {
 	reported := false
 	var due time.Time
+	var applied ledger.Directory
 	step := func(ctx context.Context) (time.Duration, error) {
+		operators, err := w.accounts.Directory(ctx)
+		if err != nil {
+			return 0, err
+		}
 		wait := sweepEvery
-		if time.Now().Before(due) { // it was woken
+		if left := time.Until(due); left > 0 {
+			if reflect.DeepEqual(operators, applied) { // a shared store's watcher also wakes unasked
+				return left, nil
+			}
 			wait = lookAgainAfter
 		}
-		due = time.Now().Add(wait)
-		if err := w.ledger.Reconcile(ctx); err != nil || reported {
-			return wait, err
+		if err := w.ledger.Reconcile(ctx); err != nil {
+			return 0, err
 		}
-		err := errors.Join(w.reportRemoved(ctx), w.accounts.DropOrphans(ctx))
-		reported = err == nil
-		return wait, err
+		if !reported {
+			if err := errors.Join(w.reportRemoved(ctx), w.accounts.DropOrphans(ctx)); err != nil {
+				return 0, err
+			}
+		}
+		reported, applied, due = true, operators, time.Now().Add(wait)
+		return wait, nil
 	}
 	worker.Loop(ctx, w.log, "apply the configuration", w.db.Watch(ledger.TopicOperators), step)
 }

@@ -73,6 +73,7 @@ func TestWorkThatAReleaseLeftInAnyStateGoesOn(t *testing.T) {
 				u.Core = coretest.New(t, r.install(t, engine), func(c *coretest.Core) {
 					c.Caller, c.Sender, c.Policy.WhileRequested = u, coretest.Platform{Take: u.take}, "silent"
 				})
+				u.hasContacts()
 				u.goesOnUnaided()
 				u.goesOnByHand()
 				report, err := archive.Verify(t.Context(), u.DB, archive.Silent)
@@ -82,6 +83,15 @@ func TestWorkThatAReleaseLeftInAnyStateGoesOn(t *testing.T) {
 			})
 		}
 	})
+}
+
+func (u *upgraded) hasContacts() {
+	listed, err := u.Views.Contacts(u.T.Context(), u.Owner, "", "", views.Page{Limit: 100})
+	u.Check(err)
+	const parties = `(SELECT DISTINCT channel, party_id FROM conversations) p`
+	if want := u.Count(parties); want == 0 || len(listed.Items) != want {
+		u.T.Errorf("%d parties have %d contacts", want, len(listed.Items))
+	}
 }
 
 func (u *upgraded) goesOnUnaided() {

@@ -177,7 +177,7 @@ func (s *server) team(c *call) error {
 }
 
 func (s *server) setAway(away bool) func(*call) error {
-	return func(c *call) error { return c.noContent(s.Desk.SetAway(c.ctx, c.operator, away)) }
+	return func(c *call) error { return c.noContent(s.Accounts.SetAway(c.ctx, c.caller, away)) }
 }
 
 func (s *server) compare(c *call) error {

@@ -24,7 +24,7 @@ type Assignment struct{ *Conversation }
 // Assignment returns the conversation's [Assignment].
 func (c *Conversation) Assignment() Assignment { return Assignment{c} }
 
-// Give assigns the conversation to an operator, or with an empty id to nobody, and tells them. A repeat changes nothing.
+// Give assigns the conversation to an operator and tells them. An empty id is nobody, and a repeat changes nothing.
 func (c Assignment) Give(by channels.Author, id string) error {
 	team, err := c.workers()
 	switch {
@@ -33,7 +33,8 @@ func (c Assignment) Give(by channels.Author, id string) error {
 	case id == "":
 		return c.release(by, "")
 	case !slices.Contains(idsOfMembers(team), id):
-		return channels.Refuse(channels.Malformed, "no operator with the id %q may answer on %s; /v1/team lists those who may",
+		return channels.Refuse(channels.Malformed,
+			"no operator with the id %q may answer on %s; /v1/team lists those who may",
 			payload.Clip(id, 64), c.Channel)
 	}
 	if err := c.set(by, id, ""); err != nil || id == by.ID {

@@ -72,7 +72,9 @@ func (c Offers) Numbered(channel, partyID string, number int) (*Chosen, error) {
 	if err != nil {
 		return nil, err
 	}
-	latest = slices.DeleteFunc(latest, func(d *Delivery) bool { return !d.mayHaveArrived() || (d.Kind == KindNotice && !d.Listed) })
+	latest = slices.DeleteFunc(latest, func(d *Delivery) bool {
+		return !d.mayHaveArrived() || (d.Kind == KindNotice && !d.Listed)
+	})
 	// The only notice with a list asks for a rating.
 	if len(latest) == 0 || (latest[0].Kind == KindNotice && !c.Ratings().takesNumber(partyID)) {
 		return nil, nil

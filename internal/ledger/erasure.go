@@ -16,7 +16,7 @@ import (
 const ActionErase = "erase"
 
 // ErrNotErasable says that an entry holds nobody's words.
-var ErrNotErasable = errors.New("only a message, a note, an edit, a rating's comment or a handoff's reason can be erased")
+var ErrNotErasable = errors.New("only a message, note, edit, rating's comment or handoff's reason can be erased")
 
 // Remains vouch for an entry that an erasure changed, since its own hash no longer can.
 type Remains struct {
@@ -48,7 +48,7 @@ func (c *Conversation) Erase(by channels.Author, seq int64) error {
 	switch {
 	case err != nil:
 		return err
-	case (target.Kind == EntryRecord && target.Facts.Score == 0) || target.Kind == EntryNotice || target.Kind == EntryDeletion:
+	case target.Kind == EntryRecord && target.Facts.Score == 0, target.Kind == EntryNotice, target.Kind == EntryDeletion:
 		return ErrNotErasable
 	}
 	x := &erasure{Conversation: c, by: by}

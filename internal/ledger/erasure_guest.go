@@ -11,7 +11,8 @@ import (
 // EraseGuest erases all that a party wrote in another's conversation, and that it was they who wrote it.
 func (c *Conversation) EraseGuest(by channels.Author, partyID string) error {
 	seqs, err := sqlstore.Query(c.tx.sql, sqlstore.Column[int64],
-		`SELECT seq FROM entries WHERE conversation_id = $1 AND role = 'party' AND author_id = $2 ORDER BY seq`, c.ID, partyID)
+		`SELECT seq FROM entries WHERE conversation_id = $1 AND role = 'party' AND author_id = $2 ORDER BY seq`,
+		c.ID, partyID)
 	if err != nil {
 		return err
 	}

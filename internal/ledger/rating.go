@@ -50,7 +50,7 @@ func (c Ratings) ask(closeSeq int64) error {
 	return c.sendNotice(cmp.Or(c.Policy.Notices.Rating, usualQuestion), facts)
 }
 
-// Rate takes the party's score for the last close, and reopens nothing. A later one replaces it, and a repeat changes nothing.
+// Rate takes the party's score for the last close, and reopens nothing. A later one replaces it.
 func (c Ratings) Rate(by channels.Author, score int, comment string) error {
 	if !c.Asked(c.tx.Now()) {
 		return ErrNotAsked

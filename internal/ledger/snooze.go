@@ -16,7 +16,7 @@ const maxSnooze = 366 * stored.Day
 // ErrClosed says that a conversation must be open for what was asked.
 var ErrClosed = errors.New("the conversation is closed; reopen it first")
 
-// Snooze keeps a conversation out of the queues and reminders until a time, a message of the party's, or a change of handoff.
+// Snooze keeps a conversation out of the queues and reminders until a time, a party's message or a handoff.
 type Snooze struct{ *Conversation }
 
 // Snooze returns the conversation's [Snooze].

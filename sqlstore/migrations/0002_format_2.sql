@@ -315,7 +315,7 @@ CREATE TABLE contacts (
     attributes  TEXT NOT NULL DEFAULT '{}',
     merged_into {int} NOT NULL DEFAULT 0
 ) {table};
-CREATE INDEX contacts_merged ON contacts (merged_into) WHERE merged_into > 0;
+CREATE INDEX contacts_merged ON contacts (merged_into, id) WHERE merged_into > 0;
 CREATE TABLE contact_parties (
     id         {id},
     channel    TEXT NOT NULL,

@@ -194,7 +194,7 @@ components:
         operator: {type: string}
         action:
           type: string
-          enum: [invited, reinvited, changed, removed, password_set, password_changed, identity_linked, token_made, token_revoked]
+          enum: [invited, reinvited, changed, removed, password_set, password_changed, identity_linked, token_made, token_revoked, away, back]
         detail: {type: string, description: For people to read}
     AccountChangeList:
       type: object

@@ -82,10 +82,10 @@ components:
           description: Only for a verified party who wrote all of the turn's messages
           required: [id, name, attributes]
           properties: {id: {type: string}, name: {type: string}, attributes: {type: object, additionalProperties: true}}
-    Contact:
+    ListedContact:
       type: object
-      required: [id, name, named, parties, attributes, seen_at]
-      properties:
+      required: &listed [id, name, named, parties, attributes, seen_at]
+      properties: &brief
         id: {type: string}
         name: {type: string}
         named: {type: boolean, description: The team has given the name}
@@ -104,13 +104,18 @@ components:
               kind: {type: string}
               verified: {type: boolean}
               address: {type: string, description: A mail address that the party has given}
+    Contact:
+      type: object
+      required: *listed
+      properties:
+        <<: *brief
         suggestions:
           type: array
-          description: Other contacts that give one of the same addresses. A list leaves them out
-          items: {$ref: '#/components/schemas/Contact'}
+          description: Other contacts that give one of the same addresses
+          items: {$ref: '#/components/schemas/ListedContact'}
         history:
           type: array
-          description: The last 100 moves of a party, newest first. A list leaves them out
+          description: The last 100 moves of a party, newest first
           items:
             type: object
             required: [action, channel, party_id, from, to, operator, at]
@@ -126,7 +131,7 @@ components:
       type: object
       required: [items, next_cursor]
       properties:
-        items: {type: array, items: {$ref: '#/components/schemas/Contact'}}
+        items: {type: array, items: {$ref: '#/components/schemas/ListedContact'}}
         next_cursor: {type: string, nullable: true}
     ContactExport:
       type: object

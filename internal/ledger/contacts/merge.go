@@ -61,7 +61,8 @@ func (c Contact) Split(tx *sqlstore.Tx, p Party, operator string) (_ stored.Cont
 }
 
 func move(tx *sqlstore.Tx, p Party, action string, to stored.ContactID, operator string) error {
-	if err := tx.Queue(`UPDATE contact_parties SET contact_id = $2, home_id = $3 WHERE id = $1`, p.Row, to, p.home); err != nil {
+	const move = `UPDATE contact_parties SET contact_id = $2, home_id = $3 WHERE id = $1`
+	if err := tx.Queue(move, p.Row, to, p.home); err != nil {
 		return err
 	}
 	return tx.Queue(`INSERT INTO contact_moves (party, action, from_id, to_id, operator, at)

@@ -22,7 +22,9 @@ const storedForm = `{
 	"route": 18, "moved": 19, "placeholders": [{"seq": 20, "until": 21}],
 	"mailbox": {"address": "a@example.org", "route": "cg==", "given": 1, "wrote": 22}, "seen": 23,
 	"stall": {"turn": 24, "messages": [{"after": 0, "last": 1, "count": 1}], "since": 25, "relapses": 2},
-	"turn": 26, "barrier": 27, "details": 28
+	"turn": 26, "barrier": 27, "details": 28,
+	"assignee_alone": true, "tags": ["billing"], "snoozed_by": "lead", "answerer": "lead",
+	"rating": {"close": 29, "operator": "lead", "at": 30, "score": 5, "changes": 1}
 }`
 
 func TestTheStoredFormIsReadAndWrittenWhole(t *testing.T) {

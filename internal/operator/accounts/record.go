@@ -24,6 +24,8 @@ const (
 	actionIdentityLinked  = "identity_linked"
 	actionTokenMade       = "token_made"
 	actionTokenRevoked    = "token_revoked"
+	actionAway            = "away"
+	actionBack            = "back"
 
 	cursorPurpose = "cursor/account-changes"
 )

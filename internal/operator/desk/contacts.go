@@ -46,7 +46,9 @@ func lockContact(tx *sqlstore.Tx, o *auth.Operator, id string) (contacts.Contact
 }
 
 // EditContact changes a contact's name and attributes.
-func (d *Desk) EditContact(ctx context.Context, o *auth.Operator, id string, e contacts.Edit) (views.ContactDetails, error) {
+func (d *Desk) EditContact(
+	ctx context.Context, o *auth.Operator, id string, e contacts.Edit,
+) (views.ContactDetails, error) {
 	return d.changeContact(ctx, o, id, func(tx *sqlstore.Tx, c contacts.Contact) (stored.ContactID, error) {
 		return c.ID, c.Edit(tx, e)
 	})
@@ -58,7 +60,9 @@ type MergeRequest struct {
 }
 
 // MergeContacts has a contact take in another.
-func (d *Desk) MergeContacts(ctx context.Context, o *auth.Operator, id string, r MergeRequest) (views.ContactDetails, error) {
+func (d *Desk) MergeContacts(
+	ctx context.Context, o *auth.Operator, id string, r MergeRequest,
+) (views.ContactDetails, error) {
 	if r.With == "" {
 		return views.ContactDetails{}, fmt.Errorf("%w: with must be the id of the other contact", ErrInvalid)
 	}
@@ -78,9 +82,11 @@ type SplitRequest struct {
 }
 
 // SplitContact gives a party a contact of its own, and returns that.
-func (d *Desk) SplitContact(ctx context.Context, o *auth.Operator, id string, r SplitRequest) (views.ContactDetails, error) {
+func (d *Desk) SplitContact(
+	ctx context.Context, o *auth.Operator, id string, r SplitRequest,
+) (views.ContactDetails, error) {
 	if r.Channel == "" || r.PartyID == "" {
-		return views.ContactDetails{}, fmt.Errorf("%w: give the channel and party_id of one of the contact's parties", ErrInvalid)
+		return views.ContactDetails{}, fmt.Errorf("%w: give the channel and party_id of one of its parties", ErrInvalid)
 	}
 	return d.changeContact(ctx, o, id, func(tx *sqlstore.Tx, c contacts.Contact) (stored.ContactID, error) {
 		i := slices.IndexFunc(c.Parties, func(p contacts.Party) bool { return p.Channel == r.Channel && p.ID == r.PartyID })

@@ -128,7 +128,9 @@ func (d *Desk) Write(
 }
 
 // stage checks a message, and stores its large files ahead. Call unstage once it is written.
-func (d *Desk) stage(ctx context.Context, o *auth.Operator, m ledger.Message) (_ ledger.Message, unstage func(), err error) {
+func (d *Desk) stage(
+	ctx context.Context, o *auth.Operator, m ledger.Message,
+) (_ ledger.Message, unstage func(), err error) {
 	m.By, m.ID = o.Author(), payload.Clean(m.ID)
 	if len(m.ID) > maxID {
 		return m, nil, fmt.Errorf("%w: id may have %d bytes", ErrInvalid, maxID)

@@ -27,7 +27,7 @@ const (
 
 // The refusals of [Desk.WriteFirst].
 var (
-	ErrCannotAddress = errors.New("this channel cannot write to someone who has not written; answer in one of its conversations")
+	ErrCannotAddress = errors.New("this channel cannot write to someone first; answer in one of its conversations")
 	ErrPlatform      = errors.New("nothing was sent, since the platform could not be asked for the recipient")
 )
 

@@ -23,7 +23,9 @@ func (d *Desk) Tag(ctx context.Context, o *auth.Operator, id, tag string) (views
 
 // Untag takes a tag off.
 func (d *Desk) Untag(ctx context.Context, o *auth.Operator, id, tag string) (views.Conversation, error) {
-	return d.update(ctx, o, id, func(_ *ledger.Tx, c *ledger.Conversation) error { return c.Tags().Remove(o.Author(), tag) })
+	return d.update(ctx, o, id, func(_ *ledger.Tx, c *ledger.Conversation) error {
+		return c.Tags().Remove(o.Author(), tag)
+	})
 }
 
 // Snooze puts a conversation aside until a time or, without one, brings it back.
@@ -38,13 +40,5 @@ func (d *Desk) Snooze(
 			return err
 		}
 		return c.Snooze().Until(o.Author(), *until)
-	})
-}
-
-// SetAway says whether the operator takes a share of the requests.
-func (d *Desk) SetAway(ctx context.Context, o *auth.Operator, away bool) error {
-	return d.Ledger.Write(ctx, func(tx *ledger.Tx) error {
-		_, err := tx.SetAway(o.ID, away)
-		return err
 	})
 }

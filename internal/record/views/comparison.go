@@ -70,7 +70,10 @@ func (r *Reader) Compare(ctx context.Context, o *auth.Operator, channel, by stri
 		}
 		total, groups, start := tally{}, tally{}, firstDay(tx.Now(), days)
 		for _, name := range names {
-			if err := cmp.Or(total.add(tx, grouping{key: "''"}, name, start), groups.add(tx, groupingBy(by), name, start)); err != nil {
+			if err := total.add(tx, grouping{key: "''"}, name, start); err != nil {
+				return c, fmt.Errorf("compare the answers on %s: %w", name, err)
+			}
+			if err := groups.add(tx, groupingBy(by), name, start); err != nil {
 				return c, fmt.Errorf("compare the answers on %s: %w", name, err)
 			}
 		}

@@ -74,14 +74,15 @@ func (h *Holdings) add(tx *sqlstore.Tx, p contacts.Party) error {
 	for i, id := range slices.Concat(own, others) {
 		h.Threads = append(h.Threads, Thread{id, p, i >= len(own)})
 	}
-	refused, err := sqlstore.Query(tx, scanQuarantined, selectQuarantined+` channel = $1 AND party_id = $2`, p.Channel, p.ID)
+	refused, err := sqlstore.Query(tx, scanQuarantined, selectQuarantined+` channel = $1 AND party_id = $2`,
+		p.Channel, p.ID)
 	if err != nil {
 		return err
 	}
 	h.Quarantine = append(h.Quarantine, refused...)
 	var since stored.Time
-	err = tx.QueryRow(`SELECT created_at FROM bans WHERE channel = $1 AND scope = 'party' AND subject = $2`, p.Channel, p.ID).
-		Scan(&since)
+	err = tx.QueryRow(`SELECT created_at FROM bans WHERE channel = $1 AND scope = 'party' AND subject = $2`,
+		p.Channel, p.ID).Scan(&since)
 	if err == nil {
 		h.Bans = append(h.Bans, heldBan{p.Channel, p.ID, since.Std()})
 	}

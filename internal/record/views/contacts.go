@@ -83,7 +83,8 @@ func suggestionsFor(tx *sqlstore.Tx, o *auth.Operator, c contacts.Contact) ([]Co
 		}
 		q := &query{text: `SELECT contact_id FROM contact_parties WHERE`}
 		q.where(`address = ? AND address <> '' AND contact_id <> ?`, p.Address, c.ID).within(o, "channel", "")
-		like, err := sqlstore.Query(tx, sqlstore.Column[stored.ContactID], q.text+` LIMIT `+strconv.Itoa(maxSuggestions), q.args...)
+		query := q.text + ` LIMIT ` + strconv.Itoa(maxSuggestions)
+		like, err := sqlstore.Query(tx, sqlstore.Column[stored.ContactID], query, q.args...)
 		if err != nil {
 			return nil, err
 		}

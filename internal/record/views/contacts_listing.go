@@ -121,7 +121,9 @@ func matchingParties(tx *sqlstore.Tx, o *auth.Operator, channel string, words []
 func afterPrefix(prefix string) []byte { return append([]byte(prefix), 0xff) }
 
 // ofContact starts from a contact's parties: their own conversations, and those in which they are guests.
-func ofContact(tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page) (found []position, err error) {
+func ofContact(
+	tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page,
+) (found []position, err error) {
 	c, err := VisibleContact(tx, o, stored.ParseID[stored.ContactID](f.Contact))
 	if errors.Is(err, stored.ErrNotFound) {
 		return nil, nil

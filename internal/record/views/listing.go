@@ -165,7 +165,7 @@ func (r *Reader) chosenChannels(tx *sqlstore.Tx, o *auth.Operator, channel strin
 	return slices.DeleteFunc(names, func(name string) bool { return cmp.Or(channel, name) != name }), err
 }
 
-// byActivity reads one short run of an index for each channel and queue, so that a page costs no more as the store grows.
+// byActivity reads one short run of an index for each channel and queue, so a page's cost does not grow with the store.
 func (r *Reader) byActivity(
 	tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page,
 ) (found []position, err error) {

@@ -44,7 +44,8 @@ func (r *Reader) Tags(ctx context.Context, o *auth.Operator, channel string) ([]
 // tagsOn steps from one tag to the next, and so reads one row of each.
 func tagsOn(tx *sqlstore.Tx, channel string) (names []string, err error) {
 	for name := ""; len(names) < maxTagsListed; names = append(names, name) {
-		err := tx.QueryRow(`SELECT tag FROM tags WHERE channel = $1 AND tag > $2 ORDER BY tag LIMIT 1`, channel, name).Scan(&name)
+		err := tx.QueryRow(`SELECT tag FROM tags WHERE channel = $1 AND tag > $2 ORDER BY tag LIMIT 1`,
+			channel, name).Scan(&name)
 		if err != nil {
 			return names, stored.Optional(err)
 		}

@@ -40,7 +40,8 @@ func (r *Reader) Team(ctx context.Context, o *auth.Operator, channel string) ([]
 				return nil, err
 			}
 			for _, m := range members {
-				at, known := slices.BinarySearchFunc(team, m.ID, func(c Colleague, id string) int { return strings.Compare(c.ID, id) })
+				byID := func(c Colleague, id string) int { return strings.Compare(c.ID, id) }
+				at, known := slices.BinarySearchFunc(team, m.ID, byID)
 				if !known {
 					team = slices.Insert(team, at, Colleague{m.ID, m.Name, slices.Contains(away, m.ID), m.ReadOnly, nil})
 				}

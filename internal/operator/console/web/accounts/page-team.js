@@ -28,6 +28,8 @@ const deeds = {
   identity_linked: "first used single sign-on",
   token_made: "made an API token",
   token_revoked: "revoked an API token",
+  away: "went away",
+  back: "came back",
 };
 
 export class TeamPage {

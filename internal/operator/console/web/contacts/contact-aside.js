@@ -42,7 +42,11 @@ export class ContactAside {
         [
           h("a.contact-link", { href: linkTo("contacts", contact.id) }, isolated(contact.name)),
           facts(Object.entries(contact.attributes).map(([name, value]) => [name, isolated(shownValue(value))])),
-          button([icon("plus"), "Add an attribute"], add, { name: "add-attribute", class: "quiet small changes" }),
+          button([icon("plus"), "Add an attribute"], add, {
+            name: "add-attribute",
+            changes: true,
+            class: "quiet small",
+          }),
         ],
       ],
       ["Gives the same address", contact.suggestions.length > 0 && suggestions(shell, contact, reread)],

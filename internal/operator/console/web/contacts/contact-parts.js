@@ -59,7 +59,8 @@ export const suggestions = (shell, contact, reread) =>
         ),
         button("Merge…", () => shell.perform(() => merge(contact, other).finally(reread), "Merged"), {
           name: "merge",
-          class: "small changes",
+          changes: true,
+          class: "small",
         }),
       ),
     ),

@@ -46,7 +46,11 @@ export function contactView(shell, contact, conversations) {
             {},
             Object.keys(contact.attributes).map((name) => attributeRow(shell, contact, name)),
           ),
-          button([icon("plus"), "Add an attribute"], add, { name: "add-attribute", class: "quiet small changes" }),
+          button([icon("plus"), "Add an attribute"], add, {
+            name: "add-attribute",
+            changes: true,
+            class: "quiet small",
+          }),
         ),
         contact.history.length > 0 &&
           card(
@@ -71,16 +75,16 @@ function heading(shell, contact) {
     {},
     avatar(contact.name),
     h("h2", {}, isolated(contact.name)),
-    iconButton("pencil", "Rename", () => shell.perform(() => rename(contact)), { name: "rename", class: "changes" }),
+    iconButton("pencil", "Rename", () => shell.perform(() => rename(contact)), { name: "rename", changes: true }),
     h(
       "div.tools",
       {},
-      h("a.button.changes", { href: linkTo("contacts", "", { into: contact.id }) }, "Merge with…"),
+      h("a.button", { changes: true, href: linkTo("contacts", "", { into: contact.id }) }, "Merge with…"),
       shell.isOwner && [
         h("a.button", download, "Export"),
         button("Forget…", () => shell.perform(() => forget(shell, contact), "Forgotten"), {
           name: "forget",
-          class: "changes",
+          changes: true,
         }),
       ],
     ),
@@ -90,7 +94,7 @@ function heading(shell, contact) {
 /** @param {Shell} shell @param {ContactDetails} contact @param {ContactParty} party */
 function partyRow(shell, contact, party) {
   const { channel, party_id, name, address, verified, kind } = party;
-  const look = { class: "small changes" };
+  const look = { changes: true, class: "small" };
   const reachable = shell.channel(channel)?.addressing && kind !== "visitor";
   return record(`${channel}/${party_id}`, {
     title: [isolated(name || party_id), verified && badge("good", "Verified")],
@@ -116,11 +120,11 @@ const attributeRow = (shell, contact, name) =>
     actions: [
       iconButton("pencil", `Edit ${name}`, () => shell.perform(() => editAttribute(contact, name)), {
         name: "edit",
-        class: "changes",
+        changes: true,
       }),
       iconButton("trash", `Remove ${name}`, () => shell.perform(() => removeAttribute(contact, name)), {
         name: "remove",
-        class: "changes",
+        changes: true,
       }),
     ],
   });

@@ -123,7 +123,7 @@ export class ContactsPage {
         address !== contact.name && address && isolated(address),
         when(contact.seen_at),
       ],
-      actions: into && button("Merge…", () => shell.perform(mergeIn, "Merged"), { name: "merge", class: "changes" }),
+      actions: into && button("Merge…", () => shell.perform(mergeIn, "Merged"), { name: "merge", changes: true }),
     });
   }
 }

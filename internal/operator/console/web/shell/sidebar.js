@@ -103,7 +103,13 @@ function account(shell) {
   return h(
     "div.account",
     {},
-    h("div.account-name", {}, avatar(name), h("span.clip", {}, name), shell.readOnly ? badge("neutral", "Read-only") : shell.session.team.length > 1 && awaySwitch),
+    h(
+      "div.account-name",
+      {},
+      avatar(name),
+      h("span.clip", {}, name),
+      shell.readOnly ? badge("neutral", "Read-only") : shell.session.team.length > 1 && awaySwitch,
+    ),
     h(
       "div.account-tools",
       {},

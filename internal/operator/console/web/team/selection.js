@@ -45,7 +45,7 @@ export class Selection {
   switch() {
     return iconButton("ticks", "Choose several", () => this.#set(this.ticked ? undefined : []), {
       name: "choose-several",
-      class: "changes",
+      changes: true,
       "aria-pressed": !!this.ticked,
     });
   }

@@ -30,7 +30,7 @@ export function triageActions(shell, c, transcript) {
 /** @param {Shell} shell @param {Conversation} c @param {Transcript} transcript */
 export function triageBar(shell, c, transcript) {
   const { assign, tag, untag, snooze, wake } = triageActions(shell, c, transcript);
-  const look = { class: "quiet small changes" };
+  const look = { changes: true, class: "quiet small" };
   const assignee = c.assignee && (c.assignee === shell.me ? "you" : shell.nameOf(c.assignee));
   /** @param {string} name */
   const chip = (name) =>
@@ -38,7 +38,11 @@ export function triageBar(shell, c, transcript) {
       "li.tag",
       { key: name },
       h("bdi.clip", {}, name),
-      iconButton("cross", `Remove the tag ${name}`, () => untag(name), { name: "untag", class: "small changes" }),
+      iconButton("cross", `Remove the tag ${name}`, () => untag(name), {
+        name: "untag",
+        changes: true,
+        class: "small",
+      }),
     );
   return h(
     "div.triage",
