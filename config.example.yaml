@@ -142,7 +142,8 @@ channels:
   # team: # docs/slack.md
   #   kind: slack
   #   agent: bot
-  #   secrets: ["${SLACK_SIGNING_SECRET}"]
+  #   app_token: ${SLACK_APP_TOKEN} # Socket Mode, which needs no public address
+  #   # secrets: ["${SLACK_SIGNING_SECRET}"] # instead, for events at /hooks/team
   #   token: ${SLACK_BOT_TOKEN}
   #   watch: [] # Slack channels in which no mention is needed
 

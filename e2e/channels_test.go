@@ -152,9 +152,10 @@ func TestEveryChannelKindKeepsThePromises(t *testing.T) {
 }
 
 func onEveryPlatform(t *testing.T, suite map[string]func(*testing.T, subject)) {
-	for kind, start := range platforms() {
+	for variant, start := range platforms() {
+		kind, _, _ := strings.Cut(variant, "-")
 		for name, test := range suite {
-			t.Run(kind+"/"+name, func(t *testing.T) {
+			t.Run(variant+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				p := start(t)
 				g := apptest.Start(t, fmt.Sprintf(`

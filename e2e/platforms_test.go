@@ -26,8 +26,8 @@ import (
 func platforms() map[string]func(*testing.T) platform {
 	return map[string]func(*testing.T) platform{
 		"webhook": webhookPlatform, "github": githubPlatform, "discord": discordPlatform, "slack": slackPlatform,
-		"telegram": telegramPlatform,
-		"email":    emailPlatform,
+		"telegram": telegramPlatform, "slack-socket": slackSocketPlatform,
+		"email": emailPlatform,
 	}
 }
 
@@ -168,19 +168,24 @@ func slackKeys(s *slacktest.Server) string {
 	return fmt.Sprintf(`secrets: [%s], token: %s, api_url: %q`, slacktest.Secret, slacktest.Token, s.URL)
 }
 
-func slackPlatform(t *testing.T) platform {
-	s := slacktest.New(t)
+func slackPlatform(t *testing.T) platform { return slackPlatformOn(slackLine{slacktest.New(t), false}) }
+
+func slackSocketPlatform(t *testing.T) platform {
+	s := slackLine{slacktest.New(t), true}
+	p := slackPlatformOn(s)
+	p.ready = func() { s.Sockets.AwaitOpened(1) }
+	return p
+}
+
+func slackPlatformOn(s slackLine) platform {
 	s.SetScopes("chat:write files:write files:read channels:history im:write im:history")
 	thread := s.Stamp(slacktest.Message{}).TS
-	send := func(g *apptest.Gateway, m slacktest.Message) func() {
-		body := slacktest.Event(m)
-		return deliver(g, s.Sign(body), body)
-	}
+	send := func(g *apptest.Gateway, m slacktest.Message) func() { return s.deliver(g, slacktest.Event(m)) }
 	in := func(user, text string) slacktest.Message {
 		return s.Stamp(slacktest.Message{Channel: slacktest.Room, Thread: thread, Parent: "UADA", User: user, Text: text})
 	}
 	return platform{
-		keys: slackKeys(s), account: "slack: ULEAD", to: "UADA",
+		keys: s.keys(), account: "slack: ULEAD", to: "UADA",
 		answerFirst: func(g *apptest.Gateway, text string) {
 			send(g, s.Stamp(slacktest.Message{Channel: "DUADA", User: "UADA", Text: text}))
 		},
@@ -192,10 +197,7 @@ func slackPlatform(t *testing.T) platform {
 		echo:         func(g *apptest.Gateway) { send(g, s.Posted()[0]) },
 		shown:        func() []string { return textsOf(s.Posted(), func(m slacktest.Message) string { return m.Text }) },
 		messages:     s.Shown, uploads: true, bold: " *invoice*.",
-		press: func(g *apptest.Gateway, label string) {
-			form := s.Press("UADA", label)
-			hook(g, s.Sign(form), form).Expect(http.StatusOK)
-		},
+		press:  func(g *apptest.Gateway, label string) { s.deliver(g, s.Press("UADA", label)) },
 		limit:  func() { s.Inject(standin.Fault{Status: 429, RetryAfter: "1"}) },
 		refuse: func() { s.Inject(standin.Fault{Status: 200, Body: `{"ok": false, "error": "is_archived"}`}) },
 		drop: func() {

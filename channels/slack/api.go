@@ -21,7 +21,13 @@ const maxAnswer = 8 << 20
 func (a *adapter) call(
 	ctx context.Context, method string, body []byte, fields url.Values,
 ) (gjson.Result, http.Header, error) {
-	header := a.authorization()
+	return a.callAs(ctx, a.Token, method, body, fields)
+}
+
+func (a *adapter) callAs(
+	ctx context.Context, token channels.Secret, method string, body []byte, fields url.Values,
+) (gjson.Result, http.Header, error) {
+	header := bearer(token)
 	header.Set("Content-Type", "application/json; charset=utf-8")
 	if body == nil {
 		header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -40,8 +46,8 @@ func (a *adapter) call(
 	case resp.Cut || !ok.IsBool():
 		return answer, nil, channels.Fail(channels.Unknown, "the answer is not Slack's, or broke off; check api_url")
 	case !ok.Bool():
-		code := httpcall.Quote(answer.Get("error").String(), string(a.Token))
-		neededScope := httpcall.Quote(answer.Get("needed").String(), string(a.Token))
+		code := httpcall.Quote(answer.Get("error").String(), string(token))
+		neededScope := httpcall.Quote(answer.Get("needed").String(), string(token))
 		failure := classify(code, neededScope)
 		failure.RetryAfter = resp.RetryAfter(time.Now())
 		return answer, nil, failure
@@ -49,8 +55,10 @@ func (a *adapter) call(
 	return answer, resp.Header, nil
 }
 
-func (a *adapter) authorization() http.Header {
-	return http.Header{"Authorization": {"Bearer " + string(a.Token)}}
+func (a *adapter) authorization() http.Header { return bearer(a.Token) }
+
+func bearer(token channels.Secret) http.Header {
+	return http.Header{"Authorization": {"Bearer " + string(token)}}
 }
 
 // classify reads the error of an answer with ok:false, which comes under HTTP 200.

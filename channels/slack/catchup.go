@@ -33,8 +33,16 @@ const (
 	maxFailedRooms = 3
 )
 
-// Listen reads what the events did not bring, since Slack gives one up after five minutes.
+// Listen catches up, and with an app token also holds the socket.
 func (a *adapter) Listen(ctx context.Context, host channels.Host) error {
+	if a.AppToken != "" {
+		return a.listenOnSocket(ctx, host, maxSilence)
+	}
+	return a.catchUpInRounds(ctx, host)
+}
+
+// catchUpInRounds reads what the events did not bring, since Slack gives one up after five minutes.
+func (a *adapter) catchUpInRounds(ctx context.Context, host channels.Host) error {
 	if a.Token == "" {
 		return nil
 	}

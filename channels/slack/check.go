@@ -18,8 +18,9 @@ var (
 
 // Hints names the faults that show without asking Slack.
 func (a *adapter) Hints() (hints []string) {
-	if isLocal(a.hookURL) {
-		hints = append(hints, "Slack cannot reach "+a.hookURL+". Set public_url to the gateway's public address.")
+	if a.AppToken == "" && isLocal(a.hookURL) {
+		hints = append(hints,
+			"Slack cannot reach "+a.hookURL+". Set public_url to the gateway's public address, or set app_token.")
 	}
 	for _, secret := range a.Secrets {
 		if strings.HasPrefix(string(secret), "xox") || strings.HasPrefix(string(secret), "xapp-") {
@@ -54,8 +55,20 @@ func isLocal(hookURL string) bool {
 	return address.Hostname() == "localhost" || err == nil && (ip.IsPrivate() || !ip.IsGlobalUnicast())
 }
 
-// Check tries the token, its scopes and the watched channels.
+// Check tries both tokens. It opens no socket, which would take events from a gateway that runs.
 func (a *adapter) Check(ctx context.Context) ([]string, error) {
+	findings, err := a.checkBot(ctx)
+	if a.AppToken == "" {
+		return findings, err
+	}
+	if _, refusal := a.socketAddress(ctx); refusal != nil {
+		return findings, errors.Join(err, refusal)
+	}
+	return append(findings, "The app token is good for Socket Mode."), err
+}
+
+// checkBot tries the bot token, its scopes and the watched channels.
+func (a *adapter) checkBot(ctx context.Context) ([]string, error) {
 	if a.Token == "" {
 		const tokenless = "No token is set, so replies are recorded only and nothing is caught up."
 		return append([]string{tokenless}, a.Hints()...), nil

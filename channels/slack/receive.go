@@ -21,6 +21,10 @@ const (
 )
 
 func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inbound, error) {
+	if a.scheme == nil {
+		return channels.Inbound{}, channels.Refuse(channels.BadSignature,
+			"this channel takes its events by Socket Mode; give it secrets to take them here")
+	}
 	if _, err := a.scheme.Verify(webhooks.Request{Header: r.Header, Body: r.Body}, r.At); err != nil {
 		return channels.Inbound{}, channels.Refuse(channels.BadSignature, "%v", err)
 	}
@@ -29,9 +33,15 @@ func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inb
 	if err != nil {
 		return in, channels.Refuse(channels.Malformed, "%v; this address takes the Events API and interactions only", err)
 	}
+	return a.translate(ctx, body), nil
+}
+
+// translate reads what came by the hook or in an envelope.
+func (a *adapter) translate(ctx context.Context, body gjson.Result) channels.Inbound {
+	in := channels.Inbound{Patience: patience, Respond: respond}
 	switch kind := body.Get("type").String(); kind {
 	case "event_callback":
-		return a.receiveEvent(ctx, body), nil
+		return a.receiveEvent(ctx, body)
 	case "block_actions":
 		in.Event = a.press(body)
 	case "url_verification":
@@ -47,7 +57,7 @@ func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inb
 	default:
 		in.Event.Ignore = "a Slack request of type " + kind + " is not a message"
 	}
-	return in, nil
+	return in
 }
 
 func (a *adapter) receiveEvent(ctx context.Context, body gjson.Result) channels.Inbound {

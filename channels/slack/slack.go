@@ -20,8 +20,10 @@ import (
 
 // Settings are the channel's configuration keys.
 type Settings struct {
-	// Secrets are the app's signing secrets.
+	// Secrets are the app's signing secrets. Without them the channel has no hook.
 	Secrets []channels.Secret `yaml:"secrets"`
+	// AppToken is an app-level token, with which events come by Socket Mode.
+	AppToken channels.Secret `yaml:"app_token"`
 	// Token is the bot token. Without it replies are recorded only.
 	Token  channels.Secret `yaml:"token"`
 	APIURL string          `yaml:"api_url" validate:"omitempty,http_url"`
@@ -62,7 +64,9 @@ type adapter struct {
 // New returns the adapter of a Slack channel.
 func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	scheme, err := webhooks.Slack(channels.Reveal(s.Secrets)...)
-	if err != nil {
+	if hookless := s.AppToken != "" && len(s.Secrets) == 0; hookless {
+		scheme = nil
+	} else if err != nil {
 		return nil, &channels.SettingError{Key: "secrets", Problem: err.Error()}
 	}
 	s.APIURL = strings.TrimRight(cmp.Or(s.APIURL, "https://slack.com/api"), "/")
@@ -82,7 +86,8 @@ func (a *adapter) answersDMs() bool { return a.DMs == nil || *a.DMs }
 func (a *adapter) Traits() channels.Traits {
 	traits := channels.Traits{
 		MaxText:   maxText,
-		CatchesUp: true,
+		NoHook:    a.scheme == nil,
+		CatchesUp: a.AppToken == "",
 		Weigh:     weigh,
 		Forms:     channels.Forms{MaxFile: maxUpload, Buttons: true},
 		Defaults:  func(p *channels.Policy) { p.Debounce = time.Second },

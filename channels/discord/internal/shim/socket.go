@@ -13,6 +13,8 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
+
+	"chatgateway/internal/lib/httpcall"
 )
 
 func dial(ctx context.Context, address string, timeout time.Duration) (*websocket.Conn, error) {
@@ -24,20 +26,9 @@ func dial(ctx context.Context, address string, timeout time.Duration) (*websocke
 		u.Path += "/"
 	}
 	u.RawQuery = "v=" + discordgo.APIVersion + "&encoding=json"
-	release := func() bool { return false }
-	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: timeout}
-	dialer.NetDialContext = func(dialling context.Context, network, host string) (net.Conn, error) {
-		conn, err := new(net.Dialer).DialContext(dialling, network, host)
-		if err == nil {
-			// The dialer itself heeds a cancellation only until it is connected.
-			release = context.AfterFunc(ctx, func() { conn.Close() })
-		}
-		return conn, err
-	}
-	socket, _, err := dialer.DialContext(ctx, u.String(), nil) //nolint:bodyclose // the websocket library closes it
-	release()
+	socket, err := httpcall.DialSocket(ctx, u, timeout)
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to %s: %w", u.Host, err)
+		return nil, err
 	}
 	socket.SetReadLimit(maxFrame)
 	return socket, nil

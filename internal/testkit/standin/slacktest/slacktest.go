@@ -40,6 +40,7 @@ var ping = regexp.MustCompile(`<[!@]`)
 type Server struct {
 	URL string
 	standin.Faults
+	Sockets *Sockets
 	// HistoryFaults spoil conversations.history, and ReplyFaults conversations.replies.
 	HistoryFaults, ReplyFaults standin.Faults
 	// These spoil the three steps of an upload.
@@ -61,6 +62,7 @@ type Server struct {
 // New starts a stand-in whose app lacks only the scope files:read. A post that would ping someone fails the test.
 func New(t testing.TB) *Server {
 	s := &Server{t: t, uploads: map[string]*upload{}}
+	s.Sockets = newSockets(s)
 	s.SetScopes("chat:write files:write app_mentions:read channels:history channels:read im:history im:read")
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /chat.postMessage", s.Around(s.post))
@@ -77,6 +79,9 @@ func New(t testing.TB) *Server {
 		_, _ = io.WriteString(w, FileContent)
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.Sockets.serve(w, r) {
+			return
+		}
 		if r.Header.Get("Authorization") != "Bearer "+Token && !strings.HasPrefix(r.URL.Path, uploadPath) {
 			refuse(w, "invalid_auth")
 			return
