@@ -74,6 +74,37 @@ func TestPartiesJoinOneContactOnlyByAMergeThatCanBeUndone(t *testing.T) {
 	})
 }
 
+func TestASplitLeavesNobodyWithAnothersNameOrAttributes(t *testing.T) {
+	withRig(t, setup{pull: true}, func(_ *testing.T, r *rig) {
+		conversations := map[string]string{}
+		contact := func(party string) string { return contactOf(r.Client, conversations[party]) }
+		merge := func(party, other string) apptest.Answer {
+			return r.Post(contact(party)+"/merge", `{"with": "`+contactID(contact(other))+`"}`)
+		}
+		for _, party := range []string{"ann", "bob", "cy"} {
+			conversations[party] = apptest.Conversation(postAs(r.Gateway, "app", party, party, "", "Hello"))
+			r.Do(http.MethodPatch, contact(party), fmt.Sprintf(`{"name": "Dr %s", "attributes": {%[1]q: "%[1]s7"}}`, party))
+		}
+		merge("ann", "bob").Expect(http.StatusOK)
+		merge("ann", "cy").Expect(http.StatusOK)
+
+		r.Post(contact("ann")+"/split", `{"channel": "app", "party_id": "ann"}`).
+			Has("name", "Dr ann", "attributes", `{"ann":"ann7"}`, "parties.#", "1", "history.0.action", "split")
+		r.Get(contact("cy")).
+			Has("name", "Dr bob", "attributes", `{"bob":"bob7","cy":"cy7"}`, "parties.#", "2", "history.0.party_id", "ann")
+		r.Get("/v1/contacts?q=ann7").Has("items.#.name", `["Dr ann"]`)
+		r.Post(contact("cy")+"/split", `{"channel": "app", "party_id": "cy"}`).Has("attributes", `{"cy":"cy7"}`)
+		r.Get(contact("bob")).Has("attributes", `{"bob":"bob7"}`)
+
+		var many []string
+		for i := range 49 {
+			many = append(many, fmt.Sprintf(`"a%d": 1`, i))
+		}
+		r.Do(http.MethodPatch, contact("ann"), `{"attributes": {`+strings.Join(many, ",")+`}}`).Expect(http.StatusOK)
+		merge("ann", "bob").Expect(http.StatusBadRequest)
+	})
+}
+
 func TestAnAgentGetsAContactOnlyForAVerifiedParty(t *testing.T) {
 	withWidget(t, "", "", func(_ *testing.T, r *widgetRig) {
 		for identity, plan := range map[string]string{signIdentity("42", time.Hour): "gold", "": ""} {

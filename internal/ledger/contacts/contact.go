@@ -27,6 +27,7 @@ type Party struct {
 	Row     int64            `json:"-"`
 	Contact stored.ContactID `json:"-"`
 
+	// home is the contact that was made for it, and to which a split returns it.
 	home  stored.ContactID
 	words string
 }

@@ -68,7 +68,7 @@ func (c Contact) Edit(tx *sqlstore.Tx, e Edit) error {
 	for i, k := range c.cards {
 		after.cards = append(after.cards, e.apply(k, i == 0))
 	}
-	if n := len(after.Attributes()); n > maxAttributes && n > len(c.Attributes()) {
+	if len(after.Attributes()) > maxAttributes {
 		return channels.Refuse(channels.Malformed, "a contact may have %d attributes; set one to null first", maxAttributes)
 	}
 	for _, k := range after.cards {

@@ -24,8 +24,12 @@ func (c Contact) Merge(tx *sqlstore.Tx, other Contact, operator string) error {
 	if len(c.Parties)+len(other.Parties) > maxParties {
 		return channels.Refuse(channels.Malformed, "a contact may have %d parties; split one off first", maxParties)
 	}
+	if both := (Contact{cards: slices.Concat(c.cards, other.cards)}); len(both.Attributes()) > maxAttributes {
+		return channels.Refuse(channels.Malformed,
+			"a contact may have %d attributes, and these two have more together; remove some first", maxAttributes)
+	}
 	for _, k := range other.cards {
-		if err := tx.Queue(`UPDATE contacts SET merged_into = $2 WHERE id = $1`, k.id, c.ID); err != nil {
+		if err := setMergedInto(tx, k.id, c.ID); err != nil {
 			return err
 		}
 	}
@@ -37,32 +41,51 @@ func (c Contact) Merge(tx *sqlstore.Tx, other Contact, operator string) error {
 	return reindex(tx, c.ID)
 }
 
-// Split gives one party of a contact that came from [Lock] its own contact again, with what that had
-// before the merge, and returns it. The party that the contact began with gets a new one.
+// Split gives one party of a contact that came from [Lock] its own contact again, with
+// what that had before the merge, and returns it.
 func (c Contact) Split(tx *sqlstore.Tx, p Party, operator string) (_ stored.ContactID, err error) {
-	switch {
-	case len(c.Parties) == 1:
+	if len(c.Parties) == 1 {
 		return c.ID, nil
-	case p.home == c.ID:
-		p.home, err = newContact(tx)
-	default:
-		err = tx.Queue(`UPDATE contacts SET merged_into = 0 WHERE id = $1`, p.home)
 	}
-	if err != nil {
+	if p.home == c.ID {
+		if p.Contact, err = c.passOn(tx); err != nil {
+			return 0, err
+		}
+	}
+	if err := setMergedInto(tx, p.home, 0); err != nil {
 		return 0, err
 	}
 	if err := move(tx, p, "split", p.home, operator); err != nil {
 		return 0, err
 	}
-	if err := reindex(tx, c.ID); err != nil {
+	if err := reindex(tx, p.Contact); err != nil {
 		return 0, err
 	}
 	return p.home, reindex(tx, p.home)
 }
 
+// passOn moves all that the contact has taken in to the oldest of the other parties' own contacts, and
+// returns that. So what was written on the party that it began with never stays with someone else.
+func (c Contact) passOn(tx *sqlstore.Tx) (stored.ContactID, error) {
+	others := slices.DeleteFunc(slices.Clone(c.Parties), func(p Party) bool { return p.home == c.ID })
+	heir := slices.MinFunc(others, func(a, b Party) int { return cmp.Compare(a.home, b.home) }).home
+	for _, k := range c.cards[1:] {
+		if err := setMergedInto(tx, k.id, heir); err != nil {
+			return 0, err
+		}
+	}
+	if err := setMergedInto(tx, heir, 0); err != nil {
+		return 0, err
+	}
+	return heir, tx.Queue(`UPDATE contact_parties SET contact_id = $2 WHERE contact_id = $1`, c.ID, heir)
+}
+
+func setMergedInto(tx *sqlstore.Tx, id, into stored.ContactID) error {
+	return tx.Queue(`UPDATE contacts SET merged_into = $2 WHERE id = $1`, id, into)
+}
+
 func move(tx *sqlstore.Tx, p Party, action string, to stored.ContactID, operator string) error {
-	const move = `UPDATE contact_parties SET contact_id = $2, home_id = $3 WHERE id = $1`
-	if err := tx.Queue(move, p.Row, to, p.home); err != nil {
+	if err := tx.Queue(`UPDATE contact_parties SET contact_id = $2 WHERE id = $1`, p.Row, to); err != nil {
 		return err
 	}
 	return tx.Queue(`INSERT INTO contact_moves (party, action, from_id, to_id, operator, at)
