@@ -32,11 +32,14 @@ func TestAnOwnerInvitesAColleagueInTheConsole(t *testing.T) {
 	ann.read(path)
 	ann.AwaitVisible(`[name="takeover"]`)
 
+	ann.Allow("/presence") // a sign may be on its way, and is refused
 	r.Do(http.MethodPatch, "/v1/operators/ann", `{"read_only": true}`).Expect(http.StatusOK)
 	ann.AwaitText(".account", "Read-only")
 	if ann.shows(`[name="takeover"]`) || ann.shows(`[name="close"]`) || ann.shows("#composer") {
 		t.Error("a read-only operator is offered a change")
 	}
+	r.Post(path+"/assign", `{"operator": "lead"}`).Expect(http.StatusOK)
+	ann.AwaitText(".triage .badge", "Assigned to Lead")
 	ann.Allow("401 ", "/v1/stream")
 	ann.press("sign-out")
 	ann.Click("#login")

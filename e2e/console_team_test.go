@@ -16,6 +16,7 @@ func consoleSharesWork(t *testing.T, place workplace) {
 	ann := apptest.Conversation(postAs(r.Gateway, "app", "a", "ann@example.org", "Ann *Berg*", "Where is my parcel?"))
 	bob := apptest.Conversation(postAs(r.Gateway, "app", "b", "bob", "Bob", "Cheap watches"))
 	r.Post("/v1/saved-replies", `{"title": "Hello", "text": "Hello {party|there}, this is {operator}."}`)
+	r.Post("/v1/saved-replies", `{"title": "Bye", "text": "Goodbye {party}."}`)
 
 	s := r.seat(apptest.OwnerToken)
 	s.read(ann)
@@ -67,9 +68,12 @@ func consoleSharesWork(t *testing.T, place workplace) {
 	s.Screenshot("team-first")
 	s.answerDialog("Write first", "accept")
 	s.AwaitText(".bubble", "Your order has left.")
+	s.Type("#composer", "/bye")
+	s.Click("#picker li")
+	s.awaitBox("Goodbye.")
 
 	s.visit("Overview")
-	s.AwaitText(".comparison", "With a person")
+	s.AwaitText(".comparison", "Needed a person")
 	s.Wheel(".page-scroll", 2000)
 	s.Screenshot("team-overview")
 	s.visit("Contacts")
@@ -82,6 +86,9 @@ func consoleSharesWork(t *testing.T, place workplace) {
 	s.Type(`dialog [name="value"]`, "pro")
 	s.answerDialog("Add an attribute", "accept")
 	s.AwaitText(".contact", "merged in")
+	if s.shows(`.contact [name="write"]`) {
+		t.Error("a webhook party's id is offered as the key of a conversation")
+	}
 	s.Screenshot("team-contact")
 	s.ExpectAccessible()
 	s.press("forget")

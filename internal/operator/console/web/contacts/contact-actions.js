@@ -84,7 +84,7 @@ export const split = (contact, party) =>
   ask({
     title: "Is this someone else?",
     accept: "Split off",
-    body: h("p", {}, partyLine(party), " becomes a separate contact, with its conversations."),
+    body: h("p", {}, partyLine(party), " becomes a separate contact, with its conversations and its own attributes."),
     submit: () => post(`${contactPath(contact.id)}/split`, { channel: party.channel, party_id: party.party_id }),
   });
 

@@ -95,7 +95,9 @@ function heading(shell, contact) {
 function partyRow(shell, contact, party) {
   const { channel, party_id, name, address, verified, kind } = party;
   const look = { changes: true, class: "small" };
-  const reachable = shell.channel(channel)?.addressing && kind !== "visitor";
+  const place = shell.channel(channel);
+  // A webhook addresses a conversation, and one with this party's id as its key may be someone else's.
+  const reachable = place?.addressing && place.kind !== "webhook" && kind !== "visitor";
   return record(`${channel}/${party_id}`, {
     title: [isolated(name || party_id), verified && badge("good", "Verified")],
     meta: [

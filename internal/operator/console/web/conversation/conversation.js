@@ -93,6 +93,7 @@ export class ConversationPane {
     const c = /** @type {Conversation} */ (this.#conversation); // the composer sends nothing without it
     this.shell.outbox.add(c, { ...writing, seenSeq: this.transcript.seenSeq });
     this.transcript.showEnd();
+    this.presence.sent();
   }
 
   keys() {

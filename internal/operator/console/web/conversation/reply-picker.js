@@ -139,9 +139,8 @@ export class ReplyPicker {
  * @param {string} text @param {Record<string, string>} names
  */
 export const withNames = (text, names) =>
-  text.replace(
-    /\{(party|operator)(?:\|([^{}]*))?\}/g,
-    (_, who, otherwise = "") =>
-      // A name is anyone's to choose, and must not become a link in our reply.
-      names[who].replace(/[\\`*_[\]<>~&!#|]|:(?=\/)|(?<=www)\./gi, "\\$&") || otherwise,
-  );
+  text.replace(/( ?)\{(party|operator)(?:\|([^{}]*))?\}/g, (_, space, who, otherwise = "") => {
+    // A name is anyone's to choose, and must not become a link in our reply.
+    const name = names[who].replace(/[\\`*_[\]<>~&!#|]|:(?=\/)|(?<=www)\./gi, "\\$&") || otherwise;
+    return name && space + name;
+  });

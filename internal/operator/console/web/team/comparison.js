@@ -35,13 +35,13 @@ function row(name, { agent, people }, withAgent) {
 /** @param {Shell} shell @param {Comparison} comparison */
 export function comparisonCard(shell, { total, items }) {
   const by = chosen(shell, "by", groupings);
-  const titles = ["Answered", "First reply", "Rating", "Answered", "Time to a person", "Rating"];
+  const titles = ["Conversations", "First reply", "Rating", "Conversations", "Time to a person", "Rating"];
   const head = [
     h(
       "tr",
       {},
       h("td"),
-      ["The agent alone", "With a person"].map((side) => h("th", { scope: "colgroup", colspan: 3 }, side)),
+      ["The agent alone", "Needed a person"].map((side) => h("th", { scope: "colgroup", colspan: 3 }, side)),
     ),
     h(
       "tr",

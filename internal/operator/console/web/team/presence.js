@@ -22,7 +22,7 @@ export class Presence {
   /** @param {Shell} shell @param {string} id the conversation's */
   constructor(shell, id) {
     this.#path = `v1/${conversationPath(id)}/presence`;
-    if (shell.readOnly || shell.session.team.length < 2) this.#life.abort();
+    this.shell = shell;
     const { signal } = this.#life;
     shell.ended.addEventListener("abort", () => this.#stop(), { signal });
     addEventListener("pagehide", () => this.#show("away"), { signal });
@@ -34,6 +34,12 @@ export class Presence {
     this.#typedAt = Date.now();
     if (this.#shown !== "typing") this.#beat();
   };
+
+  /** Colleagues must not wait for a reply that has already come. */
+  sent() {
+    this.#typedAt = 0;
+    if (this.#shown === "typing") this.#beat();
+  }
 
   leave() {
     this.#show("away");
@@ -55,6 +61,8 @@ export class Presence {
 
   /** A sign that is lost runs out or is given again, so a failure needs no word. @param {"away" | "viewing" | "typing"} state */
   #show(state) {
+    // Asked each time, since rights and the team change while a conversation is open.
+    if (this.shell.readOnly || this.shell.session.team.length < 2) return;
     if (state === "away" && this.#shown === "away") return;
     this.#shown = state;
     const body = JSON.stringify({ typing: state === "typing" });

@@ -18,9 +18,10 @@ export async function askWho(shell, chosen, assign) {
   const able = shell.team.on(chosen.map((c) => c.channel)).filter((one) => !one.read_only);
   const current = chosen.length === 1 ? chosen[0].assignee : null;
   const marked = able.find(({ id }) => id === current)?.id ?? shell.me;
-  const options = able.map(({ id, name, away }) =>
-    option("operator", id, [h("bdi", {}, name), id === shell.me && aside("you"), away && aside("away")], id === marked),
-  );
+  const options = able.map(({ id, name, away }) => {
+    const remarks = [id === shell.me && "you", away && "away"].filter(Boolean).join(", ");
+    return option("operator", id, [h("bdi", {}, name), remarks && aside(`(${remarks})`)], id === marked);
+  });
   return ask({
     title: "Assign to",
     accept: "Assign",

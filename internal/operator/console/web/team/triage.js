@@ -47,6 +47,7 @@ export function triageBar(shell, c, transcript) {
   return h(
     "div.triage",
     { role: "group", "aria-label": "Assignee, tags and snooze" },
+    shell.readOnly && assignee && h("span.badge", {}, h("bdi.clip", {}, `Assigned to ${assignee}`)),
     button([icon("assign"), h("bdi.clip", {}, assignee ? `Assigned to ${assignee}` : "Assign")], assign, {
       name: "assign",
       title: "Assign (w)",

@@ -4,7 +4,7 @@
 import { asProblem, post } from "../shared/api.js";
 import { ask, field, Objection } from "../shared/dialogs.js";
 import { h, valueOf } from "../shared/dom.js";
-import { capitalised, randomId } from "../shared/format.js";
+import { randomId } from "../shared/format.js";
 import { linkTo } from "../shared/route.js";
 import { scratch } from "../shared/storage.js";
 
@@ -18,22 +18,25 @@ export function writeFirst(shell, known = {}) {
   const draft = scratch.read(shelf, { ...blank, ...known });
   scratch.write(shelf, undefined);
   /** @param {string} id */
-  const hint = (id) => `${capitalised(shell.channel(id)?.addressing ?? "")}.`;
+  const hint = (id) => `Enter ${shell.channel(id)?.addressing ?? ""}.`;
   /** @param {Event} event */
   const onchange = (event) => document.getElementById("addressing")?.replaceChildren(hint(valueOf(event)));
   const options = addressable(shell).map(({ id }) => h("option", { value: id }, id));
   const typed = { dir: "auto", autocomplete: "off" };
-  let confirm = false;
+  /** The recipient who turned out to be a colleague's. Agreeing to take them over holds for no other. */
+  let contested = "";
 
   /** @param {FormData} fields */
   async function submit(fields) {
+    const recipient = `${fields.get("channel")}/${fields.get("to")}`;
+    const confirm = recipient === contested;
     try {
       /** @type {Conversation} */
       const c = await post("conversations", { ...Object.fromEntries(fields), id: draft.id, confirm });
       shell.go(linkTo("conversations", c.id, { queue: "mine" }));
     } catch (error) {
       if (asProblem(error).code !== "confirmation_required") throw error;
-      confirm = true;
+      contested = recipient;
       throw new Objection("A colleague is answering them there.", "Take over and send");
     }
   }
