@@ -57,6 +57,7 @@ type Event struct {
 	BodyDigest []byte `json:"body_digest,omitempty"`
 	// At is when a message was written or a thread closed, by the sender's clock, if events may come late or again.
 	// A close older than the latest message does not apply, and the words that went with a close do not undo it.
+	// Nor does a handback apply that is older than the latest message, or than what the holder last did.
 	At time.Time `json:"at,omitzero"`
 
 	Thread Thread `json:"thread"`
@@ -75,6 +76,8 @@ type Event struct {
 	// Operator is set if the author is staff. Their message takes the
 	// conversation over, unless they opened it themselves.
 	Operator *Operator `json:"operator,omitempty"`
+	// HandbackBy, if set on a message, hands the conversation back once the message is stored.
+	HandbackBy *Operator `json:"handback_by,omitempty"`
 	// Quiet has a [Takeover] send no notice, since the party has seen the operator's words already.
 	Quiet bool `json:"quiet,omitempty"`
 

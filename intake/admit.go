@@ -192,7 +192,10 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	arrival := ledger.Arrival{Event: ev, Files: r.files, Receipt: kept}
 	var err error
 	var entry *ledger.Entry
+	late := c.HeldPast(ev.At)
 	switch {
+	case ev.Action == channels.Handback && late:
+		issued.Reason = lateHandback
 	case r.rates:
 		issued.Reason, err = c.Ratings().RateByChoice(arrival)
 	case ev.Action == channels.Move:
@@ -212,6 +215,9 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	default:
 		entry, err = c.Inbound().OperatorSaid(arrival)
 		issued.Reason = "an operator wrote it, and holds the conversation"
+	}
+	if err == nil && entry != nil && ev.HandbackBy != nil && !late {
+		issued.Reason, err = handBackAfter(c, ev, issued.Reason)
 	}
 	if err != nil {
 		return receipt{}, err

@@ -94,7 +94,7 @@ func clean(ev *channels.Event) {
 	if t.Opener != nil {
 		t.Opener = new(cleanParty(*t.Opener))
 	}
-	ev.Operator = cleanOperator(ev.Operator)
+	ev.Operator, ev.HandbackBy = cleanOperator(ev.Operator), cleanOperator(ev.HandbackBy)
 	ev.Attachments = slices.Clone(ev.Attachments)
 	for i := range ev.Attachments {
 		a := &ev.Attachments[i]

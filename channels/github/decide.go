@@ -8,18 +8,29 @@ import (
 	"chatgateway/channels"
 )
 
-// decide says what a new post's event asks for: an answer, a takeover or neither. It asks GitHub until the deadline.
+// decide says what a new post's event asks for: an answer, a takeover, a handback or none.
+// It asks GitHub until the deadline.
 func (a *adapter) decide(ctx context.Context, ev *channels.Event, t thread, to route, p post, by time.Time) error {
 	asking, cancel := context.WithDeadline(ctx, by)
 	defer cancel()
 	now := time.Now()
 	m := a.identity.mentionedIn(asking, p)
+	asked := commandsOf(p)
 	authors := outsider
-	if m != mentioned && a.audience.mayBeHiddenStaff(t, p) {
+	if (m != mentioned || asked.handback) && a.audience.mayBeHiddenStaff(t, p) {
 		authors = a.roster.standingOf(asking, commenter{p.author, to}, now)
 	}
 	if authors == insider {
 		p.association = memberAssociation
+	}
+	if staff := a.audience.operator(p); staff != nil && asked.any() {
+		asked.obey(ev, staff)
+		if asked.onlyHandsBack() {
+			return nil
+		}
+		if asked.ask {
+			m = mentioned
+		}
 	}
 	v := a.audience.judge(t, p, m)
 	ev.Operator, ev.Aside, ev.KnownOnly = v.operator, v.aside, v.knownOnly
