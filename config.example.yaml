@@ -165,6 +165,7 @@ notify: # alerts, for people: docs/inbox.md
     severity_min: warning # or info, urgent, critical
     repeat_after: 10m # while nobody comes
     max_repeats: 3
+    words: true # false keeps what the party wrote from this target
 
 subscriptions: # signed lifecycle events, for programs
   crm:

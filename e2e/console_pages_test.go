@@ -74,7 +74,10 @@ func consoleMendsTrouble(t *testing.T, place workplace) {
 	s.AwaitText(".record :text(Event b)", "Released by Lead")
 	r.Get("/v1/conversations/conv_2/entries").Has("items.#.text", apptest.JSON([]string{"a" + long, "b" + long}))
 
+	r.Hook("app", "linked", `{"conversation": "k", "text": "*Still* there?", "url": "https://forum.example/t/1"}`)
 	s.visit("Inbox")
+	s.AwaitText(".record q", "Hello / *Still* there?")
+	s.AwaitText(`.record a[href="https://forum.example/t/1"]`, "Open on forum.example")
 	s.Click(".unread [name=read]")
 	s.AwaitVisible(".record.read")
 	s.press("archive-all")

@@ -182,7 +182,7 @@ func (a *adapter) describe(m message) channels.Event {
 func place(ev *channels.Event, m message) {
 	to := m.route()
 	ev.Route, _ = json.Marshal(to) // strings always marshal
-	ev.Thread.Key = to.key(m.teams[0])
+	ev.Thread.Key, ev.Thread.URL = to.key(m.teams[0]), m.link()
 	ev.Refs, ev.Names = []string{to.ref()}, append(to.rootNames(m.ts), to.ref())
 	ev.MessageID, ev.Twins, ev.Beside = m.name(), m.twins(), m.beside()
 	if m.direct {

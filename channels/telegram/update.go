@@ -38,7 +38,7 @@ func (a *adapter) messageEvent(ctx context.Context, updateID string, m gjson.Res
 		// Update ids start again at random after an idle week, so one is unique only with its message.
 		ID:     updateID,
 		Scope:  a.botID + "/" + m.Get("chat.id").Raw + "/" + m.Get("message_id").Raw,
-		Thread: channels.Thread{Key: to.key(), Title: m.Get("chat.title").String()},
+		Thread: channels.Thread{Key: to.key(), Title: m.Get("chat.title").String(), URL: linkTo(m)},
 		Refs:   []string{to.key()},
 		Party:  author(m),
 		At:     timeOf(m.Get("date")),

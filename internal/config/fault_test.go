@@ -47,9 +47,9 @@ func TestEveryFaultAtOnce(t *testing.T) {
 		{"notify:"},
 		{"  pager: {kind: webhook, url: pager, severity_min: loud}", "http://", "secret: is empty", "info, warning"},
 		{
-			"  team: {kind: slack, url: http://x.test, token: t, operator: bobb, repeat_after: 0s}",
+			"  team: {kind: slack, url: http://x.test, token: t, operator: b b, repeat_after: 0s}",
 			"unknown key",
-			`did you mean "bob"?`,
+			"an operator's id",
 			"repeat_after",
 		},
 	}

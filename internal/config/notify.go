@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"chatgateway/channels"
+	"chatgateway/internal/auth"
 	"chatgateway/internal/operator/notify"
 )
 
@@ -40,8 +41,9 @@ func (b *builder) notifyTarget(_ string, n *node, path string) *notify.Target {
 	if target.SeverityMin.Urgency() < 0 {
 		b.faultAt(n, path, "severity_min", "must be one of: info, warning, urgent, critical")
 	}
-	if target.Operator != "" {
-		b.known(n, path, "operator", []string{target.Operator}, sortedKeys(b.config.Operators))
+	// It may be a stored operator's, so only the running gateway can tell whether it is anyone's.
+	if target.Operator != "" && !auth.IsID(target.Operator) {
+		b.faultAt(n, path, "operator", "must be an operator's id: "+auth.IDRule)
 	}
 	return target
 }

@@ -124,6 +124,8 @@ components:
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time, description: When the trouble that it tells of was mended}
+        words: {type: string, description: "The party's latest words as they are now, if it is about one conversation"}
+        thread_url: {type: string, description: Where that conversation is on its platform}
     Alert:
       type: object
       required: [id, kind, severity, subject, body, payload, source_event_id, raised_by, count, created_at, updated_at, read_at, archived_at]
@@ -140,6 +142,8 @@ components:
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time, description: When the trouble that it tells of was mended}
+        words: {type: string, description: "The party's latest words as they are now, if it is about one conversation"}
+        thread_url: {type: string, description: Where that conversation is on its platform}
         read_at: {type: string, format: date-time, nullable: true}
         archived_at: {type: string, format: date-time, nullable: true}
     AlertList:

@@ -45,7 +45,32 @@ func (n *Notifier) Run(ctx context.Context) {
 		}
 		loops.Go(func() { queue.Run(ctx, calls, pools.Pool(id, 1)) })
 	}
+	if err := n.Inbox.Ledger.Write(ctx, n.tellOfUnknownOperators); err != nil && ctx.Err() == nil {
+		n.Log.Error("the operators of the notify targets could not be looked up", "error", err)
+	}
 	worker.Loop(ctx, n.Log, "announce alerts", n.Inbox.Ledger.DB.Watch(alerts.TopicRaised), n.announce)
+}
+
+// tellOfUnknownOperators keeps a misspelt id from silencing a target unnoticed.
+func (n *Notifier) tellOfUnknownOperators(tx *ledger.Tx) error {
+	operators, err := tx.Directory()
+	if err != nil {
+		return err
+	}
+	for id, target := range n.Targets {
+		if _, known := operators.Find(target.Operator); known || target.Operator == "" {
+			continue
+		}
+		err := tx.Alerts().Raise("", alerts.Alert{
+			Kind: alerts.NotifyFailed, Severity: alerts.Warning, Fold: id + "/operator", To: inbox.Administrators(operators),
+			Subject: "Notifications to " + id + " reach nobody",
+			Body:    "No operator has the id " + target.Operator + ". Invite them, or correct the target's operator.",
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // targetName is a target's topic, and its row in pauses.

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger/alerts"
@@ -32,9 +33,12 @@ const (
 // Kinds lists the kinds of target.
 func Kinds() []string { return []string{Discord, Ntfy, Slack, Webhook} }
 
-// maxExcerpt is how much of a body people are sent. Escaped, and beside a subject
-// and a link, it fits Discord's 2,000 characters, Slack's 4,000 and ntfy's 4,096 bytes.
-const maxExcerpt = 500
+// Escaped, and beside a subject and a link, these fit Discord's 2,000 characters, Slack's 4,000 and ntfy's 4,096 bytes.
+const (
+	// maxExcerpt is how much people are sent of a body and the party's words together.
+	maxExcerpt   = 500
+	maxThreadURL = 300
+)
 
 // Target is somewhere that people hear of alerts.
 type Target struct {
@@ -46,6 +50,8 @@ type Target struct {
 	RepeatAfter time.Duration `yaml:"repeat_after" validate:"gt=0"`
 	MaxRepeats  int64         `yaml:"max_repeats" validate:"lte=100"`
 	RetryBase   time.Duration `yaml:"retry_base" validate:"gt=0"`
+	// Words says that the target is sent what the party wrote.
+	Words bool `yaml:"words"`
 
 	// Scheme signs for a webhook.
 	Scheme *webhooks.Scheme `yaml:"-"`
@@ -57,7 +63,9 @@ type Target struct {
 
 // DefaultTarget returns the settings that a configuration leaves out.
 func DefaultTarget() Target {
-	return Target{SeverityMin: alerts.Warning, RepeatAfter: 10 * time.Minute, MaxRepeats: 3, RetryBase: 2 * time.Second}
+	return Target{
+		SeverityMin: alerts.Warning, RepeatAfter: 10 * time.Minute, MaxRepeats: 3, RetryBase: 2 * time.Second, Words: true,
+	}
 }
 
 // message is one telling of an alert. It is also a webhook's body.
@@ -83,7 +91,24 @@ func (m message) title() string {
 	return title
 }
 
-func (m message) excerpt() string { return payload.Clip(strings.TrimSpace(m.Body), maxExcerpt) }
+func (m message) excerpt() string {
+	return payload.Clip(strings.TrimSpace(m.Body), maxExcerpt-utf8.RuneCountInString(m.Words))
+}
+
+// thread leaves out an address that is too long, since a part of one leads nowhere.
+func (m message) thread() string {
+	if len(m.ThreadURL) > maxThreadURL {
+		return ""
+	}
+	return m.ThreadURL
+}
+
+func enclosed(before, text, after string) string {
+	if text == "" {
+		return ""
+	}
+	return before + text + after
+}
 
 func lines(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
@@ -94,6 +119,9 @@ const unmention = "@\u200b"
 
 func (t *Target) request(m message) (httpcall.Request, error) {
 	r := httpcall.Request{Method: http.MethodPost, URL: string(t.URL)}
+	if !t.Words {
+		m.Words = ""
+	}
 	var err error
 	switch t.Kind {
 	case Discord:
@@ -102,7 +130,8 @@ func (t *Target) request(m message) (httpcall.Request, error) {
 	case Slack:
 		r.Body, err = slackBody(m)
 	case Ntfy:
-		r.Header, r.Body = t.ntfyHeader(m), []byte(lines(m.excerpt(), m.Link))
+		r.Header = t.ntfyHeader(m)
+		r.Body = []byte(lines(m.excerpt(), enclosed("“", m.Words, "”"), m.thread(), m.Link))
 	default:
 		r.Body, err = json.Marshal(m)
 		r.Header = t.Scheme.Sign(m.id, r.Body, time.Now()).Header
@@ -135,20 +164,25 @@ func discordBody(m message) ([]byte, error) {
 	}
 	plain := strings.NewReplacer("@", unmention, `\`, `\\`, "*", `\*`, "_", `\_`, "~", `\~`, "`", "\\`", "|", `\|`,
 		"[", `\[`, "<", `\<`, ">", `\>`, "#", `\#`).Replace
+	content := lines("**"+plain(m.title())+"**", plain(m.excerpt()),
+		enclosed("“", plain(m.Words), "”"), enclosed("<", m.thread(), ">"), m.Link)
 	return json.Marshal(struct {
 		Content  string   `json:"content"`
 		Mentions mentions `json:"allowed_mentions"`
 		Flags    int      `json:"flags"`
-	}{lines("**"+plain(m.title())+"**", plain(m.excerpt()), m.Link), mentions{[]string{}}, suppressEmbeds})
+	}{content, mentions{[]string{}}, suppressEmbeds})
 }
 
 func slackBody(m message) ([]byte, error) {
 	plain := strings.NewReplacer("@", unmention, "&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
+	// Slack has no way to escape its markup, but shows none in code.
+	words := enclosed("```", plain(strings.ReplaceAll(m.Words, "`", "'")), "```")
+	thread := enclosed("<", strings.ReplaceAll(m.thread(), "&", "&amp;"), ">")
 	return json.Marshal(struct {
 		Text        string `json:"text"`
 		UnfurlLinks bool   `json:"unfurl_links"`
 		UnfurlMedia bool   `json:"unfurl_media"`
-	}{Text: lines("*"+plain(m.title())+"*", plain(m.excerpt()), "<"+m.Link+"|Open in the console>")})
+	}{Text: lines("*"+plain(m.title())+"*", plain(m.excerpt()), words, thread, "<"+m.Link+"|Open in the console>")})
 }
 
 func (t *Target) ntfyHeader(m message) http.Header {

@@ -31,6 +31,9 @@ type Alert struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	// EndedAt is when the trouble that it tells of was mended.
 	EndedAt time.Time `json:"ended_at,omitzero"`
+	// Words are the party's latest, as text, if it is about one conversation. ThreadURL is that conversation's.
+	Words     string `json:"words,omitempty"`
+	ThreadURL string `json:"thread_url,omitempty"`
 
 	// Channel and Conversation are the gateway's word, which a payload is not.
 	Channel      string                `json:"-"`
@@ -77,13 +80,21 @@ func scanInboxAlert(row sqlstore.Row) (a InboxAlert, err error) {
 
 // AlertOf returns an alert, whomever it is for.
 func AlertOf(tx *sqlstore.Tx, id stored.AlertID) (Alert, error) {
-	return scanAlert(tx.QueryRow(`SELECT `+alertColumns+` FROM alerts a WHERE a.id = $1`, id))
+	a, err := scanAlert(tx.QueryRow(`SELECT `+alertColumns+` FROM alerts a WHERE a.id = $1`, id))
+	if err == nil {
+		err = a.addWords(tx)
+	}
+	return a, err
 }
 
 // InboxAlertOf returns the operator's copy of an alert.
 func InboxAlertOf(tx *sqlstore.Tx, o *auth.Operator, id stored.AlertID) (InboxAlert, error) {
 	q := inboxQuery(o).where(`i.alert_id = ?`, id)
-	return scanInboxAlert(tx.QueryRow(q.text, q.args...))
+	a, err := scanInboxAlert(tx.QueryRow(q.text, q.args...))
+	if err == nil {
+		err = a.addWords(tx)
+	}
+	return a, err
 }
 
 // ownInbox keeps the operator's rows of inbox i, less those of channels that they have since lost.
@@ -143,7 +154,11 @@ func (r *Reader) Inbox(ctx context.Context, o *auth.Operator, f InboxFilter, p P
 	}
 	q.where(`(i.raised_at, i.alert_id) < (?, ?)`, at.major, at.minor)
 	alerts, err := read(ctx, r, func(tx *sqlstore.Tx) ([]InboxAlert, error) {
-		return fetchLarge(tx, q, `i.raised_at DESC, i.alert_id DESC`, &p, scanInboxAlert)
+		page, err := fetchLarge(tx, q, `i.raised_at DESC, i.alert_id DESC`, &p, scanInboxAlert)
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = page[i].addWords(tx)
+		}
+		return page, err
 	})
 	return paged(r, list, p, alerts, func(a InboxAlert) (InboxAlert, position) {
 		return a, position{a.UpdatedAt.UnixMicro(), int64(a.id)}

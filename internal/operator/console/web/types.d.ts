@@ -288,6 +288,8 @@ export interface Alert {
   count: number;
   updated_at: string;
   ended_at?: string;
+  words?: string;
+  thread_url?: string;
   read_at: string | null;
   archived_at: string | null;
 }

@@ -3,11 +3,11 @@
 /** @import { Alert } from "../types" */
 import { post } from "../shared/api.js";
 import { h } from "../shared/dom.js";
-import { capitalised, count } from "../shared/format.js";
+import { capitalised, count, webAddress } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { channelLabel, chosen, excerpt, filterTabs, pageFrame, record } from "../shared/layout.js";
 import { ListPage } from "./list-page.js";
-import { badge, button, emptyState, iconButton, isolated, rows, when } from "../shared/parts.js";
+import { badge, button, emptyState, iconButton, isolated, outsideLink, rows, when } from "../shared/parts.js";
 import { linkTo, linkToConversation } from "../shared/route.js";
 
 const views = [
@@ -98,6 +98,7 @@ export class InboxPage extends ListPage {
     const mark = (action) => () => shell.perform(() => post(`inbox/${alert.id}/${action}`));
     const [link, { channel }] = [linkToSubject(alert), alert.payload];
     const unread = !alert.read_at && !alert.archived_at;
+    const thread = webAddress(alert.thread_url);
     return record(alert.id, {
       classes: unread ? "unread" : "read",
       mark: h("span.dot", unread ? { role: "img", "aria-label": "Unread" } : {}),
@@ -109,6 +110,7 @@ export class InboxPage extends ListPage {
       ],
       body: [
         excerpt(alert.raised_by ? alert.body : capitalised(alert.body)),
+        alert.words && h("p.excerpt", { dir: "auto" }, h("q", {}, alert.words)),
         alert.raised_by &&
           Object.keys(alert.payload).length > 0 &&
           h("details", {}, h("summary", {}, "Payload"), h("pre", {}, JSON.stringify(alert.payload, null, 2))),
@@ -118,6 +120,7 @@ export class InboxPage extends ListPage {
         alert.raised_by && `From ${shell.nameOf(alert.raised_by)}`,
         alert.count > 1 && count(alert.count, "time"),
         when(alert.updated_at),
+        thread && outsideLink(thread, `Open on ${thread.split(/[/?#]/)[2]} `, icon("outside")),
       ],
       actions: [
         unread

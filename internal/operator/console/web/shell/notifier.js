@@ -34,7 +34,7 @@ export class Notifier {
       ...alerts.map((a) => ({
         tag: `${a.id}/${a.count}`,
         title: a.subject,
-        body: a.body,
+        body: [a.body, a.words].filter(Boolean).join("\n"),
         link: linkToSubject(a) ?? linkTo("inbox"),
       })),
       ...awaitingMe
