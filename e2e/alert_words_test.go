@@ -34,12 +34,15 @@ notify:
 		const words = "my `card` @everyone 1 < 2"
 		thread := "https://slack.com/archives/CROOM/p" + strings.Replace(m.TS, ".", "", 1)
 		r.Get(conversation).Has("url", thread)
-		alert := "/v1/inbox/" + r.Get("/v1/inbox").Has("items.0.words", words, "items.0.thread_url", thread).Text("items.0.id")
+		inbox := r.Get("/v1/inbox").Has("items.0.words", words, "items.0.thread_url", thread)
+		alert := "/v1/inbox/" + inbox.Text("items.0.id")
 		pager.Next().Has("words", words, "thread_url", thread)
 		discreet.Next().Has("words", "", "thread_url", thread)
+		onDiscord := gjson.Get(apptest.Next(t, discord).body, "content").Str
+		onSlack := gjson.Get(apptest.Next(t, slack).body, "text").Str
 		for want, got := range map[string]string{
-			"“my \\`card\\` @\u200beveryone 1 \\< 2”\n<" + thread + ">":  gjson.Get(apptest.Next(t, discord).body, "content").Str,
-			"```my 'card' @\u200beveryone 1 &lt; 2```\n<" + thread + ">": gjson.Get(apptest.Next(t, slack).body, "text").Str,
+			"“my \\`card\\` @\u200beveryone 1 \\< 2”\n<" + thread + ">":  onDiscord,
+			"```my 'card' @\u200beveryone 1 &lt; 2```\n<" + thread + ">": onSlack,
 			"“" + words + "”\n" + thread:                                 apptest.Next(t, ntfy).body,
 		} {
 			if !strings.Contains(got, want) {

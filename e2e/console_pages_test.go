@@ -57,6 +57,7 @@ func consoleMendsTrouble(t *testing.T, place workplace) {
 	for _, id := range []string{"a", "b", "c"} {
 		r.Say("app", id, "wordy", id+long).Expect(http.StatusUnprocessableEntity)
 	}
+	r.Hook("app", "linked", `{"conversation": "k", "text": "*Still* there?", "url": "https://forum.example/t/1"}`)
 	r.Post(path+"/ban", "").Expect(http.StatusOK)
 	r.Say("app", "d", "k", "From the banned").Expect(http.StatusForbidden)
 	s.visit("Quarantine")
@@ -74,7 +75,6 @@ func consoleMendsTrouble(t *testing.T, place workplace) {
 	s.AwaitText(".record :text(Event b)", "Released by Lead")
 	r.Get("/v1/conversations/conv_2/entries").Has("items.#.text", apptest.JSON([]string{"a" + long, "b" + long}))
 
-	r.Hook("app", "linked", `{"conversation": "k", "text": "*Still* there?", "url": "https://forum.example/t/1"}`)
 	s.visit("Inbox")
 	s.AwaitText(".record q", "Hello / *Still* there?")
 	s.AwaitText(`.record a[href="https://forum.example/t/1"]`, "Open on forum.example")

@@ -133,7 +133,7 @@ func disconnection(f frame) error {
 	case "warning", "refresh_requested":
 		return errRefresh
 	case "link_disabled":
-		return errors.New("Socket Mode is off; switch it on in the app's settings, or remove app_token")
+		return errors.New("the app's Socket Mode is off; switch it on in its settings, or remove app_token")
 	case "too_many_websockets":
 		return errors.New("the app has all the 10 sockets that Slack allows; stop the other programs that use it")
 	}
