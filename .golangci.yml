@@ -113,6 +113,7 @@ linters:
             - "**/internal/rehearsal/*.go"
             - "**/internal/sending/*.go"
             - "**/internal/outbox/*.go"
+            - "**/internal/bridge/*.go"
             - "**/internal/listeners/*.go"
             - "!$test"
           allow:
@@ -130,6 +131,7 @@ linters:
             - chatgateway/internal/agents$
             - chatgateway/internal/turns
             - chatgateway/internal/sending
+            - chatgateway/internal/bridge
             - chatgateway/internal/knowledge$
             - chatgateway/intake
           deny:

@@ -17,7 +17,7 @@ import (
 // Adapter connects one configured channel to its platform. It must be safe for
 // concurrent use. Further abilities are the optional interfaces [Listener],
 // [Hosted], [Keeper], [Finder], [Prober], [Settler], [Typer], [Fetcher], [Addresser], [Initiator], [Renamer],
-// [Checker], [Adviser] and [Simulator].
+// [Bridger], [Checker], [Adviser] and [Simulator].
 type Adapter interface {
 	// Traits describes the channel. The answer never changes.
 	Traits() Traits
@@ -46,6 +46,8 @@ type Env struct {
 	CurrentOperators func() map[string]Operator
 	// ReadOnly, if set, knows the user ids of read-only operators, whom no role on the platform makes staff.
 	ReadOnly func(account string) bool
+	// Rooms are those of the bridges that the channel carries. See [Bridger].
+	Rooms []string
 	// HTTP follows no redirects and has no time-out of its own. An adapter
 	// that has credentials to call its platform needs it, and Log.
 	HTTP *http.Client

@@ -71,6 +71,9 @@ type Event struct {
 	// KnownOnly has the event ignored unless its conversation exists.
 	KnownOnly bool `json:"known_only,omitempty"`
 
+	// Room is set for what is done in the team's own chat.
+	Room *InRoom `json:"room,omitempty"`
+
 	// Party is the author.
 	Party Party `json:"party"`
 	// Operator is set if the author is staff. Their message takes the

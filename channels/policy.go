@@ -12,6 +12,8 @@ type Policy struct {
 	// WhileRequested is "answer", or "silent" to start no turn while a person is sought.
 	WhileRequested string `yaml:"while_requested" validate:"oneof=answer silent"`
 	Suspended      bool   `yaml:"suspended"`
+	// BridgeOnly has the channel ignore all that is written outside the rooms of its bridges.
+	BridgeOnly bool `yaml:"bridge_only"`
 	// Previews shows a [Pulled] channel's party the agent's answer while it is written.
 	Previews bool `yaml:"previews"`
 

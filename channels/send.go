@@ -81,6 +81,8 @@ type SendError struct {
 	WholeChannel bool
 	// Shortage says that the gateway itself lacked something, such as a file descriptor.
 	Shortage bool
+	// Gone says that the thread has been deleted. A bridge then makes another.
+	Gone bool
 }
 
 // Fail returns a failure with a formatted reason.

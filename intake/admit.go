@@ -28,7 +28,7 @@ func (s *session) receive(r *request) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	return outcome{receipt.Receipt, err}, nil
+	return outcome{receipt.Receipt, err, receipt.answer}, nil
 }
 
 // admit writes nothing before it refuses.
@@ -39,6 +39,10 @@ func (s *session) admit(r *request) (receipt, error) {
 		return receipt{}, r.fault
 	case ev.Ignore != "":
 		return s.ignore(r, ev.Ignore)
+	case ev.Room != nil:
+		return s.admitInRoom(r)
+	case s.policy.BridgeOnly:
+		return s.ignore(r, "the channel is bridge_only, and this is outside its rooms")
 	case revises(ev):
 		return s.admitRevision(r)
 	}
@@ -133,7 +137,7 @@ func authorOf(ev *channels.Event, c *ledger.Conversation) channels.Author {
 func (s *session) screen(r *request) error {
 	ev := &r.event
 	// A ref may lead to another channel's conversation, and so to its bans.
-	mayCross := len(ev.Refs) > 0 && s.mailsForOthers
+	mayCross := len(ev.Refs) > 0 && s.carries
 	if !s.hasBans && !s.tooLong(r) && !mayCross {
 		return nil
 	}

@@ -19,6 +19,9 @@ func (s *session) readAhead(batch []*ticket) []func() error {
 			continue
 		}
 		expected.Keys, expected.Refs = append(expected.Keys, ev.Thread.Key), append(expected.Refs, ev.Refs...)
+		if ev.Room != nil {
+			expected.Refs = append(expected.Refs, ledger.ThreadRef(ev.Room.ID, ev.Room.Thread))
+		}
 		if ev.MessageID != "" {
 			expected.MessageIDs = append(expected.MessageIDs, ev.MessageID)
 		}

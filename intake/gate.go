@@ -21,6 +21,9 @@ var ErrOverloaded = errors.New("more events are waiting than the channel can sto
 
 // Gate admits events to a database. It is safe for concurrent use.
 type Gate struct {
+	// Answer, if set before the first event, says something in a room that no conversation can. It must not wait.
+	Answer func(channel string, in channels.InRoom, text string)
+
 	ledger *ledger.Ledger
 	lanes  map[string]*lane
 }
@@ -63,12 +66,16 @@ func (g *Gate) submit(ctx context.Context, channel string, r *request) (channels
 	}
 	o := l.store(ctx, r)
 	g.ledger.DB.Measure(sqlstore.Sample{Name: ledger.SampleEvent, Channel: channel, Outcome: o.name()})
+	if o.answer != "" && g.Answer != nil {
+		g.Answer(channel, *r.event.Room, o.answer)
+	}
 	return o.receipt, o.err
 }
 
 type outcome struct {
 	receipt channels.Receipt
 	err     error
+	answer  string
 }
 
 func (o outcome) name() string {

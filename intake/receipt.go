@@ -27,6 +27,8 @@ type receipt struct {
 	conversation stored.ConversationID
 	digest       []byte
 	expiresAt    stored.Time
+	// answer is for the room that the event came from, and is not stored.
+	answer string
 }
 
 type keyKind int

@@ -144,7 +144,7 @@ func cleanJSON(raw json.RawMessage) json.RawMessage {
 }
 
 func fault(ev *channels.Event) *channels.Refusal {
-	needsOperator := ev.Action == channels.Takeover || ev.Action == channels.Handback
+	needsOperator := ev.Room == nil && (ev.Action == channels.Takeover || ev.Action == channels.Handback)
 	switch {
 	case ev.Malformed != "":
 		return channels.Refuse(channels.Malformed, "%s", payload.Clip(ev.Malformed, maxTitle))

@@ -20,11 +20,12 @@ type session struct {
 	shared  bool
 	channel string
 	policy  *channels.Policy
+	rules   *ledger.Rules
 	hasBans bool
+	// carries says that the channel carries links of other channels' conversations.
+	carries bool
 	// waited is how long other nodes kept it from the lock.
 	waited time.Duration
-	// mailsForOthers says that the channel mails another's replies.
-	mailsForOthers bool
 	// lastOldReceipt is the last that was issued before adapters read as they do now.
 	lastOldReceipt int64
 	// opened says that a conversation began without an event. Lists find their channels by this row.
@@ -65,9 +66,7 @@ func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*ses
 		s := &session{Tx: tx, sql: tx.SQL(), shared: g.ledger.DB.Shared(), channel: channel, policy: g.ledger.Policy(channel)}
 		s.receipts, s.partyCounts = map[string]receipt{}, map[string]stored.Window{}
 		s.countedParties = map[string]bool{}
-		for _, other := range g.ledger.Policies {
-			s.mailsForOthers = s.mailsForOthers || other.EmailVia == channel
-		}
+		s.rules, s.carries = &g.ledger.Rules, g.ledger.Carries(channel)
 		if err := open(s); err != nil {
 			return err
 		}

@@ -64,6 +64,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 		answered:    cache.New[string, bool](cacheSize),
 		sent:        cache.New[snowflake, string](cacheSize),
 	}
+	a.rules.bridged = snowflakes(env.Rooms)
 	if !a.hasToken() {
 		return a, nil
 	}

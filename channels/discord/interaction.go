@@ -93,10 +93,12 @@ func actionOf(in *interaction) (action channels.Action, ours bool) {
 
 func (r rules) invoke(in *interaction, now time.Time) invocation {
 	action, ours := actionOf(in)
-	switch {
+	switch place := r.inRoom(in.room()); {
 	case in.Type == discordgo.InteractionPing:
 		pong := &response{Type: discordgo.InteractionResponsePong}
 		return invocation{event: channels.Event{ID: string(in.ID), Ignore: "ping"}, ready: pong}
+	case place != nil && (ours || in.isPress()):
+		return invokeInRoom(in, place, action)
 	case in.isPress() && r.serves(in.GuildID):
 		return r.press(in, now)
 	case !ours:
@@ -166,6 +168,8 @@ func (v invocation) respond(receipt channels.Receipt, err error) (response, bool
 		return response{}, false
 	case v.event.Pressed != "":
 		return response{Type: discordgo.InteractionResponseDeferredMessageUpdate}, true
+	case v.event.Room != nil && receipt.Status == channels.Ignored && receipt.ConversationID != "":
+		return ephemeral(receipt.Reason), true
 	case v.event.Action == channels.Say && receipt.Status == channels.Accepted:
 		return response{Type: discordgo.InteractionResponseDeferredChannelMessageWithSource}, true
 	}

@@ -29,7 +29,7 @@ func (r *reader) eventOf(ctx context.Context, m *message) (ev channels.Event, co
 	}
 	r.me.readsAll = r.hasContentIntent.Load()
 	ev, concerns = r.rules.translate(m, in, r.me)
-	if in.isThread() && !ev.KnownOnly && m.ID != in.ID && !r.cursors.has(in.ID) {
+	if in.isThread() && ev.Room == nil && !ev.KnownOnly && m.ID != in.ID && !r.cursors.has(in.ID) {
 		err = r.addOpening(ctx, &ev, in)
 	}
 	return ev, concerns, err

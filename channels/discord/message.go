@@ -68,6 +68,9 @@ func (r rules) translate(m *message, in room, me identity) (channels.Event, bool
 		Text: textOf(m, me), Attachments: attachmentsOf(m), Metadata: factsOf(m, me), Route: encode(route{Room: in.ID}),
 		Context: contextOf(m, in.GuildID), Unreadable: unreadable(m, in, me),
 	}
+	if inRoom, ok := r.roomEvent(ev, m, in, me); ok {
+		return inRoom, inRoom.Room.Thread != "" || inRoom.Room.AsksForIDs
+	}
 	if in.isDM() {
 		return ev, true
 	}

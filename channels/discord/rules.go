@@ -13,6 +13,7 @@ type rules struct {
 	guilds      []snowflake
 	watch       []snowflake
 	roles       []snowflake
+	bridged     []snowflake
 	dms         bool
 	operators   channels.Staff
 }

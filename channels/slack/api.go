@@ -83,7 +83,9 @@ func classify(code, neededScope string) *channels.SendError {
 	if isBadToken(code) {
 		cure = "; set token to the app's current bot token"
 	}
-	return channels.Fail(outcome, "Slack answered %s%s", code, cure)
+	failure := channels.Fail(outcome, "Slack answered %s%s", code, cure)
+	failure.Gone = threadIsGone(code)
+	return failure
 }
 
 func isBadToken(code string) bool {

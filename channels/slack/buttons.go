@@ -73,6 +73,6 @@ func (a *adapter) press(body gjson.Result) channels.Event {
 	at := field("actions.0.action_ts")
 	return channels.Event{
 		ID: user + ":" + at, Scope: "press/" + token, At: parseStamp(at).time(),
-		Party: party(user, ""), Pressed: token, Beside: offer.beside(),
+		Party: party(user, ""), Pressed: token, Beside: offer.beside(), Room: a.inRoom(offer, content{}),
 	}
 }

@@ -162,6 +162,9 @@ func (a *adapter) describe(m message) channels.Event {
 		Text: said.text, Attachments: said.files, Context: said.context, Unreadable: said.unreadable,
 	}
 	place(&ev, m)
+	if ev.Room = a.inRoom(m, said); ev.Room != nil {
+		return roomEvent(ev, m, said)
+	}
 	if a.Token != "" && !ev.KnownOnly {
 		ev.Cursor = activity(m)
 	}

@@ -68,6 +68,10 @@ func (a *adapter) sendText(ctx context.Context, to route, p channels.Part) (chan
 	if err != nil {
 		return channels.Sent{}, err
 	}
+	// Slack may put a reply to a deleted message into the channel itself, and not refuse it.
+	if posted := answer.Get("message"); posted.Exists() && !posted.Get("thread_ts").Exists() && a.isBridgeThread(to) {
+		return channels.Sent{}, classify("thread_not_found", "")
+	}
 	return sent(to, answer.Get("ts").String()), nil
 }
 

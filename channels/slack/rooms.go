@@ -80,7 +80,7 @@ func (r *reader) rooms(ctx context.Context) (rooms, remarks []string, err error)
 		remarks, err = append(remarks, "the bot's channels cannot be listed: "+err.Error()), nil
 	}
 	seen := map[string]bool{}
-	rooms = slices.DeleteFunc(slices.Concat(rooms, r.Watch, listed), func(room string) bool {
+	rooms = slices.DeleteFunc(slices.Concat(r.bridged, rooms, r.Watch, listed), func(room string) bool {
 		repeated := seen[room]
 		seen[room] = true
 		return repeated

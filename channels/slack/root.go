@@ -28,7 +28,7 @@ func rootOf(m message) root {
 
 // addRoot adds the parent to a reply that may open a conversation. Without it the reply counts all the same.
 func (a *adapter) addRoot(ctx context.Context, ev *channels.Event, m message) {
-	if !m.isReply() || ev.KnownOnly {
+	if !m.isReply() || ev.KnownOnly || ev.Room != nil {
 		return
 	}
 	parent, known := a.findRoot(ctx, m)

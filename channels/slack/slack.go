@@ -46,7 +46,9 @@ type adapter struct {
 	log       *slog.Logger
 	hookURL   string
 	operators channels.Staff
-	markdown  markup.Markdown
+	// bridged are the rooms of its bridges.
+	bridged  []string
+	markdown markup.Markdown
 	// host has no functions outside a running gateway.
 	host    channels.Host
 	started time.Time
@@ -73,6 +75,7 @@ func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	return &adapter{
 		Settings: s, scheme: scheme, client: env.HTTP, log: cmp.Or(env.Log, slog.New(slog.DiscardHandler)),
 		hookURL: env.HookURL, operators: env.Staff(), markdown: markup.New(), started: time.Now(),
+		bridged:       env.Rooms,
 		roots:         cache.New[route, root](maxThreadsKept),
 		lastAnswers:   cache.New[route, stamp](maxThreadsKept),
 		readAtReceipt: cache.New[route, bool](maxThreadsKept),

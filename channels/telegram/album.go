@@ -40,7 +40,7 @@ type albumNote struct {
 func (a *adapter) read(ctx context.Context, host channels.Host, update gjson.Result) (channels.Event, error) {
 	ev, m := a.event(ctx, update), update.Get("message")
 	album := m.Get("media_group_id").String()
-	if album == "" || ev.Ignore != "" || !routeOf(m).inGroup() || host.Values == nil {
+	if album == "" || ev.Ignore != "" || ev.Room != nil || !routeOf(m).inGroup() || host.Values == nil {
 		return ev, nil
 	}
 	now := time.Now()

@@ -61,6 +61,7 @@ func (a *adapter) post(ctx context.Context, method, contentType string, body []b
 	failure := remote.Failure(resp, "Telegram", time.Now())
 	if err == nil {
 		failure.Reason += ": " + a.withoutSecrets(answer.Get("description").String())
+		failure.Gone = topicIsGone(answer.Get("description").String())
 		failure.RetryAfter = max(failure.RetryAfter, httpcall.Wait(answer.Get("parameters.retry_after").Float()))
 	}
 	if resp.Status == http.StatusUnauthorized || resp.Status == http.StatusNotFound {

@@ -41,6 +41,7 @@ func (a *adapter) press(updateID string, query gjson.Result) channels.Event {
 	case ev.Pressed == "" || ev.Party.ID == "":
 		ev.Ignore = "the press has no data or no user"
 	}
+	ev.Room = a.inRoom(query.Get("message"))
 	if offer := query.Get("message"); routeOf(offer).Direct != 0 {
 		ev.Beside = sharedByCustomers(offer)
 	}

@@ -48,8 +48,10 @@ type adapter struct {
 	client    *http.Client
 	hookURL   string
 	operators channels.Staff
-	markdown  markup.Markdown
-	host      channels.Host
+	// rooms are those of its bridges.
+	rooms    []string
+	markdown markup.Markdown
+	host     channels.Host
 	// botID is the part of the token that is no secret.
 	botID string
 
@@ -62,6 +64,7 @@ type adapter struct {
 func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	s.APIURL = strings.TrimRight(cmp.Or(s.APIURL, telegramAPI), "/")
 	a := &adapter{Settings: s, client: env.HTTP, hookURL: env.HookURL, operators: env.Staff(), markdown: markup.New()}
+	a.rooms = env.Rooms
 	if id, _, ok := strings.Cut(string(s.Token), ":"); ok {
 		a.botID = id
 	}

@@ -73,6 +73,14 @@ func (a *adapter) messageEvent(ctx context.Context, updateID string, m gjson.Res
 		said.summonses = a.ownSummonses(ctx, m, said.summonses)
 	}
 	command, named := a.addressing(ctx, said.summonses)
+	ev.Room = a.inRoom(m)
+	if command == idsCommand {
+		ev.Room = placeOf(m)
+		ev.Room.AsksForIDs = true
+	}
+	if ev.Room != nil {
+		return a.roomEvent(ev, m, said)
+	}
 	if isOperator && !named {
 		ev.Operator = &operator
 	}

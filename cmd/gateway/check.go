@@ -22,7 +22,7 @@ import (
 const checkTimeout = 30 * time.Second
 
 func checkCommand(source *configSource) *cobra.Command {
-	var agent, channel, base, text string
+	var agent, channel, bridge, base, text string
 	var provider bool
 	cmd := &cobra.Command{
 		Use: "check", Short: "Report every fault in the configuration, or try a part of it", Args: cobra.NoArgs,
@@ -34,9 +34,10 @@ func checkCommand(source *configSource) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if agent == "" && channel == "" && base == "" && !provider {
+			if agent == "" && channel == "" && bridge == "" && base == "" && !provider {
 				stored, unread := storedOperators(cmd, cfg)
 				describe(cmd, cfg, stored, source.isDemo())
+				describeBridges(cmd, cfg, stored)
 				describeAccounts(cmd, cfg, stored, unread)
 				describeKnowledge(cmd, cfg)
 			}
@@ -44,7 +45,10 @@ func checkCommand(source *configSource) *cobra.Command {
 				err = tryAgent(cmd, cfg, agent, text)
 			}
 			if channel != "" {
-				err = errors.Join(err, tryChannel(cmd, cfg, channel))
+				err = errors.Join(err, tryChannel(cmd, cfg, channel), tryBridgesVia(cmd, cfg, channel))
+			}
+			if bridge != "" {
+				err = errors.Join(err, tryBridge(cmd, cfg, bridge))
 			}
 			if base != "" {
 				err = errors.Join(err, tryKnowledge(cmd, cfg, base))
@@ -58,6 +62,7 @@ func checkCommand(source *configSource) *cobra.Command {
 	cmd.Flags().StringVar(&agent, "agent", "", "send this agent a trial turn")
 	cmd.Flags().StringVar(&text, "text", trialGreeting, "the trial turn's message")
 	cmd.Flags().StringVar(&channel, "channel", "", "try this channel's credentials")
+	cmd.Flags().StringVar(&bridge, "bridge", "", "try this bridge's room, and the bot's rights there")
 	cmd.Flags().StringVar(&base, "knowledge", "", "read this knowledge base, and list what is left out")
 	cmd.Flags().BoolVar(&provider, "oidc", false, "ask the provider of single sign-on for its discovery document")
 	return cmd
@@ -79,13 +84,15 @@ func describe(cmd *cobra.Command, cfg *config.Config, stored ledger.Directory, d
 			say(cmd, "\n%s (%s) fetches its events, so it needs no public address", id, c.Kind)
 		}
 		var notes []string
-		if c.Policy.Agent == "" {
+		if c.Policy.BridgeOnly {
+			notes = append(notes, "It answers nobody outside the rooms of its bridges.")
+		} else if c.Policy.Agent == "" {
 			notes = append(notes, "It has no agent, so every message requests a person.")
 		}
 		if c.Policy.Outlet == channels.Recorded {
 			notes = append(notes, "It has nowhere to send, so replies are recorded only.")
 		}
-		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && onlyOpensHere(cfg.PublicURL) {
+		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && !c.Policy.BridgeOnly && onlyOpensHere(cfg.PublicURL) {
 			notes = append(notes, "Links to files will not open for its parties until public_url is set.")
 		}
 		switch roles, anyone := rolesOn(cfg, stored, id); {

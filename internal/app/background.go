@@ -81,6 +81,9 @@ func (w *wiring) channelLoops(id string, c *config.Channel) (loops []loop) {
 	if c.Policy.Suspended {
 		return loops
 	}
+	if answers := w.answers[id]; answers != nil {
+		loops = append(loops, loop{run: answers.Run})
+	}
 	if listener, ok := c.Adapter.(channels.Listener); ok {
 		loops = append(loops, loop{run: w.runner(id, listener).Run})
 	}

@@ -8,6 +8,7 @@ import (
 	"chatgateway/channels"
 	"chatgateway/intake"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/bridge"
 	"chatgateway/internal/config"
 	"chatgateway/internal/knowledge"
 	"chatgateway/internal/ledger"
@@ -41,6 +42,7 @@ type wiring struct {
 	turns     *turns.Service              // asks an agent
 	knowledge knowledge.Library           // gives it the owner's documents
 	outbox    *outbox.Outbox              // sends the reply
+	answers   map[string]*bridge.Answers  // speak in a room outside any conversation
 
 	files  *files.Store    // serves attachments
 	views  *views.Reader   // shows operators the record
@@ -65,6 +67,7 @@ func wire(p *process, cfg *config.Config) *wiring {
 
 	// The way of an event: in, to an agent, and out.
 	w.gate = intake.NewOn(w.ledger)
+	w.answerInRooms()
 	w.turns = turns.New(w.ledger, cfg.Agents, kinds, w.files, p.previews, p.log)
 	w.knowledge = knowledge.NewLibrary(cfg.Knowledge, w.knowledgeEnv())
 	w.turns.Knowledge = w.knowledge
@@ -76,7 +79,7 @@ func wire(p *process, cfg *config.Config) *wiring {
 		Ledger:     w.ledger,
 		Kinds:      kinds,
 		Traits:     mapValues(w.adapters, channels.Adapter.Traits),
-		Addressing: mapValues(w.adapters, channels.AddressingOf),
+		Addressing: mapValues(cfg.Channels, addressingOf),
 		AgentKinds: mapValues(cfg.Agents, func(a *agents.Agent) string { return a.Kind }),
 	}
 	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views, Adapters: w.adapters}
@@ -94,6 +97,7 @@ func Ledger(db *sqlstore.DB, cfg *config.Config) *ledger.Ledger {
 		Policies:      mapValues(cfg.Channels, func(c *config.Channel) *channels.Policy { return &c.Policy }),
 		Subscriptions: slices.Collect(maps.Keys(cfg.Subscriptions)),
 		Operators:     configuredOperators(cfg),
+		Bridges:       bridgesOf(cfg),
 	}
 	return ledger.New(db, rules)
 }
@@ -113,6 +117,7 @@ func (w *wiring) senders() map[string]outbox.Sender {
 	for id, s := range w.cfg.Subscriptions {
 		senders[ledger.SubscriptionTarget(id)] = outbox.Subscription{URL: string(s.URL), Scheme: s.Scheme, HTTP: w.client}
 	}
+	w.addBridges(senders)
 	return senders
 }
 

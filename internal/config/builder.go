@@ -27,6 +27,7 @@ type file struct {
 	Knowledge      *node           `yaml:"knowledge" validate:"-"`
 	Agents         *node           `yaml:"agents" validate:"-"`
 	Channels       *node           `yaml:"channels" validate:"-"`
+	Bridges        *node           `yaml:"bridges" validate:"-"`
 	Hours          *node           `yaml:"hours" validate:"-"`
 	Subscriptions  *node           `yaml:"subscriptions" validate:"-"`
 	Notify         *node           `yaml:"notify" validate:"-"`
@@ -80,7 +81,9 @@ func (b *builder) build(root *node) {
 	c.Operators = each(b, f.Operators, "operators", b.operator)
 	c.Knowledge = each(b, f.Knowledge, "knowledge", b.knowledge)
 	c.Agents = each(b, f.Agents, "agents", b.agent)
+	c.Bridges = each(b, f.Bridges, "bridges", b.bridge)
 	c.Channels = each(b, f.Channels, "channels", b.channel)
+	b.checkBridges(f.Bridges)
 	b.checkEmailVia(f.Channels)
 	c.Subscriptions = each(b, f.Subscriptions, "subscriptions", b.subscription)
 	c.Notify = each(b, f.Notify, "notify", b.notifyTarget)

@@ -48,6 +48,7 @@ type Config struct {
 	Knowledge     map[string]*knowledge.Settings
 	Agents        map[string]*agents.Agent
 	Channels      map[string]*Channel
+	Bridges       map[string]*Bridge
 	Subscriptions map[string]*Subscription
 	Notify        map[string]*notify.Target
 	// AlertRetention is how long alerts are kept. Zero is for ever.

@@ -125,7 +125,7 @@ func (b *builder) channel(id string, n *node, path string) *Channel {
 	c.Roster.Set(accounts)
 	env := channels.Env{
 		Channel: id, HookURL: b.config.PublicURL + "/hooks/" + id, HTTP: b.HTTP, Log: b.Log.With("channel", id),
-		Operators: accounts.Acting, CurrentOperators: c.Roster.Operators, ReadOnly: c.Roster.ReadOnly,
+		Operators: accounts.Acting, CurrentOperators: c.Roster.Operators, ReadOnly: c.Roster.ReadOnly, Rooms: b.roomsOf(id),
 	}
 
 	// The adapter comes first, since it has a say in the defaults of the common keys.
@@ -145,6 +145,9 @@ func (b *builder) channel(id string, n *node, path string) *Channel {
 	again, _ := b.Channels[name].start()
 	b.section(n, path, &kindKey{}, &c.Policy, again)
 
+	if _, hasRooms := adapter.(channels.Bridger); c.Policy.BridgeOnly && err == nil && !hasRooms {
+		b.faultAt(n, path, "bridge_only", "is for a team chat's channel, which can carry a bridge; remove it")
+	}
 	if role := c.Policy.AssignTo; role != "" && !auth.IsID(role) {
 		b.faultAt(n, path, "assign_to", "a role is %s", auth.IDRule)
 	}

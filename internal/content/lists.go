@@ -31,7 +31,7 @@ func ChoiceList(choices []channels.Choice) string {
 	var numbered, links []string
 	for _, choice := range choices {
 		if choice.URL == "" {
-			numbered = append(numbered, fmt.Sprintf("%d. %s", len(numbered)+1, literal(choice.Label)))
+			numbered = append(numbered, fmt.Sprintf("%d. %s", len(numbered)+1, Literal(choice.Label)))
 		} else {
 			links = append(links, "→ "+linkTo(choice.Label, choice.URL))
 		}
@@ -39,18 +39,28 @@ func ChoiceList(choices []channels.Choice) string {
 	return channels.Append(strings.Join(numbered, "\n"), strings.Join(links, "\n"))
 }
 
+// Link returns a link in Markdown, or nothing unless the address is a web page's.
+func Link(label, address string) string {
+	address, linkable := link(address)
+	if !linkable || address == "" {
+		return ""
+	}
+	return linkTo(cleanLine(label), address)
+}
+
 func linkTo(label, address string) string {
 	if address == "" {
-		return literal(label)
+		return Literal(label)
 	}
-	return "[" + literal(label) + "](<" + address + ">)"
+	return "[" + Literal(label) + "](<" + address + ">)"
 }
 
 // markup finds what Markdown would act on: anywhere, or at the start of a list's item.
 var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~]|\\b_|_\\b|&#?\\w+;|^[-+#]|^\\d+[.)]( |$)")
 
-// literal escapes no more than it must, since some platforms show an escape inside a link.
-func literal(text string) string {
+// Literal returns one line of text as Markdown that shows it and pings nobody.
+// It escapes no more than it must, since some platforms show an escape inside a link.
+func Literal(text string) string {
 	return markup.ReplaceAllStringFunc(withoutMentions(text), func(found string) string {
 		digits := len(found) - len(strings.TrimLeft(found, "0123456789"))
 		return found[:digits] + `\` + found[digits:]

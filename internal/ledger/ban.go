@@ -9,6 +9,9 @@ import (
 	"chatgateway/sqlstore"
 )
 
+// ActionBan is the action of the record that a ban leaves.
+const ActionBan = "ban"
+
 // The scopes of a ban.
 const (
 	BanConversation = "conversation"
@@ -92,7 +95,7 @@ func (c Bans) RecordBan(by channels.Author, what string) error {
 		return err
 	}
 	c.Snooze().clear()
-	facts := Facts{Action: "ban", PassedOver: c.Unanswered()}
+	facts := Facts{Action: ActionBan, PassedOver: c.Unanswered()}
 	c.backlog().markHandled()
 	if err := c.Record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
 		return err

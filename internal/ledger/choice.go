@@ -32,20 +32,29 @@ func (d *Delivery) Token(index int) string { return fmt.Sprintf("%s.%s.%d", d.ID
 // Pressed returns the choice behind a [Delivery.Token] that went out on a channel, and its
 // conversation, locked. For any other token it returns nil.
 func (tx *Tx) Pressed(channel, token string) (*Conversation, *Chosen, error) {
-	id, rest, _ := strings.Cut(token, ".")
-	_, digits, _ := strings.Cut(rest, ".")
-	index, _ := strconv.Atoi(digits)
-	d, err := tx.LockDelivery(stored.ParseID[stored.DeliveryID](id))
-	if errors.Is(err, stored.ErrNotFound) {
-		return nil, nil, nil
-	} else if err != nil {
+	d, index, err := tx.offerer(ChannelTarget(channel), token)
+	if d == nil {
 		return nil, nil, err
-	}
-	if d.Target != ChannelTarget(channel) || subtle.ConstantTimeCompare([]byte(token), []byte(d.Token(index))) != 1 {
-		return nil, nil, nil
 	}
 	chosen, err := d.chosen(func([]channels.Choice) int { return index })
 	return d.Conversation, chosen, err
+}
+
+// offerer locks the delivery that sent a token to a target, and returns the token's index. For any other it returns nil.
+func (tx *Tx) offerer(target, token string) (d *Delivery, index int, err error) {
+	id, rest, _ := strings.Cut(token, ".")
+	_, digits, _ := strings.Cut(rest, ".")
+	index, _ = strconv.Atoi(digits)
+	d, err = tx.LockDelivery(stored.ParseID[stored.DeliveryID](id))
+	if errors.Is(err, stored.ErrNotFound) {
+		return nil, 0, nil
+	} else if err != nil {
+		return nil, 0, err
+	}
+	if d.Target != target || subtle.ConstantTimeCompare([]byte(token), []byte(d.Token(index))) != 1 {
+		return nil, 0, nil
+	}
+	return d, index, nil
 }
 
 // Offers are the choices that a conversation's party has been shown.

@@ -17,6 +17,16 @@ type Written struct {
 // Text returns content that has nothing else.
 func Text(text string) Written { return Written{Content: channels.Content{Text: text}} }
 
+// Carried returns content that came by another channel than its conversation's, which alone can fetch its files.
+func Carried(text string, files []Upload, carrier string) Written {
+	w := Text(text)
+	for _, file := range files {
+		file.carrier = carrier
+		w.files = append(w.files, file)
+	}
+	return w
+}
+
 // StageContent is [Ledger.Stage] for the files of c.
 func (l *Ledger) StageContent(ctx context.Context, c channels.Content) (w Written, unstage func(), err error) {
 	files, unstage, err := l.Stage(ctx, c.Attachments)

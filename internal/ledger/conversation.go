@@ -93,7 +93,8 @@ func (c *Conversation) LiveTurn() stored.TurnID { return c.work.Turn }
 // SummarySeq returns the entry that whoever takes over reads first, or 0.
 func (c *Conversation) SummarySeq() int64 { return c.work.Summary }
 
-func (c *Conversation) holderName() string { return cmp.Or(c.work.HolderName, c.Handoff.Operator) }
+// HolderName names whoever holds the conversation.
+func (c *Conversation) HolderName() string { return cmp.Or(c.work.HolderName, c.Handoff.Operator) }
 
 func (c *Conversation) queue() string {
 	if c.Handoff.Closed {

@@ -32,10 +32,13 @@ const (
 	KindSettlement = "settlement" // see channels.Settler
 	KindCopy       = "copy"       // a reply again, by mail
 	KindEvent      = "event"      // for a subscription
+	KindMirror     = "mirror"     // for a thread in the team's chat
 )
 
 // keyLength leaves room for a part's number within 25 characters.
 const keyLength = 20
+
+func newDeliveryKey() string { return rand.Text()[:keyLength] }
 
 // ChannelTarget names a channel as the receiver of deliveries.
 func ChannelTarget(channel string) string { return "channel:" + channel }
@@ -78,6 +81,8 @@ type DeliveryProgress struct {
 	NotBefore stored.Time `json:"not_before,omitempty"`
 	// Event is the body for a subscription.
 	Event json.RawMessage `json:"event,omitempty"`
+	// Batch is a mirror's, from its first attempt on.
+	Batch *work.Batch `json:"batch,omitempty"`
 
 	PartsSent   int      `json:"parts_sent,omitempty"`
 	PlatformIDs []string `json:"platform_ids,omitempty"`
@@ -114,7 +119,7 @@ func ScanDelivery(row sqlstore.Row) (*Delivery, error) {
 		return nil, stored.Found(err)
 	}
 	if json.Unmarshal(progress, &d.DeliveryProgress) != nil {
-		d.DeliveryProgress, d.damaged = DeliveryProgress{Key: rand.Text()[:keyLength], Reason: damagedRow}, true
+		d.DeliveryProgress, d.damaged = DeliveryProgress{Key: newDeliveryKey(), Reason: damagedRow}, true
 	}
 	return &d, nil
 }
@@ -156,7 +161,7 @@ func (tx *Tx) LockDelivery(id stored.DeliveryID) (*Delivery, error) {
 // enqueue stores a new delivery, for the conversation's own channel unless it has a target.
 func (c *Conversation) enqueue(d *Delivery) error {
 	d.Conversation, d.ConversationID, d.Channel = c, c.ID, c.Channel
-	d.CreatedAt, d.Key = c.tx.Now(), rand.Text()[:keyLength]
+	d.CreatedAt, d.Key = c.tx.Now(), newDeliveryKey()
 	if d.Target == "" {
 		d.Target = ChannelTarget(c.Channel)
 	}
@@ -179,7 +184,10 @@ func (c *Conversation) enqueue(d *Delivery) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
 		id, int64(c.ID), d.Seq, d.Channel, d.Target, d.Kind, string(d.Role), string(d.State),
 		int64(d.CreatedAt), int64(d.DueAt), string(progress))
-	return firstError(err, d.copyByMail)
+	if err != nil || d.EndedAt == 0 {
+		return err
+	}
+	return d.tellLinks()
 }
 
 // joinLine puts the delivery in its line. Only the head of a line has a due time,
@@ -225,13 +233,20 @@ func (d *Delivery) end(state DeliveryState, reason string) error {
 		c.measure(SampleDelivery, string(state), d.CreatedAt)
 	}
 	d.State, d.Reason, d.DueAt, d.EndedAt = state, reason, 0, c.tx.Now()
-	if err := d.save(); err != nil || !wasHead {
+	if err := d.save(); err != nil {
 		return err
 	}
+	if wasHead {
+		return firstError(d.letNextGo(), d.tellLinks)
+	}
+	return d.tellLinks()
+}
+
+func (d *Delivery) letNextGo() error {
 	next, err := d.othersInLine(`d.state = 'pending' ORDER BY d.id`)
 	if err != nil || len(next) == 0 {
 		return err
 	}
-	next[0].dueAt(c.tx.Now())
+	next[0].dueAt(d.Conversation.tx.Now())
 	return next[0].save()
 }

@@ -29,7 +29,12 @@ func (d *Delivery) Approvable() bool {
 }
 
 // Withdrawable reports whether the delivery is neither on its way nor done with.
-func (d *Delivery) Withdrawable() bool { return d.State == Draft || d.State == Pending || d.stopped() }
+func (d *Delivery) Withdrawable() bool {
+	return d.Kind != KindMirror && (d.State == Draft || d.State == Pending || d.stopped())
+}
+
+// IsForParty reports whether a ban stands in the delivery's way.
+func (d *Delivery) IsForParty() bool { return d.Kind != KindEvent && d.Kind != KindMirror }
 
 // Retryable reports whether the delivery has stopped and may go again, or waits at the head of its line.
 // It needs d.Conversation.
@@ -48,7 +53,7 @@ func (d *Delivery) GoesAsOperators() bool {
 
 // mayGo refuses to write to the banned, or into a conversation that has moved on.
 func (d *Delivery) mayGo(a Approval) error {
-	if d.Kind != KindEvent {
+	if d.IsForParty() {
 		if err := d.Conversation.Bans().refuseReply(); err != nil {
 			return err
 		}

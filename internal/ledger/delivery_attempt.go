@@ -79,6 +79,8 @@ type Cargo struct {
 	Facts Facts
 	// Missing says that its entry is not in the log.
 	Missing bool
+	// Report is a mirror's, which its sender words.
+	Report *Report
 	// event is set if the entry goes to a subscription.
 	event *lifecycleEvent
 }
@@ -92,6 +94,11 @@ func (d *Delivery) cargo() (Cargo, error) {
 	c := d.Conversation
 	var p Cargo
 	p.Part = channels.Part{Queued: d.CreatedAt.Std(), ConversationID: c.ID.String(), ConversationKey: c.Key, Seq: d.Seq}
+	if d.Kind == KindMirror {
+		report, err := d.report()
+		p.Report, p.Missing = report, report == nil
+		return p, err
+	}
 	if d.Kind == KindEvent {
 		p.Text, p.event = string(d.Event), d.eventOfEntry()
 		if p.event == nil {
@@ -160,7 +167,7 @@ func (d *Delivery) RecordFailure(reason string) error {
 	if d.Failures != alertAfterFailures {
 		return nil
 	}
-	return d.Conversation.countAlert(SendingAlert(d.Target, d.Reason))
+	return firstError(d.Conversation.countAlert(SendingAlert(d.Target, d.Reason)), d.tellLinks)
 }
 
 // SendingAlert tells of sends that are still being tried.
@@ -183,7 +190,8 @@ func abandonedAlert(target string, state DeliveryState, reason string) alerts.Al
 // WaitedOut reports whether the delivery has waited its give_up_after for a target that is down.
 // It counts to the last failure, since the target may have come back while nothing was sent.
 func (d *Delivery) WaitedOut(o Outage) bool {
-	return o.Down() && o.FailedAt.Sub(max(o.Since, d.CreatedAt, d.RetriedAt)) >= d.Conversation.Policy.GiveUpAfter
+	waited := o.FailedAt.Sub(max(o.Since, d.CreatedAt, d.RetriedAt))
+	return d.Expires() && o.Down() && waited >= d.Conversation.Policy.GiveUpAfter
 }
 
 // GiveUp abandons the delivery as failed, or as uncertain if any attempt at its next part may have arrived.
@@ -207,6 +215,9 @@ func (d *Delivery) Continue(wait time.Duration) error {
 
 // Abandon ends the delivery as [Failed] or [Uncertain], and tells people.
 func (d *Delivery) Abandon(state DeliveryState, reason string) error {
+	if d.Kind == KindMirror {
+		return d.passOver()
+	}
 	c := d.Conversation
 	if err := d.end(state, payload.Clip(reason, maxReason)); err != nil || d.Kind == KindSettlement {
 		return err

@@ -87,6 +87,8 @@ type Facts struct {
 	PassedOver int64  `json:"passed_over,omitempty"`
 	DeliveryID string `json:"delivery_id,omitempty"`
 
+	// Via is the bridge in whose thread an operator wrote it.
+	Via string `json:"via,omitempty"`
 	// Mentions are the colleagues whom a note has alerted.
 	Mentions []string `json:"mentions,omitempty"`
 	// These belong to the records of an assignment, a tag, a snooze and a rating.
@@ -108,7 +110,7 @@ type HandoffChange struct {
 
 func (e *Entry) reopens() bool {
 	if e.Kind == EntryRecord {
-		return e.Facts.Action == actionReopen
+		return e.Facts.Action == ActionReopen
 	}
 	return e.Facts.CallsAgent || (e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent && !e.Facts.WithClose)
 }
@@ -154,6 +156,9 @@ func (c *Conversation) afterAppend(e *Entry) error {
 		if err := c.Snooze().endForParty(); err != nil {
 			return err
 		}
+	}
+	if err := c.tellLinks(func(f follower) error { return f.afterEntry(e) }); err != nil {
+		return err
 	}
 	if held := e.Facts.Decision == handoff.Draft || e.Facts.Decision == handoff.Suppress; held || e.Kind != EntryMessage {
 		return nil

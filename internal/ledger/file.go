@@ -24,6 +24,8 @@ type Upload struct {
 	channels.Attachment
 	// blob holds its Data, if that is stored already.
 	blob Blob
+	// carrier is the channel that knows its Ref, unless that is the conversation's own.
+	carrier string
 }
 
 // Stage stores ahead whatever of a message's files one transaction should not.
@@ -73,8 +75,8 @@ func (tx *Tx) storeFile(in stored.ConversationID, u Upload) (stored.FileID, erro
 	if err := tx.KeepBlob(u.blob); err != nil {
 		return 0, err
 	}
-	id, err := tx.sql.Insert(`INSERT INTO files (conversation_id, name, content_type, ref, data, blob_id)
-		VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`, in, u.Name, u.ContentType, u.Ref, u.Data, u.blob)
+	id, err := tx.sql.Insert(`INSERT INTO files (conversation_id, name, content_type, ref, data, blob_id, carrier)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`, in, u.Name, u.ContentType, u.Ref, u.Data, u.blob, u.carrier)
 	return stored.FileID(id), err
 }
 

@@ -24,7 +24,7 @@ func (c *Conversation) Forget() error {
 	}
 	c.backlog().markHandled()
 	c.forgotten, c.changed = true, true
-	err := firstError(c.recovery().endStall(), c.forgetAlerts, c.forgetContacts, c.forgetSummary)
+	err := firstError(c.recovery().endStall(), c.forgetAlerts, c.forgetContacts, c.forgetSummary, c.unlinkThreads)
 	for _, statement := range []string{
 		`DELETE FROM deliveries WHERE conversation_id = $1 AND state <> 'sent' AND state <> 'recorded'`,
 		`DELETE FROM turns WHERE conversation_id = $1 AND state <> 'done' AND state <> 'cancelled'`,

@@ -105,7 +105,7 @@ func (c Inbound) holderBeside(names []string) (string, error) {
 		for _, other := range others {
 			other = cmp.Or(c.tx.conversations[other.ID], other) // this transaction may have changed it
 			if other.Handoff.State == handoff.Person {
-				return other.holderName(), nil
+				return other.HolderName(), nil
 			}
 		}
 	}

@@ -67,19 +67,26 @@ func (c MailCopies) CameByMail(from string, route []byte) {
 	}
 }
 
-// copyByMail queues a copy of a reply that has just become readable.
+// mailLink is the [follower] that mails a party's replies.
+type mailLink struct {
+	*Conversation
+	target string
+}
+
+func (mailLink) afterEntry(*Entry) error { return nil }
+
+// afterDelivery queues a copy of a reply that has just become readable.
 // It waits, so that [MailCopies.Seen] can spare it.
-func (d *Delivery) copyByMail() error {
-	c := d.Conversation
+func (c mailLink) afterDelivery(d *Delivery) error {
 	box := c.work.Mailbox
-	if box == nil || c.Policy.EmailVia == "" || d.Kind != KindReply || d.State != Sent {
+	if box == nil || d.Kind != KindReply || d.State != Sent {
 		return nil
 	}
 	answersMail := box.AnswersMail(d.Role, d.Answers, c.work.LastAsk)
 	if d.Role != channels.RoleOperator && !answersMail {
 		return nil
 	}
-	mail := &Delivery{Seq: d.Seq, Target: ChannelTarget(c.Policy.EmailVia), Kind: KindCopy, Role: d.Role, State: Pending}
+	mail := &Delivery{Seq: d.Seq, Target: c.target, Kind: KindCopy, Role: d.Role, State: Pending}
 	mail.Route = box.Route
 	if !answersMail {
 		mail.NotBefore = c.tx.Now().Add(c.Policy.EmailAfter)

@@ -43,6 +43,8 @@ type Message struct {
 	ExpectedVersion *int64
 	// SeenSeq, if set, is the last entry that its author has seen. Later messages stay unanswered.
 	SeenSeq *int64
+	// Via is the bridge that it came by, if any.
+	Via string
 	// opens is set if it is written first.
 	opens *channels.Recipient
 }
@@ -62,13 +64,22 @@ func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
 	if err != nil {
 		return 0, false, err
 	}
-	e.clientID = m.ID
+	e.clientID, e.Facts.Via = m.ID, m.Via
 	if m.Note {
 		err = c.appendNote(e)
 	} else {
 		_, err = c.replies(e, m, c.work.RouteSeq)
 	}
 	return e.Seq, false, err
+}
+
+// MayReply returns the refusal that a reply without confirmation would meet, for a caller who cannot roll back.
+func (c OperatorText) MayReply(by channels.Author) error {
+	if err := c.Bans().refuseReply(); err != nil {
+		return err
+	}
+	_, err := c.Handoff.Apply(handoff.Command{Action: handoff.Takeover, Operator: by.ID}, c.tx.Now().Std())
+	return err
 }
 
 // writtenBefore returns the seq of the entry that m repeats, or 0.

@@ -107,7 +107,7 @@ func reconcileHandoff(c *Conversation) error {
 	}
 	// The agent gets nothing that was written to a person, unless another person says so.
 	c.backlog().set(nil, c.work.Parked.With(c.work.Open...))
-	reason := c.holderName() + " held it, and is no longer an operator of this channel"
+	reason := c.HolderName() + " held it, and is no longer an operator of this channel"
 	return c.Change(Change{Action: handoff.Request, By: System(), Reason: reason, vacates: true, Quiet: true})
 }
 
@@ -129,7 +129,7 @@ func reconcileTurn(c *Conversation) error {
 	}
 }
 
-// endOrphanedDeliveries ends what waits for a subscription that has left the configuration.
+// endOrphanedDeliveries ends what waits for a subscription or a bridge that has left the configuration.
 // A channel may only have been misspelt, so what waits for one fails no sooner than it would have.
 func (l *Ledger) endOrphanedDeliveries(ctx context.Context) error {
 	var targets []string
@@ -168,6 +168,9 @@ func (l *Ledger) isConfigured(target string) bool {
 	if channel, isChannel := strings.CutPrefix(target, ChannelTarget("")); isChannel {
 		return l.Policies[channel] != nil
 	}
+	if slices.ContainsFunc(l.Bridges, func(b *Bridge) bool { return BridgeTarget(b.ID) == target }) {
+		return true
+	}
 	return slices.Contains(l.Subscriptions, strings.TrimPrefix(target, SubscriptionTarget("")))
 }
 
@@ -182,6 +185,8 @@ func endDeliveriesTo(c *Conversation, target string) error {
 		switch {
 		case d.State == Sending && d.DueAt > now:
 			continue
+		case d.Kind == KindMirror:
+			err = d.end(Withdrawn, reason)
 		case d.Kind == KindEvent:
 			err = firstError(d.end(Withdrawn, reason), func() error { return tellOfDropping(c, target) })
 		case now.Sub(d.CreatedAt) >= c.Policy.GiveUpAfter:

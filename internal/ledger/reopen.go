@@ -8,7 +8,8 @@ import (
 	"chatgateway/internal/ledger/work"
 )
 
-const actionReopen = "reopen"
+// ActionReopen is the action of the record that [Conversation.Reopen] leaves.
+const ActionReopen = "reopen"
 
 // Reopen undoes a close: what it passed over is unanswered again, and whoever was
 // to answer is again. A colleague's hold becomes a request. An open conversation stays as it is.
@@ -19,7 +20,7 @@ func (c *Conversation) Reopen(by channels.Author) error {
 	was := cmp.Or(c.work.BeforeClose, work.NewBeforeClose(handoff.Handoff{State: handoff.Agent}, &c.work.Backlog))
 	c.backlog().set(was.Backlog.Open, was.Backlog.Parked)
 	c.work.Handled, c.work.HolderOwes, c.work.BeforeClose = was.Backlog.Handled, was.Backlog.HolderOwes, nil
-	if err := c.Record(by, "", Facts{Action: actionReopen}); err != nil {
+	if err := c.Record(by, "", Facts{Action: ActionReopen}); err != nil {
 		return err
 	}
 	if was.Operator == by.ID {

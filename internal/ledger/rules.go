@@ -15,6 +15,7 @@ type Rules struct {
 	Operators Directory
 	// Subscriptions are the ids of those that are configured.
 	Subscriptions []string
+	Bridges       []*Bridge
 }
 
 // Policy returns a channel's rules. One that has left the configuration counts
@@ -36,8 +37,8 @@ func (r Rules) Policy(channel string) *channels.Policy {
 // Targets returns all to which a channel's deliveries may go.
 func (r Rules) Targets(channel string) []string {
 	targets := []string{ChannelTarget(channel)}
-	if via := r.Policy(channel).EmailVia; via != "" {
-		targets = append(targets, ChannelTarget(via))
+	for _, link := range r.Links(channel) {
+		targets = append(targets, link.Target)
 	}
 	for _, id := range slices.Sorted(slices.Values(r.Subscriptions)) {
 		targets = append(targets, SubscriptionTarget(id))

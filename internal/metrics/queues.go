@@ -24,6 +24,7 @@ func queues() map[string]string {
 			WHERE channel = $1 AND snoozed_until > 0`,
 		"drafts":      deliveries + `state = 'draft'`,
 		"deliveries":  deliveries + `state IN ('pending', 'sending')`,
+		"mirrors":     deliveries + `state IN ('pending', 'sending') AND kind = 'mirror'`,
 		"undelivered": deliveries + `state IN ('failed', 'uncertain') AND kind <> 'settlement'`,
 		"held": `SELECT COUNT(*), COALESCE(MIN(e.at), 0) FROM held_messages h
 			JOIN entries e ON e.conversation_id = h.conversation_id AND e.seq = h.seq WHERE h.channel = $1`,

@@ -66,7 +66,7 @@ func (t *target) Record(tx *ledger.Tx, a attempt, r sending.Result) error {
 	if r.Sent != nil {
 		return d.Arrived(*r.Sent, a.last)
 	}
-	expired := d.Failures > 0 && tx.Now().Sub(d.FailingSince) >= d.Conversation.Policy.GiveUpAfter
+	expired := d.Expires() && d.Failures > 0 && tx.Now().Sub(d.FailingSince) >= d.Conversation.Policy.GiveUpAfter
 	if r.Failure != nil {
 		return t.recordFailure(d, a, r.Failure, expired)
 	}
@@ -88,8 +88,11 @@ func (t *target) recordFailure(d *ledger.Delivery, a attempt, f *channels.SendEr
 	}
 	_, canFind := t.sender.(channels.Finder)
 	hopeless := f.Outcome == channels.Permanent || expired
+	lookedEnough := d.Expires() && d.Failures >= maxLookUps && !a.probes
 	switch {
-	case hopeless, a.lookUp && (d.BehindFence() || d.Failures >= maxLookUps && !a.probes):
+	case f.Gone && d.Kind == ledger.KindMirror:
+		return d.Remake()
+	case hopeless, a.lookUp && (d.BehindFence() || lookedEnough):
 		return d.GiveUp(f.Reason)
 	case !d.InDoubt || a.settles:
 		return d.Continue(wait)

@@ -144,12 +144,16 @@ func (t *target) begin(d *ledger.Delivery, cargo ledger.Cargo, outage ledger.Out
 			return nil, err
 		}
 		cargo.Text, cargo.Facts = body, ledger.Facts{}
+	case cargo.Report != nil:
+		if cargo = t.sender.(Worder).Word(cargo); cargo.Text == "" {
+			return nil, d.EndErased()
+		}
 	case cargo.Facts.Erased:
 		return nil, d.EndErased()
 	}
 	pieces := t.piecesOf(d, cargo)
 	if d.PartsSent >= len(pieces) {
-		return nil, d.Abandon(ledger.Uncertain, "the channel's size of a part changed while it was being sent")
+		return nil, d.EndWithoutPart()
 	}
 	next, part := pieces[d.PartsSent], cargo.Part
 	part.Text, part.Attachments, part.Choices, part.Sources = next.Text, next.Attachments, next.Choices, next.Sources
@@ -166,7 +170,7 @@ func (t *target) begin(d *ledger.Delivery, cargo ledger.Cargo, outage ledger.Out
 
 // piecesOf remembers the last long reply, which would otherwise be divided again for each of its parts.
 func (t *target) piecesOf(d *ledger.Delivery, cargo ledger.Cargo) []piece {
-	if d.ID == t.long && d.PartsSent > 0 {
+	if d.ID == t.long && d.PartsSent > 0 && cargo.Report == nil { // a report changes with an erasure
 		return t.longPieces
 	}
 	whole := channels.Content{Text: cargo.Text, Choices: cargo.Facts.Choices, Sources: cargo.Facts.Sources}

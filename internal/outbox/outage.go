@@ -24,7 +24,7 @@ func (t *target) stillDown(ctx context.Context, a attempt) *channels.SendError {
 // trackOutage counts an attempt's result toward its target's outage. A refusal shows that the target is there.
 func (t *target) trackOutage(tx *ledger.Tx, d *ledger.Delivery, f *channels.SendError) error {
 	switch {
-	case f == nil || f.Outcome == channels.Permanent:
+	case f == nil || f.Outcome == channels.Permanent || f.Gone:
 		return t.endOutage(tx)
 	case f.Shortage:
 		return nil

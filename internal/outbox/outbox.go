@@ -34,6 +34,11 @@ type Sender interface {
 	Send(ctx context.Context, p channels.Part) (channels.Sent, error)
 }
 
+// Worder is a [Sender] that gets reports, and words them itself.
+type Worder interface {
+	Word(ledger.Cargo) ledger.Cargo
+}
+
 // Nowhere is the sender of a channel that cannot send. It fails what was queued while it still could.
 type Nowhere struct{}
 

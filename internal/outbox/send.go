@@ -8,12 +8,14 @@ import (
 	"chatgateway/channels"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/ledger/stored"
+	"chatgateway/internal/record/files"
 	"chatgateway/internal/remote"
 	"chatgateway/sqlstore"
 )
 
 // send sends a part with its files. If the platform will not have those or its buttons, the words still go.
 func (t *target) send(ctx context.Context, a attempt) (channels.Sent, error) {
+	ctx = remote.WithHalt(ctx, func() error { return t.halted(ctx, a) })
 	part := a.part
 	part.Attachments = slices.Clone(part.Attachments)
 	for i := range part.Attachments {
@@ -24,20 +26,26 @@ func (t *target) send(ctx context.Context, a attempt) (channels.Sent, error) {
 			continue
 		}
 		read, err := t.files.Read(ctx, ledger.File{ID: id, Size: file.Size})
-		if err != nil {
+		if errors.Is(err, files.ErrGone) { // its link works again when its platform does
+			return t.sendPlain(ctx, a)
+		} else if err != nil {
 			return channels.Sent{}, unreadable(err)
 		}
 		defer read.Close()
 		file.Data = read.Data
 	}
-	ctx = remote.WithHalt(ctx, func() error { return t.halted(ctx, a) })
 	sent, err := t.sender.Send(ctx, part)
 	if a.plain == "" || !remote.IsPermanent(err) {
 		return sent, err
 	}
+	return t.sendPlain(ctx, a)
+}
+
+func (t *target) sendPlain(ctx context.Context, a attempt) (channels.Sent, error) {
 	if err := remote.Halted(ctx); err != nil {
 		return channels.Sent{}, err
 	}
+	part := a.part
 	*a.listedInstead = len(part.Choices) > 0
 	part.Text, part.Attachments, part.Choices = a.plain, nil, nil
 	return t.sender.Send(ctx, part)

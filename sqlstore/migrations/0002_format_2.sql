@@ -108,6 +108,8 @@ CREATE TABLE chunks (
 ) {table};
 -- If set, the blob stands for data, or for payload.
 ALTER TABLE files ADD COLUMN blob_id {int} NOT NULL DEFAULT 0;
+-- The channel that fetches ref, unless that is the conversation's own.
+ALTER TABLE files ADD COLUMN carrier TEXT NOT NULL DEFAULT '';
 ALTER TABLE quarantine ADD COLUMN blob_id {int} NOT NULL DEFAULT 0;
 
 -- The salt is under the hash, so that an erased text cannot be guessed. Format 1 had none.

@@ -839,7 +839,7 @@ components:
         channel: {type: string}
         seq: {type: integer, format: int64}
         target: {type: string}
-        kind: {type: string, enum: [reply, notice, copy, event]}
+        kind: {type: string, enum: [reply, notice, copy, event, mirror]}
         role: {type: string, enum: [agent, operator, system]}
         text: {type: string}
         state: {type: string, enum: [draft, pending, sending, sent, uncertain, failed, withdrawn, recorded]}

@@ -130,6 +130,7 @@ components:
             properties: {id: {type: string}, name: {type: string}, typing: {type: boolean}}
     Entry:
       properties:
+        via: {type: string, description: The bridge in whose thread an operator wrote it}
         mentions: {type: array, items: {type: string}, description: The colleagues whom a note has alerted}
         assignee: {type: string, description: 'With the action assign, unless it was to nobody'}
         tag: {type: string, description: With the actions tag and untag}

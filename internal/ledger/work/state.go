@@ -15,6 +15,7 @@ type State struct {
 	Closing
 	Routes
 	Mail
+	Bridged
 	Triage
 	Rating
 	Stall Stall `json:"stall,omitzero"`

@@ -75,7 +75,7 @@ func (d *Desk) recipient(ctx context.Context, o *auth.Operator, f FirstMessage) 
 		return none, fmt.Errorf("%w: channel is missing; /v1/channels lists them", ErrInvalid)
 	case adapter == nil || !o.May(f.Channel):
 		return none, channels.Refuse(channels.UnknownChannel, "you have no channel with this id; /v1/channels lists yours")
-	case addressing == "":
+	case addressing == "", d.Ledger.Policy(f.Channel).BridgeOnly:
 		return none, ErrCannotAddress
 	case d.Ledger.Policy(f.Channel).Suspended:
 		return none, ledger.RefuseSuspended()

@@ -110,7 +110,7 @@ func (s *Store) open(ctx context.Context, l link) (f File, err error) {
 		if tx.Now().Unix() > l.expires {
 			return stored.ErrNotFound
 		}
-		return stored.Found(tx.QueryRow(`SELECT c.channel, f.name, f.content_type, f.ref
+		return stored.Found(tx.QueryRow(`SELECT COALESCE(NULLIF(f.carrier, ''), c.channel), f.name, f.content_type, f.ref
 			FROM files f JOIN conversations c ON c.id = f.conversation_id WHERE f.id = $1`, l.file).
 			Scan(&channel, &f.Name, &f.ContentType, &ref))
 	})

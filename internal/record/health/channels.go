@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"chatgateway/channels"
@@ -169,6 +170,9 @@ func (m *Monitor) channelProblems(tx *sqlstore.Tx, c Channel, f channelFacts) ([
 	return problems, nil
 }
 
+// behindAfter is how long a thread may wait for its news before its bridge counts as slow.
+const behindAfter = time.Minute
+
 // sendingProblems covers every target for which the channel has something unsent.
 func (m *Monitor) sendingProblems(tx *sqlstore.Tx, channel string) (problems []Problem, err error) {
 	for _, target := range m.Ledger.Targets(channel) {
@@ -176,18 +180,22 @@ func (m *Monitor) sendingProblems(tx *sqlstore.Tx, channel string) (problems []P
 		if err != nil {
 			return nil, err
 		}
-		if !outage.Lasting() {
+		isBridge := strings.HasPrefix(target, ledger.BridgeTarget(""))
+		if !outage.Lasting() && !isBridge {
 			continue
 		}
 		var unsent int64
-		err = tx.QueryRow(`SELECT COUNT(*) FROM deliveries WHERE state IN ('pending', 'sending')
-			AND state NOT IN ('sent', 'recorded') AND channel = $1 AND target = $2`, channel, target).Scan(&unsent)
-		if err != nil {
+		var oldest stored.Time
+		err = tx.QueryRow(`SELECT COUNT(*), COALESCE(MIN(created_at), 0) FROM deliveries WHERE state IN ('pending', 'sending')
+			AND state NOT IN ('sent', 'recorded') AND channel = $1 AND target = $2`, channel, target).Scan(&unsent, &oldest)
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		if unsent > 0 {
+		case unsent > 0 && outage.Lasting():
 			detail := "sending to " + ledger.Receiver(target) + " fails: " + failuresOf(outage)
 			problems = append(problems, Problem{"sending", detail, outage.Since.Std(), unsent})
+		case unsent > 0 && stored.TimeOf(tx.Now()).Sub(oldest) >= behindAfter:
+			problems = append(problems, Problem{"sending", ledger.Receiver(target) + " is behind", oldest.Std(), unsent})
 		}
 	}
 	return problems, nil

@@ -54,7 +54,7 @@ type Offer struct {
 func offerOn(d ledger.Delivery, c *ledger.Conversation, banned bool) Offer {
 	d.Conversation = c
 	offer := Offer{TakesOver: d.GoesAsOperators(), InDoubt: d.InDoubt}
-	mayGo := !banned || d.Kind == ledger.KindEvent
+	mayGo := !banned || !d.IsForParty()
 	if mayGo && d.Approvable() {
 		offer.Actions = append(offer.Actions, "approve")
 	}
@@ -68,8 +68,9 @@ func offerOn(d ledger.Delivery, c *ledger.Conversation, banned bool) Offer {
 }
 
 const selectDeliveries = `SELECT ` + ledger.DeliveryColumns + `,
-	COALESCE((SELECT e.text FROM entries e WHERE e.conversation_id = d.conversation_id AND e.seq = d.seq), '')
-	FROM deliveries d WHERE d.kind <> 'settlement'`
+	COALESCE((SELECT e.text FROM entries e WHERE e.conversation_id = d.conversation_id AND e.seq = d.seq
+		AND d.kind <> 'mirror'), '')
+	FROM deliveries d WHERE d.kind <> 'settlement' AND (d.kind <> 'mirror' OR d.due_at > 0)`
 
 type deliveryRow struct {
 	*ledger.Delivery

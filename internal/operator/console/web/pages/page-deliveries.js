@@ -110,6 +110,7 @@ export class DeliveriesPage {
 /** @param {Delivery} delivery */
 function purpose({ kind, role, target, party_name }) {
   if (kind === "event") return `Event for ${target.replace(":", " ")}`;
+  if (kind === "mirror") return `News for the thread in ${target.replace(":", " ")}`;
   const what =
     { notice: "Notice", copy: "Mailed copy" }[kind] ?? (role === "agent" ? "The agent's reply" : "An operator's reply");
   return h("span", {}, `${what} to `, isolated(party_name));
