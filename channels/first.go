@@ -18,6 +18,8 @@ type First struct {
 	Key   string
 	To    string
 	Title string
+	// Party is the recipient's id, for a channel on which To names only the conversation. It may be empty.
+	Party string
 }
 
 // Recipient is who a first message is for, in the terms of the [Event] that their answer will be.

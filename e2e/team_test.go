@@ -202,3 +202,24 @@ func TestWritingFirstIsRefusedWithItsReason(t *testing.T) {
 		wantListed(r.Client, "")
 	})
 }
+
+func TestWritingFirstAnswersNothingThatWaitsAndCanNameItsParty(t *testing.T) {
+	withRig(t, setup{pull: true}, func(_ *testing.T, r *rig) {
+		r.open("ann", "Cancel my order")
+		r.Post("/v1/conversations", `{"channel": "app", "to": "ann", "text": "Our offer"}`).Has("unanswered", "1")
+		r.Post("/v1/conversations", `{"channel": "app", "to": "order-5", "party_id": "cust-9", "text": "Hi"}`).
+			Has("party.id", "cust-9")
+	})
+}
+
+func TestAReopenedConversationLosesAnAssigneeWhoHasGone(t *testing.T) {
+	withRig(t, setup{pull: true}, func(_ *testing.T, r *rig) {
+		r.Post("/v1/operators", `{"id": "ben"}`).Expect(http.StatusCreated)
+		conversation := r.open("ann", "Hello")
+		r.Post(conversation+"/assign", `{"operator": "ben"}`).Has("assignee", "ben")
+		r.Post(conversation+"/close", "").Expect(http.StatusOK)
+		r.Do(http.MethodDelete, "/v1/operators/ben", "").Expect(http.StatusNoContent)
+		r.post("ann", "Hello again")
+		r.Get(conversation).Has("assignee", "")
+	})
+}

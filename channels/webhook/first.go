@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 
 	"chatgateway/channels"
@@ -15,7 +16,6 @@ func (a *adapter) Addressing() string {
 }
 
 func (a *adapter) Initiate(_ context.Context, f channels.First) (channels.Recipient, error) {
-	return channels.Recipient{
-		Thread: channels.Thread{Key: f.To, Title: f.Title}, Party: channels.Party{ID: f.To, Kind: "user", Verified: true},
-	}, nil
+	party := channels.Party{ID: cmp.Or(f.Party, f.To), Kind: "user", Verified: true}
+	return channels.Recipient{Thread: channels.Thread{Key: f.To, Title: f.Title}, Party: party}, nil
 }

@@ -147,6 +147,7 @@ func (s *server) writeFirst(c *call) error {
 		ID      agents.Label `json:"id"`
 		Channel string       `json:"channel"`
 		To      agents.Label `json:"to"`
+		PartyID agents.Label `json:"party_id"`
 		Title   string       `json:"title"`
 		channels.Content
 		Confirm bool `json:"confirm"`
@@ -155,7 +156,7 @@ func (s *server) writeFirst(c *call) error {
 		return err
 	}
 	conversation, repeat, err := s.Desk.WriteFirst(c.ctx, c.operator, desk.FirstMessage{
-		Channel: r.Channel, To: string(r.To), Title: r.Title,
+		Channel: r.Channel, To: string(r.To), Title: r.Title, PartyID: string(r.PartyID),
 		Message: ledger.Message{ID: string(r.ID), Written: ledger.Written{Content: r.Content}, Confirm: r.Confirm},
 	})
 	if err != nil || repeat {

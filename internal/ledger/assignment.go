@@ -40,9 +40,10 @@ func (c Assignment) Give(by channels.Author, id string) error {
 	if err := c.set(by, id, ""); err != nil || id == by.ID {
 		return err
 	}
+	assignee, _ := Directory(team).Find(id)
 	return c.alert(alerts.Alert{
 		Kind: alerts.Assigned, Severity: alerts.Warning, To: []string{id},
-		Subject: "Assigned to you", Body: cmp.Or(by.Name, by.ID) + " assigned it to you.",
+		Subject: "Assigned to " + assignee.Name, Body: cmp.Or(by.Name, by.ID) + " assigned it.",
 	})
 }
 
@@ -155,6 +156,14 @@ func (l *Ledger) reconcileAssignees(ctx context.Context, channel string) error {
 			return err
 		}
 	}
+}
+
+// afterReopening does for a conversation that was closed what a change of operators does for the open ones.
+func (c Assignment) afterReopening() error {
+	if !c.saved.handoff.Closed || c.Handoff.Closed || c.Assignee == "" {
+		return nil
+	}
+	return c.dropIfGone()
 }
 
 // dropIfGone takes a conversation from an assignee who may no longer answer it.

@@ -114,7 +114,7 @@ func (c *Conversation) save() error {
 	if c.forgotten {
 		return nil
 	}
-	if err := firstError(settlePlaceholders(c), c.Held().unlist); err != nil {
+	if err := firstError(settlePlaceholders(c), c.Assignment().afterReopening, c.Held().unlist); err != nil {
 		return err
 	}
 	c.work.TrackWaiting(c.Waiting() && c.SnoozedUntil == 0, c.tx.Now())

@@ -19,7 +19,8 @@ func (tx *Tx) WriteFirst(channel string, to channels.Recipient, m Message) (c *C
 	if earlier != nil && earlier.ID != c.ID {
 		return nil, false, ErrIDReused
 	}
-	m.opens = &to
+	// Its writer has not looked at the conversation, so it answers nothing that waits there.
+	m.opens, m.SeenSeq = &to, new(int64(0))
 	_, repeat, err = c.Operator().Writes(m)
 	tx.sql.Wake(TopicOpened(channel, c.Key))
 	return c, repeat, firstError(err, func() error { return c.Name(channel, append([]string{sentAs}, to.Refs...)) })

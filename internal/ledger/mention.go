@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/ledger/work"
@@ -29,6 +30,6 @@ func (c OperatorText) appendNote(e *Entry) error {
 	}
 	return c.alert(alerts.Alert{
 		Kind: alerts.Mentioned, Severity: alerts.Warning, To: e.Facts.Mentions,
-		Subject: "You were mentioned", Body: cmp.Or(e.Author.Name, e.Author.ID) + ": " + e.Text,
+		Subject: "A note mentions " + strings.Join(e.Facts.Mentions, ", "), Body: cmp.Or(e.Author.Name, e.Author.ID) + ": " + e.Text,
 	})
 }

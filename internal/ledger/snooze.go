@@ -43,6 +43,7 @@ func (c Snooze) End(by channels.Author) error {
 		return nil
 	}
 	c.clear()
+	c.work.AssigneeAlone = c.Handoff.State == handoff.Requested && c.Assignee != "" // so that a reminder follows
 	return c.Record(by, "", Facts{Action: "unsnooze"})
 }
 

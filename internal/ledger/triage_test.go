@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -97,4 +98,25 @@ func TestABareNumberIsARatingOnlyFromThePartyOnceAndWithinAWeek(t *testing.T) {
 			t.Errorf("%s: closed is %v, with %d unanswered", key, view.Closed, view.Unanswered)
 		}
 	}
+}
+
+func TestEachSnoozeThatEndsHasItsOwnAlertAndOneEndedByHandIsNotForgotten(t *testing.T) {
+	t.Parallel()
+	c := coretest.New(t, dbtest.SQLite(t), func(c *coretest.Core) {
+		c.Policy.Agent, c.Policy.AssignTo, c.Policy.RemindAfter = "", "owner", 0
+		c.Policy.Operators = []string{"lead", "second"}
+	})
+	snooze := func(id string, until *time.Time) {
+		_, err := c.Desk.Snooze(t.Context(), c.Owner, id, until, ledger.Expectation{})
+		c.Check(err)
+	}
+	tomorrow := c.Now().Add(24 * time.Hour)
+	for i := range 9 {
+		snooze(c.Say(fmt.Sprint("party-", i), "Help").ConversationID, &tomorrow)
+	}
+	snooze("conv_1", nil)
+	c.Advance(15 * time.Minute)
+	wantCount(c, 1, `inbox WHERE operator = 'second'`)
+	c.Advance(tomorrow.Sub(c.Now()))
+	wantCount(c, 8, `alerts WHERE kind = 'snooze_ended' AND conversation_id > 0`)
 }

@@ -158,6 +158,7 @@ components:
         id: {oneOf: [{type: string}, {type: number}], description: It makes a repeat harmless}
         channel: {type: string}
         to: {oneOf: [{type: string}, {type: number}], description: As the channel's addressing says}
+        party_id: {oneOf: [{type: string}, {type: number}], description: 'On a webhook channel, the party.id of their events. By default it is the key'}
         title: {type: string, description: A mail's subject}
         text: {type: string}
         attachments: {type: array, maxItems: 5, items: {$ref: '#/components/schemas/Upload'}}

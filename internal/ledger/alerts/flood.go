@@ -30,6 +30,9 @@ func (a Alert) AsFlood(channel string) Alert {
 
 // flooded reports whether a's series is coming too fast. A flood lasts until it has paused for a minute.
 func (w Writer) flooded(channel string, a Alert) (bool, error) {
+	if a.Kind == Mentioned || a.Kind == SnoozeEnded { // an operator asked for each, and no queue lists them
+		return false, nil
+	}
 	flood, err := w.newestOfFold(channel, a.AsFlood(channel))
 	if err != nil || w.now.Sub(flood.updated) < time.Minute {
 		return true, err

@@ -33,7 +33,7 @@ var (
 
 // FirstMessage is for someone who has not written.
 type FirstMessage struct {
-	Channel, To, Title string
+	Channel, To, Title, PartyID string
 	ledger.Message
 }
 
@@ -67,6 +67,7 @@ func (d *Desk) recipient(ctx context.Context, o *auth.Operator, f FirstMessage) 
 	first := channels.First{
 		Key: hex.EncodeToString(stored.Key(o.ID, f.ID)),
 		To:  strings.TrimSpace(payload.Clean(f.To)), Title: payload.Clip(payload.OneLine(f.Title), maxTitle),
+		Party: payload.Clean(f.PartyID),
 	}
 	adapter := d.Adapters[f.Channel]
 	addressing := channels.AddressingOf(adapter)
@@ -79,6 +80,8 @@ func (d *Desk) recipient(ctx context.Context, o *auth.Operator, f FirstMessage) 
 		return none, ErrCannotAddress
 	case d.Ledger.Policy(f.Channel).Suspended:
 		return none, ledger.RefuseSuspended()
+	case len(first.Party) > maxTo:
+		return none, fmt.Errorf("%w: party_id may have %d bytes", ErrInvalid, maxTo)
 	case first.To == "" || len(first.To) > maxTo:
 		return none, fmt.Errorf("%w: to must be %s", ErrInvalid, addressing)
 	}

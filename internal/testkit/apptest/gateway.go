@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -51,6 +52,8 @@ type Gateway struct {
 	log     lockedBuffer
 	stop    func()
 	app     *app.App
+
+	diversion atomic.Pointer[Diversion]
 }
 
 // Start runs a gateway on [dbtest.Chosen] until the test ends. config is YAML without
@@ -97,6 +100,8 @@ func (g *Gateway) Start() {
 	}
 	log := slog.New(slog.NewJSONHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	loader := app.NewLoader(log)
+	direct := *loader.HTTP
+	loader.HTTP.Transport = divertible{direct.Transport, &g.diversion}
 	cfg, err := g.load(loader)
 	var gateway *app.App
 	if err == nil {
@@ -116,7 +121,7 @@ func (g *Gateway) Start() {
 		if err := <-served; err != nil {
 			t.Errorf("the gateway stopped with: %v", err)
 		}
-		loader.HTTP.CloseIdleConnections()
+		direct.CloseIdleConnections()
 	}
 }
 

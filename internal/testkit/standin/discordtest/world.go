@@ -2,6 +2,7 @@ package discordtest
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -161,6 +162,21 @@ func (s *Server) Post(by User, title, text string) (id string) {
 // OpenThread has a user start a thread from a message.
 func (s *Server) OpenThread(from Message, by User, name string) {
 	s.change(func() { s.addThread(from.ID, from.ChannelID, by.ID, name) })
+}
+
+// Threads returns the ids of all that exist, oldest first.
+func (s *Server) Threads() []string {
+	return read(s, func() []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(s.rooms)), func(id string) bool { return s.rooms[id].Thread == nil })
+	})
+}
+
+// DeleteThread removes a thread, and leaves the message that it was started from.
+func (s *Server) DeleteThread(id string) {
+	s.change(func() {
+		s.dispatch("THREAD_DELETE", s.rooms[id])
+		delete(s.rooms, id)
+	})
 }
 
 // Archive puts a thread away after it was idle for so long. Discord does that by itself, also before the day is over.

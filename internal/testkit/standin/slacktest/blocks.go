@@ -77,7 +77,8 @@ func (m Message) buttons() (buttons []*slack.ButtonBlockElement) {
 }
 
 // shown has the sections of a message with blocks, whose text only notifications show.
-func (m Message) shown() standin.Shown {
+// Shown returns a message of the app's as people see it.
+func (m Message) Shown() standin.Shown {
 	shown := standin.Shown{Files: m.uploaded}
 	if len(m.Blocks.BlockSet) == 0 {
 		shown.Text = m.Text

@@ -34,6 +34,7 @@ func (s *Server) Delete(m Message) []byte {
 	before := s.listed(s.Current(m))
 	s.mu.Lock()
 	s.messages = slices.DeleteFunc(s.messages, func(other Message) bool { return other.TS == m.TS })
+	s.deleted = append(s.deleted, m.TS)
 	s.mu.Unlock()
 	return s.notice(m, slackevents.MessageEvent{
 		SubType: slack.MsgSubTypeMessageDeleted, DeletedTimeStamp: m.TS, PreviousMessage: &before.Msg,
@@ -64,4 +65,10 @@ func (s *Server) notice(about Message, e slackevents.MessageEvent) []byte {
 	e.Type, e.Channel, e.ChannelType, e.TimeStamp = "message", about.Channel, about.ChannelType, s.now()
 	e.EventTimeStamp = e.TimeStamp
 	return callback(about.Team, e)
+}
+
+func (s *Server) wasDeleted(ts string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.deleted, ts)
 }

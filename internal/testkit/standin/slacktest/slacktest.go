@@ -57,6 +57,8 @@ type Server struct {
 	scopes []string
 	// messages are in the order of their ts.
 	messages []Message
+	// deleted has the ts of each that is gone.
+	deleted []string
 }
 
 // New starts a stand-in whose app lacks only the scope files:read. A post that would ping someone fails the test.
@@ -172,6 +174,9 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 		refuse(w, "invalid_blocks")
 	default:
 		s.checkText(p.Text)
+		if s.wasDeleted(p.ThreadTimestamp) { // Slack then posts it in the channel, without a word
+			p.ThreadTimestamp = ""
+		}
 		metadata, _ := json.Marshal(p.MetaData)
 		m := s.Write(Message{
 			Channel: p.Channel, Thread: p.ThreadTimestamp, User: BotUser, BotID: "B1", Text: p.Text, Metadata: metadata,
@@ -179,8 +184,9 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 		})
 		answer(w, struct {
 			slack.SlackResponse
-			TS string `json:"ts"`
-		}{ok(), m.TS})
+			TS      string    `json:"ts"`
+			Message slack.Msg `json:"message"`
+		}{ok(), m.TS, slack.Msg{Timestamp: m.TS, ThreadTimestamp: m.Thread}})
 	}
 }
 
@@ -193,7 +199,7 @@ func (s *Server) checkText(text string) {
 // Shown returns what the app has posted, as a party sees it. Its texts are mrkdwn.
 func (s *Server) Shown() (shown []standin.Shown) {
 	for _, m := range s.Posted() {
-		shown = append(shown, m.shown())
+		shown = append(shown, m.Shown())
 	}
 	return shown
 }

@@ -76,7 +76,7 @@ func (s *Server) sendMessage(_ *http.Request, p bot.SendMessageParams) (*models.
 	for _, b := range c.keyboard {
 		c.Buttons = append(c.Buttons, standin.Button{Label: b.Text, URL: b.URL})
 	}
-	switch refused := cmp.Or(c.chatRefusal(), badButton); {
+	switch refused := cmp.Or(c.chatRefusal(), s.topicRefusal(c), badButton); {
 	case refused != nil:
 		return nil, refused
 	case err != nil:

@@ -57,6 +57,8 @@ type Server struct {
 	mu      sync.Mutex
 	lastID  int
 	posted  []Call
+	topics  []Topic
+	last    update
 	webhook models.WebhookInfo
 	// pending are the updates that no offset has confirmed.
 	pending []update
@@ -91,6 +93,9 @@ func New(t testing.TB) *Server {
 		"getUpdates":          method(t, s.getUpdates),
 		"setWebhook":          s.WebhookFaults.Around(method(t, s.setWebhook)),
 		"getWebhookInfo":      method(t, s.getWebhookInfo),
+		"createForumTopic":    method(t, s.createForumTopic),
+		"getChat":             method(t, getChat),
+		"getChatMember":       method(t, getChatMember),
 		"getMe":               method(t, getMe),
 		"getFile":             method(t, getFile),
 	} {

@@ -116,10 +116,28 @@ func (s *Server) offer(encode func(id int) []byte) []byte {
 	defer s.mu.Unlock()
 	s.lastID++
 	body := encode(s.lastID)
-	s.pending = append(s.pending, update{s.lastID, body})
+	s.last = update{s.lastID, body}
+	s.announce(s.last)
+	return body
+}
+
+// announce runs under the lock.
+func (s *Server) announce(u update) {
+	s.pending = append(s.pending, u)
 	close(s.arrived)
 	s.arrived = make(chan struct{})
-	return body
+}
+
+// RepeatLast returns a way to have the latest update come again, as one does that was never confirmed.
+func (s *Server) RepeatLast() func() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	u := s.last
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.announce(u)
+	}
 }
 
 // Encode returns an update as the library writes it.

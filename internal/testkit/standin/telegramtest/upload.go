@@ -2,6 +2,7 @@ package telegramtest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"image"
 	_ "image/jpeg" // for image.DecodeConfig
@@ -73,7 +74,7 @@ func (s *Server) sendDocument(p bot.SendDocumentParams, file standin.File) (*mod
 }
 
 func (s *Server) postFile(c Call, file standin.File) (*models.Message, *refusal) {
-	switch refused := c.chatRefusal(); {
+	switch refused := cmp.Or(c.chatRefusal(), s.topicRefusal(c)); {
 	case refused != nil:
 		return nil, refused
 	case s.refusesFiles.Load():
