@@ -75,6 +75,7 @@ channels:
     mode: auto # approve: the agent's replies wait as drafts
     previews: true # a widget shows the answer while it is written
     while_requested: answer # silent: no turn starts while a person is sought
+    bridge_only: false # true, on a team chat's channel, answers nobody outside the rooms of its bridges
     suspended: false # true refuses events, and pauses turns and deliveries
     debounce: 0s # quiet time before a turn
     debounce_max: 0s # the longest wait for that quiet; 0 is five times debounce
@@ -166,6 +167,13 @@ notify: # alerts, for people: docs/inbox.md
     repeat_after: 10m # while nobody comes
     max_repeats: 3
     words: true # false keeps what the party wrote from this target
+
+# bridges: # read and answer in your own Telegram, Slack or Discord
+#   team:
+#     via: tg # that chat's channel
+#     room: "-1001234567890"
+#     channels: [app] # default: all
+#     when: requested # or always
 
 subscriptions: # signed lifecycle events, for programs
   crm:

@@ -98,7 +98,11 @@ func TestABridgeLosesAndRepeatsNothingInACrashAtEachStep(t *testing.T) {
 				b.post("ada", "Thank you")
 				b.awaitQuiet()
 				b.Stop()
-				b.chat.write(thread, leadAccount, "While it was down")
+				if b.chat.writeUnheard != nil {
+					b.chat.writeUnheard(thread, leadAccount, "While it was down")
+				} else {
+					b.chat.write(thread, leadAccount, "While it was down")
+				}
 				b.Start()
 				b.wantReceived("It left today", "While it was down")
 

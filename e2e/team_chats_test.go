@@ -33,6 +33,8 @@ type teamChat struct {
 	shown   func(thread string) []standin.Shown
 	// write returns a way to have the event come again.
 	write func(thread, account, text string) (again func())
+	// writeUnheard, if set, stands for write while the gateway is down.
+	writeUnheard func(thread, account, text string)
 	// sendFile returns the file's content.
 	sendFile func(thread, account string) string
 	press    func(thread, account, label string)
@@ -119,6 +121,9 @@ func slackRoom(t *testing.T) teamChat {
 			return shown
 		},
 		write: func(thread, account, text string) func() { return post(thread, account, slacktest.Message{Text: text}) },
+		writeUnheard: func(thread, account, text string) {
+			s.Write(slacktest.Message{Channel: slacktest.Room, Thread: thread, User: "U" + account, Text: text})
+		},
 		sendFile: func(thread, account string) string {
 			files := `[{"name": "a.txt", "size": 10, "url_private": "` + s.URL + `/files/report.txt"}]`
 			post(thread, account, slacktest.Message{Subtype: "file_share", Files: []byte(files)})

@@ -10,7 +10,7 @@ import (
 )
 
 func TestCheckFindsAWrongRoomOrAMissingRight(t *testing.T) {
-	t.Parallel()
+	f := newFolder(t, "")
 	telegram := fmt.Sprintf(`kind: telegram, token: %q, api_url: %q`, telegramtest.Token, telegramtest.New(t).URL)
 	slack := fmt.Sprintf(`kind: slack, token: %s, app_token: %s, api_url: %q`,
 		slacktest.Token, slacktest.AppToken, slacktest.New(t).URL)
@@ -19,7 +19,6 @@ func TestCheckFindsAWrongRoomOrAMissingRight(t *testing.T) {
 			discordtest.ApplicationID, discordtest.Token, discordtest.New(t, options).URL)
 	}
 	const works = "can make threads"
-	f := newFolder(t, "")
 	for _, test := range []struct {
 		channel string
 		room    any

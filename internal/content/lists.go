@@ -56,7 +56,7 @@ func linkTo(label, address string) string {
 }
 
 // markup finds what Markdown would act on: anywhere, or at the start of a list's item.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~]|\\b_|_\\b|&#?\\w+;|^[-+#]|^\\d+[.)]( |$)")
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~]|\\b_|_\\b|&#?\\w+;|^[-+#=]|^\\d+[.)]( |$)")
 
 // Literal returns one line of text as Markdown that shows it and pings nobody.
 // It escapes no more than it must, since some platforms show an escape inside a link.

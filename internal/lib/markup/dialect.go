@@ -1,6 +1,8 @@
 package markup
 
 import (
+	"bytes"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -265,5 +267,13 @@ func (w writer) linkTo(target string, node ast.Node) string {
 
 // unescape follows Markdown, where an entity needs its semicolon: "&copy=1" in an address is none.
 func unescape(source []byte) string {
-	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(source))))
+	if !bytes.ContainsAny(source, `\&`) {
+		return string(source)
+	}
+	return string(escapeOrEntity.ReplaceAllFunc(source, func(one []byte) []byte {
+		return util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(one)))
+	}))
 }
+
+// escapeOrEntity finds each on its own, so that what one stands for cannot begin another.
+var escapeOrEntity = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)

@@ -147,6 +147,7 @@ export interface Entry {
   turn_id?: string;
   approves?: number;
   approved_by?: string;
+  via?: string;
   action?: string;
   mentions?: string[];
   assignee?: string;

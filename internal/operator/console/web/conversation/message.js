@@ -121,7 +121,7 @@ const bubble = (entry, hits) =>
     : h("div.bubble.plain", {}, plainText(entry.text, hits));
 
 /** @param {Scene} scene @param {Entry} entry */
-function outcome({ shell, thread }, { seq, held, unreadable, decision, delivery, approved_by, author, damaged }) {
+function outcome({ shell, thread }, { seq, held, unreadable, decision, delivery, approved_by, author, damaged, via }) {
   if (damaged) return status("warning", "Part of this entry cannot be read", "bad");
   if (held && thread.entries.some((later) => later.released?.includes(seq)))
     return status("mail", "Held, then released");
@@ -132,6 +132,7 @@ function outcome({ shell, thread }, { seq, held, unreadable, decision, delivery,
   return (
     delivery && [
       approved_by && author.role === "agent" && status("person", ["Approved by ", isolated(shell.nameOf(approved_by))]),
+      via && status("person", `From the bridge ${via}`),
       delivery.state === "withdrawn"
         ? status("cross", capitalised(delivery.reason ?? "withdrawn"))
         : deliveryStatus(delivery.state, delivery.reason),
