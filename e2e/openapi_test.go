@@ -92,6 +92,7 @@ func TestEachKindOfCallIsDescribed(t *testing.T) {
 	r := plainRig(t, setup{agent: apptest.Echo, party: func(c *apptest.Call) { c.Respond(400, "") }, more: fmt.Sprintf(`
 subscriptions:
   all: {url: %[1]q, secret: "${SECRET}"}
+  talk: {url: %[1]q, secret: "${SECRET}", types: [conversation.opened, message.created]}
 notify:
   pager: {kind: webhook, url: %[1]q, secret: "${SECRET}"}`, listener.URL)})
 	path := r.open("k", "Hello")
@@ -107,7 +108,7 @@ notify:
 	}
 	note(r.agent.Next())
 	note(r.party.Next())
-	for !seen["delivery.failed"] || !seen["handoff.changed"] || !seen["alert"] {
+	for !seen["delivery.failed"] || !seen["handoff.changed"] || !seen["alert"] || !seen["message.created"] {
 		note(listener.Next())
 	}
 	for r.Post(path+"/close", "").Expect(200); !seen["conversation.closed"]; {
