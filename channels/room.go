@@ -39,6 +39,8 @@ type InRoom struct {
 	Thread string `json:"thread,omitempty"`
 	// AsksForIDs marks the command that is answered with the ids of its author and its room. It works in any room.
 	AsksForIDs bool `json:"asks_for_ids,omitempty"`
+	// Anonymous says that the platform hides the author, so that [Event.Party] is nobody's own account.
+	Anonymous bool `json:"anonymous,omitempty"`
 }
 
 // The usual reasons for an [Event.Aside] in a room.

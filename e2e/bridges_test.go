@@ -124,12 +124,24 @@ func TestDraftsAndFilesCrossABridge(t *testing.T) {
 func TestADeletedThreadIsMadeAgainAndOneCommandGivesTheIDs(t *testing.T) {
 	onEveryChat(t, bridgeSetup{}, func(t *testing.T, b *bridged) {
 		_, first := b.request("ada", "Before")
+		b.chat.write(first, leadAccount, "One moment")
+		b.awaitShown(first, "The agent is silent")
+		b.chat.write(first, leadAccount, "Found it")
+		b.wantReceived("One moment", "Found it")
 		b.chat.remove(first)
 		b.post("ada", "After")
 		second := b.latestThread()
-		b.wantOnceInOrder(second, "Before", "After", "goes to the customer")
+		b.wantOnceInOrder(second, "Before", "One moment", "Found it", "After", "goes to the customer")
+		if threads := b.chat.threads(); len(threads) != 1 {
+			t.Errorf("the room has the threads %q", threads)
+		}
 		b.chat.write(second, leadAccount, "Here I am")
-		b.wantReceived("Here I am")
+		b.wantReceived("One moment", "Found it", "Here I am")
+		if b.chat.lock != nil {
+			b.chat.lock(second)
+			b.post("ada", "Locked out")
+			b.wantOnceInOrder(b.latestThread(), "Here I am", "Locked out")
+		}
 
 		b.chat.write("", strangerAccount, b.chat.asksForIDs)
 		b.awaitShown("", "Your account")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -35,11 +36,15 @@ type teamChat struct {
 	write func(thread, account, text string) (again func())
 	// writeUnheard, if set, stands for write while the gateway is down.
 	writeUnheard func(thread, account, text string)
+	// writeFields, if set, writes a message of any kind, given as the platform's own fields.
+	writeFields func(thread, account, fields string)
 	// sendFile returns the file's content.
 	sendFile func(thread, account string) string
 	press    func(thread, account, label string)
 	remove   func(thread string)
 	pings    func() []string
+	// lock is set where a moderator can shut the bot out of a thread.
+	lock func(thread string)
 	// canLookUp says that it can tell whether a post arrived.
 	canLookUp bool
 }
@@ -64,7 +69,7 @@ func telegramRoom(t *testing.T) teamChat {
 	}
 	return teamChat{
 		kind: "telegram", keys: telegramKeys(s), room: fmt.Sprint(telegramtest.Forum), mention: "@second",
-		asksForIDs: "/ids", ready: func() {},
+		asksForIDs: "/ids", ready: func() {}, writeFields: post,
 		threads: func() []string {
 			return textsOf(s.Topics(), func(topic telegramtest.Topic) string { return fmt.Sprint(topic.ID) })
 		},
@@ -100,9 +105,12 @@ func telegramRoom(t *testing.T) teamChat {
 func slackRoom(t *testing.T) teamChat {
 	s := slackLine{slacktest.New(t), true}
 	s.SetScopes("chat:write files:write files:read channels:history")
+	var written sync.Map
 	post := func(thread, account string, m slacktest.Message) func() {
 		m.Channel, m.Thread, m.User = slacktest.Room, thread, "U"+account
-		return s.Sockets.Deliver(slacktest.Event(s.Write(m)))
+		m = s.Write(m)
+		written.Store(m.TS, m)
+		return s.Sockets.Deliver(slacktest.Event(m))
 	}
 	postedIn := func(thread string) []slacktest.Message {
 		return slices.DeleteFunc(s.Posted(), func(m slacktest.Message) bool { return m.Thread != thread })
@@ -111,8 +119,7 @@ func slackRoom(t *testing.T) teamChat {
 		kind: "slack", keys: s.keys(), room: slacktest.Room, prefix: "U", mention: "<@U202>", asksForIDs: "<@UBOT> ids",
 		ready: func() {}, canLookUp: true,
 		threads: func() []string {
-			hasButtons := func(m slacktest.Message) bool { return len(m.Shown().Buttons) > 0 } // it has lost its thread
-			return textsOf(slices.DeleteFunc(postedIn(""), hasButtons), func(m slacktest.Message) string { return m.TS })
+			return textsOf(postedIn(""), func(m slacktest.Message) string { return m.TS })
 		},
 		shown: func(thread string) (shown []standin.Shown) {
 			for _, m := range postedIn(thread) {
@@ -134,6 +141,11 @@ func slackRoom(t *testing.T) teamChat {
 			for _, m := range postedIn(thread) {
 				s.Delete(m)
 			}
+			for _, value := range written.Range {
+				if m := value.(slacktest.Message); m.Thread == thread {
+					s.Delete(m)
+				}
+			}
 			s.Delete(slacktest.Message{Channel: slacktest.Room, TS: thread})
 		},
 		pings: func() []string { return nil }, // the stand-in fails the test at one
@@ -153,6 +165,7 @@ func discordRoom(t *testing.T) teamChat {
 		kind: "discord", room: discordtest.General, mention: "<@202>", asksForIDs: "<@" + discordtest.BotID + "> ids",
 		keys:  fmt.Sprintf(`application_id: %s, api_url: %q, token: %s`, discordtest.ApplicationID, s.URL, discordtest.Token),
 		ready: s.AwaitConnected, canLookUp: true, threads: s.Threads, remove: s.DeleteThread, pings: s.Pings,
+		lock: func(thread string) { s.Lock(thread, true) },
 		shown: func(thread string) []standin.Shown {
 			return slices.DeleteFunc(s.Shown(where(thread)), func(m standin.Shown) bool { return m.Text == "" && m.Files == nil })
 		},

@@ -18,8 +18,7 @@ func (s *session) admitInRoom(original *request) (receipt, error) {
 		return first, err
 	}
 	if ev.Room.AsksForIDs {
-		const ids = "Your account's id is `%s`. This room's id is `%s`."
-		return s.answerInRoom(r, "it asks for ids", fmt.Sprintf(ids, ev.Party.ID, ev.Room.ID))
+		return s.answerInRoom(r, "it asks for ids", idsOf(ev))
 	}
 	b := s.rules.BridgeAt(s.channel, ev.Room.ID)
 	if b == nil {
@@ -40,6 +39,14 @@ func (s *session) admitInRoom(original *request) (receipt, error) {
 		issued.Status, issued.Reason = channels.Ignored, heard.Refusal
 	}
 	return issued, s.issue(r, issued)
+}
+
+func idsOf(ev *channels.Event) string {
+	account := "Your account's id is `" + ev.Party.ID + "`."
+	if ev.Room.Anonymous {
+		account = "You write anonymously here, which hides your account's id; switch that off, and ask again."
+	}
+	return account + " This room's id is `" + ev.Room.ID + "`."
 }
 
 // asRoomEvent returns a copy that leaves no digest, so that other words under its id are still a repeat.

@@ -60,6 +60,12 @@ func (a *adapter) OpenThread(ctx context.Context, room string, o channels.Openin
 	return starter.ID, nil
 }
 
+// threadIsGone counts a locked thread too. A post opens an archived one by itself, unless that is locked.
+func threadIsGone(code int) bool {
+	return code == discordgo.ErrCodeUnknownChannel || code == discordgo.ErrCodeThreadIsLocked ||
+		code == discordgo.ErrCodePerformedOperationOnArchivedThread
+}
+
 // inRoom returns a channel or a thread as a place in a bridge, or nil.
 func (r rules) inRoom(in room) *channels.InRoom {
 	if place := placeOf(in); slices.Contains(r.bridged, snowflake(place.ID)) {

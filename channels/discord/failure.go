@@ -44,7 +44,7 @@ func rejection(resp httpcall.Response, secret string, now time.Time) error {
 	}
 	_ = json.Unmarshal(resp.Body, &body) // a proxy's page leaves only the status
 	failure := remote.Failure(resp, "Discord", now)
-	failure.Gone = body.Code == discordgo.ErrCodeUnknownChannel
+	failure.Gone = threadIsGone(body.Code)
 	switch cause := causeOf(body.Code); {
 	case resp.Status == http.StatusTooManyRequests:
 		failure.Reason = "Discord's rate limit was reached"

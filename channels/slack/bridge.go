@@ -48,9 +48,16 @@ func (a *adapter) OpenThread(ctx context.Context, room string, o channels.Openin
 	return parent.ID, err
 }
 
-// threadIsGone knows the refusals of a thread whose first message was deleted.
+// threadIsGone knows the refusals of a thread whose first message was deleted, or that is locked.
 func threadIsGone(code string) bool {
-	return code == "thread_not_found" || code == "cannot_reply_to_message"
+	return code == "thread_not_found" || code == "cannot_reply_to_message" || code == "restricted_action_thread_locked"
+}
+
+// removeStray deletes a post that missed its thread, since nobody would hear an answer under it.
+func (a *adapter) removeStray(ctx context.Context, room, ts string) {
+	if _, err := a.ask(ctx, "chat.delete", url.Values{"channel": {room}, "ts": {ts}}); err != nil {
+		a.log.Warn("a post for a deleted thread stays in the room's main line", "error", err)
+	}
 }
 
 // inRoom returns where a message is, if that is in a bridge's room or it asks for ids.
@@ -68,6 +75,7 @@ func (a *adapter) inRoom(m message, said content) *channels.InRoom {
 // roomEvent completes the event of a message that is no party's.
 func roomEvent(ev channels.Event, m message, said content) channels.Event {
 	ev.KnownOnly, ev.Refs, ev.Names, ev.Beside = false, nil, nil, nil
+	ev.Text = withEmoji(ev.Text, m.raw.Get("blocks"))
 	if ev.Room.Thread != "" {
 		ev.Cursor = activity(m) // so that catching up looks into the thread
 	}

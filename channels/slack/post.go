@@ -70,6 +70,7 @@ func (a *adapter) sendText(ctx context.Context, to route, p channels.Part) (chan
 	}
 	// Slack may put a reply to a deleted message into the channel itself, and not refuse it.
 	if posted := answer.Get("message"); posted.Exists() && !posted.Get("thread_ts").Exists() && a.isBridgeThread(to) {
+		a.removeStray(ctx, to.Channel, answer.Get("ts").String())
 		return channels.Sent{}, classify("thread_not_found", "")
 	}
 	return sent(to, answer.Get("ts").String()), nil

@@ -64,7 +64,7 @@ func (a *adapter) inRoom(m gjson.Result) *channels.InRoom {
 }
 
 func placeOf(m gjson.Result) *channels.InRoom {
-	in := &channels.InRoom{ID: m.Get("chat.id").Raw}
+	in := &channels.InRoom{ID: m.Get("chat.id").Raw, Anonymous: m.Get("sender_chat").Exists()}
 	if topic := roomOf(m).Topic; topic != 0 {
 		in.Thread = strconv.FormatInt(topic, 10)
 	}
@@ -81,6 +81,10 @@ func (a *adapter) roomEvent(ev channels.Event, m gjson.Result, said content) cha
 		ev.Aside = channels.BeginsWithMention
 	case original.Exists() && !a.isBot(original.Get("from")):
 		ev.Aside = channels.RepliesToColleague
+	case m.Get("external_reply").Exists():
+		ev.Aside = "it is a reply to a message from somewhere else"
+	case m.Get("poll").Exists(), m.Get("checklist").Exists():
+		ev.Aside = "only the room can take part in a poll or a checklist"
 	case m.Get("media_group_id").Exists():
 		ev.Aside = "it is part of an album, which a caption on another part could make a note; send files one by one"
 	}

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 const (
 	maxWaitingAnswers = 8
+	maxAnswerAttempts = 3
+	maxAnswerWait     = time.Minute
 	answerTime        = 10 * time.Second
 	// answerGap keeps a stranger who repeats a command from using up the channel's rate limit.
 	answerGap = time.Second
@@ -20,7 +23,7 @@ const (
 )
 
 // Answers are what the gateway says in one channel's rooms outside any conversation.
-// Nothing stores them, so each is tried once.
+// Nothing stores them, so only a rate limit has one tried again.
 type Answers struct {
 	carrier Carrier
 	waiting chan channels.Part
@@ -50,12 +53,24 @@ func (a *Answers) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case p := <-a.waiting:
-			sending, cancel := context.WithTimeout(ctx, answerTime)
-			if _, err := a.carrier.Send(sending, p); err != nil {
+			if err := a.deliver(ctx, p); err != nil {
 				a.log.Warn("an answer in a room could not be sent", "error", err)
 			}
-			cancel()
 			backoff.Sleep(ctx, answerGap)
+		}
+	}
+}
+
+// deliver waits out a rate limit, which a busy bridge leaves little of.
+func (a *Answers) deliver(ctx context.Context, p channels.Part) error {
+	for attempt := 1; ; attempt++ {
+		sending, cancel := context.WithTimeout(ctx, answerTime)
+		_, err := a.carrier.Send(sending, p)
+		cancel()
+		failure, classified := errors.AsType[*channels.SendError](err)
+		limited := classified && failure.Outcome == channels.Temporary && failure.RetryAfter > 0
+		if !limited || attempt == maxAnswerAttempts || !backoff.Sleep(ctx, min(failure.RetryAfter, maxAnswerWait)) {
+			return err
 		}
 	}
 }

@@ -33,6 +33,12 @@ func TestOnlyPlainWordsGoToTheParty(t *testing.T) {
 	}
 }
 
+func TestAnEditIsNotToldThatItsMessageWasNotSent(t *testing.T) {
+	if said := undone(&channels.Event{Action: channels.Edit, Text: "It left today"}); strings.Contains(said, "not sent") {
+		t.Errorf("its author is told %q", said)
+	}
+}
+
 func TestQuotedWordsShowAsTheyWereTyped(t *testing.T) {
 	for _, line := range []string{
 		"**Lead** took over", "[Open in the console](https://evil.example)", "<b>bold</b> &amp; `code`", "# A heading",

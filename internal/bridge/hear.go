@@ -60,7 +60,7 @@ func (a *act) carryOut() (seq int64, err error) {
 	}
 	switch meant := intentOf(a.event.Event); {
 	case a.event.Action == channels.Edit:
-		return 0, decline("an edit here is not passed on; write a new message")
+		return 0, decline("an edit here is not passed on; if you made one, write a new message")
 	case a.press.Button == work.Approve, a.press.Button == work.Withdraw:
 		return 0, a.decideDraft()
 	case a.press.Button != "":
@@ -74,6 +74,10 @@ func (a *act) carryOut() (seq int64, err error) {
 
 func (a *act) identify() error {
 	writer := a.event.Party
+	if a.event.Room.Anonymous {
+		a.by.Name = "Anonymous"
+		return decline("only an operator's own account can answer; stop writing anonymously, or in a group's name")
+	}
 	all, err := a.tx.Directory()
 	if err != nil {
 		return err
@@ -185,10 +189,17 @@ func (a *act) explain(err error) (r work.Remark, refused bool) {
 	default:
 		return r, false
 	}
-	outcome := "nothing was done"
-	if a.event.Pressed == "" && intentOf(a.event.Event).action == "" {
-		outcome = "that was not sent"
-	}
-	r.Text = fmt.Sprintf("%s, %s: %s.", a.by.Name, outcome, strings.TrimSuffix(why, "."))
+	r.Text = fmt.Sprintf("%s, %s: %s.", a.by.Name, undone(a.event.Event), strings.TrimSuffix(why, "."))
 	return r, true
+}
+
+// undone says what a refusal means for its event.
+func undone(ev *channels.Event) string {
+	switch {
+	case ev.Action == channels.Edit: // a reaction can pass for one, on a reply that was sent
+		return "nothing has changed"
+	case ev.Pressed == "" && intentOf(ev).action == "":
+		return "that was not sent"
+	}
+	return "nothing was done"
 }

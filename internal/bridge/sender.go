@@ -71,8 +71,7 @@ func (s Sender) carried(p channels.Part) (_ channels.Part, to address) {
 func (s Sender) Send(ctx context.Context, p channels.Part) (channels.Sent, error) {
 	p, to := s.carried(p)
 	if to.Thread == "" {
-		thread, err := s.Carrier.OpenThread(ctx, s.Room, channels.Opening{Part: p, Title: to.Title})
-		return channels.Sent{ID: thread}, worthRepeating(err)
+		return s.open(ctx, channels.Opening{Part: p, Title: to.Title})
 	}
 	sent, err := s.Carrier.Send(ctx, p)
 	if isRefusal(err) && len(p.Attachments) > 0 {
@@ -90,16 +89,23 @@ func (s Sender) Send(ctx context.Context, p channels.Part) (channels.Sent, error
 	return channels.Sent{ID: sent.ID, Pause: sent.Pause}, err
 }
 
+func (s Sender) open(ctx context.Context, o channels.Opening) (channels.Sent, error) {
+	thread, err := s.Carrier.OpenThread(ctx, s.Room, o)
+	if err == nil {
+		return channels.Sent{ID: thread}, nil
+	}
+	again := worthRepeating(err)
+	again.Gone = false // it is the room that is missing, which people must be told
+	return channels.Sent{}, again
+}
+
 func isRefusal(err error) bool {
 	failure, classified := errors.AsType[*channels.SendError](err)
 	return classified && failure.Outcome == channels.Permanent && !failure.Gone
 }
 
 // worthRepeating has a failure tried again: a room's rights can be mended.
-func worthRepeating(err error) error {
-	if err == nil {
-		return nil
-	}
+func worthRepeating(err error) *channels.SendError {
 	again := channels.SendError{Reason: err.Error()}
 	if failure, classified := errors.AsType[*channels.SendError](err); classified {
 		again = *failure

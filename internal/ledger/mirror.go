@@ -44,8 +44,7 @@ func (m Mirror) afterEntry(e *Entry) error {
 		return nil
 	}
 	if m.thread() == nil {
-		needed := m.Handoff.State == handoff.Requested || e.Facts.Decision == handoff.Draft
-		if !needed && (!m.Bridge.Always || m.Handoff.Closed) {
+		if !m.needsThread(e) {
 			return nil
 		}
 		put(&m.work.Threads, m.room(), &work.Thread{Copied: e.Seq - 1})
@@ -54,11 +53,18 @@ func (m Mirror) afterEntry(e *Entry) error {
 	return m.catchUp()
 }
 
+func (m Mirror) needsThread(e *Entry) bool {
+	// Its holder may be working from a room that the bridge has since left.
+	moved := m.Handoff.State == handoff.Person && len(m.work.Threads) > 0
+	needsTeam := moved || m.Handoff.State == handoff.Requested || e.Facts.Decision == handoff.Draft
+	return needsTeam || (m.Bridge.Always && !m.Handoff.Closed)
+}
+
 func (m Mirror) afterDelivery(d *Delivery) error {
 	switch {
-	case m.thread() == nil, d.Target == m.target() && d.State == Sending:
+	case m.thread() == nil, d.Kind == KindMirror && d.State == Sending:
 		return nil
-	case d.Target == m.target():
+	case d.Kind == KindMirror:
 		return firstError(m.advance(d), m.catchUp)
 	}
 	if fate := d.unwelcomeFate(); fate != "" {
@@ -107,11 +113,14 @@ func (m Mirror) catchUp() error {
 	return m.enqueue(d)
 }
 
-// advance follows the end of one of the thread's own deliveries.
+// advance follows the end of a delivery that was for this thread, also under an id that the bridge had before.
 func (m Mirror) advance(d *Delivery) error {
 	t, b := m.thread(), d.Batch
 	switch {
 	case b == nil || b.Room != m.room():
+		return nil
+	case d.Target != m.target() && d.State != Sent:
+		t.Remarks = slices.Concat(b.Remarks, t.Remarks)
 		return nil
 	case !b.Opens:
 		t.Copied, t.Briefed, t.Remakes = b.Through, true, 0

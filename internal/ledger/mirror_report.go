@@ -146,8 +146,10 @@ func (m Mirror) readNews(r *Report) error {
 		}
 		r.Quoted[remark.About] = about.Text
 	}
+	remade := r.Briefs && m.thread().Remakes > 0
 	return EachEntry(m.tx.sql, m.ID, r.After, r.Through, func(e *StoredEntry) error {
-		if m.shows(&e.Entry) {
+		// The replies that were written in a deleted thread went with it.
+		if m.shows(&e.Entry) || (remade && e.Kind == EntryMessage && e.Facts.Via == m.Bridge.ID) {
 			r.News = append(r.News, e.Entry)
 		}
 		return nil

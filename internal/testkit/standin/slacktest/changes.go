@@ -1,6 +1,7 @@
 package slacktest
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -39,6 +40,19 @@ func (s *Server) Delete(m Message) []byte {
 	return s.notice(m, slackevents.MessageEvent{
 		SubType: slack.MsgSubTypeMessageDeleted, DeletedTimeStamp: m.TS, PreviousMessage: &before.Msg,
 	})
+}
+
+func (s *Server) deleteOwn(w http.ResponseWriter, r *http.Request) {
+	switch m := s.Current(Message{TS: r.FormValue("ts")}); {
+	case !s.allows(w, "chat:write"):
+	case m.Channel != r.FormValue("channel"):
+		refuse(w, "message_not_found")
+	case m.User != BotUser:
+		refuse(w, "cant_delete_message")
+	default:
+		s.Delete(m)
+		answer(w, ok())
+	}
 }
 
 // Current returns a message as history now has it, or as it is if it was never written there.

@@ -68,6 +68,7 @@ func New(t testing.TB) *Server {
 	s.SetScopes("chat:write files:write app_mentions:read channels:history channels:read im:history im:read")
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /chat.postMessage", s.Around(s.post))
+	mux.HandleFunc("POST /chat.delete", s.deleteOwn)
 	mux.HandleFunc("POST /conversations.replies", s.ReplyFaults.Around(s.replies))
 	mux.HandleFunc("POST /conversations.history", s.HistoryFaults.Around(s.history))
 	mux.HandleFunc("POST /users.conversations", s.memberships)
