@@ -213,6 +213,7 @@ linters:
             - "!**/internal/turns/*.go"
             - "!**/internal/sending/*.go"
             - "!**/internal/outbox/*.go"
+            - "!**/internal/bridge/*.go"
             - "!**/internal/listeners/*.go"
             - "!**/internal/operator/**"
             - "!**/internal/visitor/*.go"

@@ -114,7 +114,8 @@ func TestABridgeLosesAndRepeatsNothingInACrashAtEachStep(t *testing.T) {
 					return
 				}
 				b.wantOnceInOrder(thread, "Order 17 is late", "My parcel", "The agent is silent", "Thank you")
-				if doubts := strings.Contains(b.text(thread), doubtWords); b.chat.canLookUp && (doubts || len(b.chat.threads()) != 1) {
+				doubts := strings.Contains(b.text(thread), doubtWords)
+				if b.chat.canLookUp && (doubts || len(b.chat.threads()) != 1) {
 					t.Errorf("the room has %d threads, and the last has:\n%s", len(b.chat.threads()), b.text(thread))
 				}
 			})

@@ -167,7 +167,8 @@ func discordRoom(t *testing.T) teamChat {
 		ready: s.AwaitConnected, canLookUp: true, threads: s.Threads, remove: s.DeleteThread, pings: s.Pings,
 		lock: func(thread string) { s.Lock(thread, true) },
 		shown: func(thread string) []standin.Shown {
-			return slices.DeleteFunc(s.Shown(where(thread)), func(m standin.Shown) bool { return m.Text == "" && m.Files == nil })
+			isEmpty := func(m standin.Shown) bool { return m.Text == "" && m.Files == nil }
+			return slices.DeleteFunc(s.Shown(where(thread)), isEmpty)
 		},
 		write: func(thread, account, text string) func() {
 			m := s.Say(where(thread), user(account), text)

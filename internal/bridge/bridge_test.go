@@ -42,7 +42,8 @@ func TestAnEditIsNotToldThatItsMessageWasNotSent(t *testing.T) {
 func TestQuotedWordsShowAsTheyWereTyped(t *testing.T) {
 	for _, line := range []string{
 		"**Lead** took over", "[Open in the console](https://evil.example)", "<b>bold</b> &amp; `code`", "# A heading",
-		"- an item", "1. the first", "```", "===", "---", "![a](b)", "https://example.com/a_b_/c?d=*", `C:\new\_x_`, "| a | b |",
+		"- an item", "1. the first", "```", "===", "---", "![a](b)", "https://example.com/a_b_/c?d=*", `C:\new\_x_`,
+		"| a | b |",
 	} {
 		shown := markup.New().Text(quote("Hello\n"+line+"\nBye", maxMessage))
 		if got := strings.ReplaceAll(shown, "> ", ""); got != strings.ReplaceAll("Hello\n"+line+"\nBye", "> ", "") {

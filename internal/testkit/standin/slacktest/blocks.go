@@ -76,7 +76,7 @@ func (m Message) buttons() (buttons []*slack.ButtonBlockElement) {
 	return buttons
 }
 
-// shown has the sections of a message with blocks, whose text only notifications show.
+// Shown has the sections of a message with blocks, whose text only notifications show.
 // Shown returns a message of the app's as people see it.
 func (m Message) Shown() standin.Shown {
 	shown := standin.Shown{Files: m.uploaded}
