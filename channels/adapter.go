@@ -11,13 +11,14 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"time"
 )
 
 // Adapter connects one configured channel to its platform. It must be safe for
 // concurrent use. Further abilities are the optional interfaces [Listener],
 // [Hosted], [Keeper], [Finder], [Prober], [Settler], [Typer], [Fetcher], [Addresser], [Initiator], [Renamer],
-// [Bridger], [Checker], [Adviser] and [Simulator].
+// [Bridger], [Handshaker], [Checker], [Adviser] and [Simulator].
 type Adapter interface {
 	// Traits describes the channel. The answer never changes.
 	Traits() Traits
@@ -82,6 +83,8 @@ type Traits struct {
 	// Idempotent promises that sending a part again under the same key shows
 	// it once, so that an unknown outcome can simply be retried.
 	Idempotent bool
+	// Reports says that a [Report] follows a send, so that an unknown outcome waits a moment to be settled by one.
+	Reports bool
 	// Gap is the least time between two sends on the channel.
 	Gap time.Duration
 	// MaxSends bounds the sends under way on the channel, over all gateways. The rest stay queued.
@@ -100,12 +103,17 @@ type Request struct {
 	Body   []byte
 	// PathSecret is the segment after the channel's id, if any.
 	PathSecret string
-	At         time.Time
+	// Rest is all that follows the channel's id in the address, as it was sent: any further path, and the query.
+	Rest string
+	At   time.Time
 }
 
 // Inbound is a verified request, understood.
 type Inbound struct {
 	Event Event
+	// More are the request's further events, which are admitted in order. Respond then gets the first
+	// receipt, and the gravest error: that of an event which is not stored, or else a refusal.
+	More []Event
 	// Respond, if set, gives the answer that the platform demands for the
 	// outcome of admitting Event; a nil answer means the usual one. It is also
 	// heeded beside a [Malformed] refusal. Unless err is nil or a [*Refusal]
@@ -120,6 +128,9 @@ type Response struct {
 	Status int
 	// JSON is the body. It may be empty.
 	JSON []byte
+	// Body stands in place of JSON if ContentType is set.
+	ContentType string
+	Body        []byte
 }
 
 // Acknowledge returns the plain 200 that a platform wants for any event that
@@ -130,6 +141,12 @@ func Acknowledge(receipt Receipt, refusal *Refusal) *Response {
 	}
 	body, _ := json.Marshal(receipt) // a receipt always marshals
 	return &Response{Status: http.StatusOK, JSON: body}
+}
+
+// Handshaker is an adapter whose platform tests the hook's address by a GET.
+type Handshaker interface {
+	// Handshake answers that, or fails with a [BadSignature] refusal.
+	Handshake(query url.Values) (*Response, error)
 }
 
 // Listener is an adapter that fetches events itself, over a long connection or

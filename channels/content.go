@@ -38,6 +38,8 @@ type Forms struct {
 	MaxFile int64
 	// FilesWithText has those files come with the last part of the text instead.
 	FilesWithText bool
+	// MaxCaption has the first of those files come with the last part of the text, if that weighs no more.
+	MaxCaption int
 	// Buttons has choices come with the last part of the text.
 	Buttons bool
 	// Fields has everything come as it was written, in one part, and each file as its URL alone.

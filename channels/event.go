@@ -71,11 +71,17 @@ type Event struct {
 	// KnownOnly has the event ignored unless its conversation exists.
 	KnownOnly bool `json:"known_only,omitempty"`
 
+	// Report, if set, is all that the event is. Names then become refs of the part's conversation.
+	Report *Report `json:"report,omitempty"`
 	// Room is set for what is done in the team's own chat.
 	Room *InRoom `json:"room,omitempty"`
 
 	// Party is the author.
 	Party Party `json:"party"`
+	// SoleParty says that no other party can write in the thread, so that this is its party under whatever id.
+	SoleParty bool `json:"sole_party,omitempty"`
+	// Consent is set if the message opts out of being written to, or may opt in again.
+	Consent Consent `json:"consent,omitempty"`
 	// Operator is set if the author is staff. Their message takes the
 	// conversation over, unless they opened it themselves.
 	Operator *Operator `json:"operator,omitempty"`
@@ -92,6 +98,8 @@ type Event struct {
 	Choice  *Press `json:"choice,omitempty"`
 	// Context is what the message quotes, forwards or embeds.
 	Context []Excerpt `json:"context,omitempty"`
+	// RepliesTo is the MessageID of a quoted message whose text the platform leaves out. The gateway adds it to Context.
+	RepliesTo string `json:"replies_to,omitempty"`
 	// History holds the earlier messages that were cut from Text, the latest first, each without quote marks and header.
 	// The gateway compares them with its record: what the sender typed into one joins Text, and one that
 	// is not on record joins Context.

@@ -45,6 +45,12 @@ type Policy struct {
 	Quarantine Quarantine `yaml:"quarantine"`
 
 	Outlet Outlet `yaml:"-"`
+	// Window, if set, is how long after a party's message the platform takes replies. A later
+	// reply is refused, unless the channel Invites: it then waits while the party is asked to write again.
+	Window  time.Duration `yaml:"-"`
+	Invites bool          `yaml:"-"`
+	// Carries is set for a channel of whose limits an agent should know.
+	Carries *Carries `yaml:"-"`
 	// TurnTTL is how long a turn may live, from its creation.
 	TurnTTL time.Duration `yaml:"-"`
 	// RecoverWithin is how long a turn whose agent could not be reached waits for it to answer again.

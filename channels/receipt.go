@@ -40,6 +40,8 @@ const (
 	Suspended      Code = "suspended"
 	EventConflict  Code = "event_conflict"
 	RateLimited    Code = "rate_limited"
+	OptedOut       Code = "opted_out"
+	WindowClosed   Code = "window_closed"
 )
 
 // Refusal is the error for an event that the gateway will not take.

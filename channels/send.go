@@ -28,6 +28,10 @@ type Part struct {
 	// Key is the same for every attempt at this part and unique otherwise:
 	// at most 25 letters and digits.
 	Key string
+	// Tag names this attempt in a [Report]. It is at most 80 ASCII characters.
+	Tag string
+	// Invitation asks for the message that invites the party to write again, and for no content. See [Policy.Window].
+	Invitation bool
 	// Route is the [Event.Route] of the message being answered.
 	Route []byte
 	// Text is Markdown. It is empty in a part that is only a file.
@@ -58,6 +62,8 @@ type Sent struct {
 	Names []string
 	// Pause holds back the channel's next send, when its allowance is spent.
 	Pause time.Duration
+	// AwaitReport holds back the conversation's next send until a [Report] comes, and no longer than this.
+	AwaitReport time.Duration
 }
 
 // Outcome classifies a failed send.
@@ -83,6 +89,8 @@ type SendError struct {
 	Shortage bool
 	// Gone says that the thread has been deleted. A bridge then makes another.
 	Gone bool
+	// OptedOut says that the party has opted out, and WindowClosed that [Policy.Window] is over for them.
+	OptedOut, WindowClosed bool
 }
 
 // Fail returns a failure with a formatted reason.

@@ -33,6 +33,8 @@ type platform struct {
 	// uploads says that files arrive as such, and bold is how **invoice** does.
 	uploads bool
 	bold    string
+	// linksAsText says that a choice with a url cannot stand among the buttons.
+	linksAsText bool
 	// These spoil the next send: a rate limit, a refusal, and a connection that breaks after it took effect.
 	limit, refuse, drop func()
 	// afterDrop is the state that such a delivery ends in.

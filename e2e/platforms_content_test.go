@@ -41,6 +41,8 @@ func (s subject) wantInvoice(t *testing.T) {
 	buttons := []standin.Button{{Label: "I have paid"}, {Label: "Remind me later"}}
 	if s.press == nil {
 		words, buttons = append(words, "1. I have paid", "2. Remind me later", "https://shop.example/pay"), nil
+	} else if s.linksAsText {
+		words = append(words, "https://shop.example/pay")
 	} else {
 		buttons = append(buttons, standin.Button{Label: "Pay now", URL: "https://shop.example/pay"})
 	}

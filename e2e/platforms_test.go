@@ -27,7 +27,7 @@ func platforms() map[string]func(*testing.T) platform {
 	return map[string]func(*testing.T) platform{
 		"webhook": webhookPlatform, "github": githubPlatform, "discord": discordPlatform, "slack": slackPlatform,
 		"telegram": telegramPlatform, "slack-socket": slackSocketPlatform,
-		"email": emailPlatform,
+		"email": emailPlatform, "whatsapp": whatsappPlatform, "twilio": twilioPlatform,
 	}
 }
 

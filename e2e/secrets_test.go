@@ -30,6 +30,8 @@ import (
 	"chatgateway/internal/testkit/standin/mailtest"
 	"chatgateway/internal/testkit/standin/slacktest"
 	"chatgateway/internal/testkit/standin/telegramtest"
+	"chatgateway/internal/testkit/standin/twiliotest"
+	"chatgateway/internal/testkit/standin/whatsapptest"
 	"chatgateway/sqlstore"
 )
 
@@ -69,6 +71,10 @@ channels:
   team: {kind: slack, agent: faq, debounce: 0s, secrets: ["<slack secret>"], token: "<slack token>", api_url: "<slack>"}
   chat: {kind: telegram, agent: faq, debounce: 0s, set_webhook: true, secrets: ["<telegram secret>"],
     token: "<telegram token>", api_url: "<telegram>"}
+  wa: {kind: whatsapp, agent: faq, debounce: 0s, secrets: ["<whatsapp secret>"], verify_token: planted_verify_token,
+    token: "<whatsapp token>", phone_number_id: "<whatsapp number>", api_url: "<whatsapp>"}
+  sms: {kind: twilio, agent: faq, debounce: 0s, account_sid: "<twilio account>", secrets: ["<twilio token>"],
+    from: "<twilio number>", api_url: "<twilio>"}
   mail: {kind: email, agent: faq, address: help@example.com, secrets: [planted_relay_secret], smtp: <smtp>,
     imap: <imap>}
   mail-oauth: {kind: email, agent: faq, address: help@example.com, secrets: [planted_relay_secret],
@@ -96,7 +102,7 @@ func echoJSON(status int) echo {
 		w.WriteHeader(status)
 		_, _ = fmt.Fprintf(w,
 			`{"ok": false, "error": %[1]s, "needed": %[1]s, "type": %[1]s, "message": %[2]s, "description": %[2]s,
-			"error_description": %[2]s, "errors": [{"message": %[2]s}]}`, apptest.JSON(credential),
+			"error_description": %[2]s, "code": 1, "errors": [{"message": %[2]s}]}`, apptest.JSON(credential),
 			apptest.JSON(credential+" "+request))
 	}
 }
@@ -153,6 +159,7 @@ type plot struct {
 	discord  *discordtest.Server
 	slack    *slacktest.Server
 	telegram *telegramtest.Server
+	twilio   *twiliotest.Server
 
 	mu      sync.Mutex
 	secrets []string
@@ -162,7 +169,7 @@ type plot struct {
 func plant(t *testing.T, fail echo) *plot {
 	p := &plot{
 		t: t, fail: fail, github: githubtest.New(t), discord: discordtest.New(t, discordtest.Options{}),
-		slack: slacktest.New(t), telegram: telegramtest.New(t),
+		slack: slacktest.New(t), telegram: telegramtest.New(t), twilio: twiliotest.New(t),
 	}
 	smtp, imap := mailtest.NewSMTP(t, mailtest.Options{}), mailtest.NewIMAP(t, mailtest.Options{})
 	imapKeys := imap.Keys()
@@ -178,7 +185,7 @@ func plant(t *testing.T, fail echo) *plot {
 	p.keep(planted, apptest.OwnerToken, strings.TrimPrefix(apptest.Secret, "whsec_"), githubtest.Secret, githubtest.Token,
 		strings.Split(p.github.AppKey(), "\n")[2],
 		discordtest.Token, "interaction-token-", slacktest.Secret, slacktest.Token, telegramtest.Secret, telegramKey,
-		mailtest.Password, mailtest.AccessToken)
+		mailtest.Password, mailtest.AccessToken, whatsapptest.Secret, whatsapptest.Token, twiliotest.Token)
 	own := p.front(http.HandlerFunc(succeed))
 	p.config = strings.NewReplacer(
 		"<owner>", apptest.OwnerToken, "<whsec>", apptest.Secret, "<own>", own,
@@ -190,6 +197,10 @@ func plant(t *testing.T, fail echo) *plot {
 		"<slack>", p.frontOf(p.slack.URL), "<slack secret>", slacktest.Secret, "<slack token>", slacktest.Token,
 		"<telegram>", p.frontOf(p.telegram.URL), "<telegram secret>", telegramtest.Secret,
 		"<telegram token>", telegramtest.Token,
+		"<whatsapp>", p.frontOf(whatsapptest.New(t).URL), "<whatsapp secret>", whatsapptest.Secret,
+		"<whatsapp token>", whatsapptest.Token, "<whatsapp number>", whatsapptest.NumberID,
+		"<twilio>", p.frontOf(p.twilio.URL), "<twilio account>", twiliotest.Account, "<twilio token>", twiliotest.Token,
+		"<twilio number>", twiliotest.Number,
 		"<smtp>", smtp.Keys(), "<imap>", imapKeys,
 		"<smtp without password>", strings.Replace(smtp.Keys(), ", password: "+mailtest.Password, "", 1),
 	).Replace(plantedConfig)
@@ -285,6 +296,10 @@ func agentChannels() []string { return []string{"webhook", "openai", "n8n", "dif
 
 // converse brings a message to every channel, and a takeover for the subscriber.
 func (p *plot) converse() {
+	text := whatsapptest.Webhook("messages", whatsapptest.Ada().Says("Hello"))
+	p.hook("wa", whatsapptest.Sign(text), text).Expect(200)
+	form := p.twilio.Receive(twiliotest.Ada, twiliotest.Number, "Hello", false)
+	p.hook("sms", p.twilio.Sign(p.URL+"/hooks/sms", form), []byte(form.Encode())).Expect(200)
 	const hello = `{"conversation": "c", "text": "Hello"}`
 	for _, channel := range agentChannels() {
 		p.hook(channel, apptest.Signed("1", hello), []byte(hello)).Expect(202)

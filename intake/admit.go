@@ -39,11 +39,18 @@ func (s *session) admit(r *request) (receipt, error) {
 		return receipt{}, r.fault
 	case ev.Ignore != "":
 		return s.ignore(r, ev.Ignore)
+	case ev.Report != nil:
+		return s.admitReport(r)
 	case ev.Room != nil:
 		return s.admitInRoom(r)
 	case s.policy.BridgeOnly:
 		return s.ignore(r, "the channel is bridge_only, and this is outside its rooms")
-	case revises(ev):
+	}
+	r, err := s.asSoleParty(r)
+	if err != nil {
+		return receipt{}, err
+	}
+	if revises(ev) {
 		return s.admitRevision(r)
 	}
 	read, err := s.readPress(r)
@@ -91,7 +98,7 @@ func (s *session) admitRead(r *request) (receipt, error) {
 	if err != nil {
 		return receipt{}, err
 	}
-	if fromParty(ev, c) && !r.released {
+	if fromParty(ev, c) && !r.released && ev.Consent != channels.OptOut {
 		if err := s.spend(ev, c); err != nil {
 			return receipt{}, err
 		}
@@ -105,6 +112,9 @@ func (s *session) admitRead(r *request) (receipt, error) {
 		return receipt{}, err
 	}
 	r, err = s.sortHistory(r, c)
+	if err == nil {
+		r, err = s.withQuote(r, c)
+	}
 	if err != nil {
 		return receipt{}, err
 	}
@@ -195,6 +205,12 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 	}
 	arrival := ledger.Arrival{Event: ev, Files: r.files, Receipt: kept}
 	var err error
+	var aside string
+	if ev.Action == channels.Say && fromParty(ev, c) {
+		if aside, err = c.Reach().PartyWrites(ev); err != nil {
+			return receipt{}, err
+		}
+	}
 	var entry *ledger.Entry
 	late := c.HeldPast(ev.At)
 	switch {
@@ -212,7 +228,7 @@ func (s *session) apply(r *request, c *ledger.Conversation) (receipt, error) {
 		entry, err = c.Closes().KeepWords(arrival, authorOf(ev, c))
 		issued.Reason = "its author closed the thread with it"
 	case fromParty(ev, c):
-		entry, err = c.Inbound().PartySays(arrival)
+		entry, err = partySays(c, arrival, aside)
 		if err == nil {
 			issued.Reason = entry.Facts.Held
 		}

@@ -15,7 +15,7 @@ func (s *session) readAhead(batch []*ticket) []func() error {
 	var parties []string
 	for _, t := range batch {
 		ev := &t.event
-		if t.fault != nil || ev.Ignore != "" {
+		if t.fault != nil || ev.Ignore != "" || ev.Report != nil {
 			continue
 		}
 		expected.Keys, expected.Refs = append(expected.Keys, ev.Thread.Key), append(expected.Refs, ev.Refs...)

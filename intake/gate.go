@@ -52,6 +52,24 @@ func (g *Gate) Admit(ctx context.Context, channel string, ev channels.Event) (ch
 	return g.submit(ctx, channel, newRequest(ev))
 }
 
+// AdmitAll admits one request's events in order, and stops at one that is not stored. It returns the first
+// receipt, and that error, or else a refusal. One that is worth a retry comes before others.
+func (g *Gate) AdmitAll(ctx context.Context, channel string, events []channels.Event) (first channels.Receipt, err error) {
+	for i, ev := range events {
+		receipt, failure := g.Admit(ctx, channel, ev)
+		if i == 0 {
+			first = receipt
+		}
+		switch refusal, refused := errors.AsType[*channels.Refusal](failure); {
+		case failure != nil && !refused:
+			return first, failure
+		case refused && (err == nil || refusal.Code == channels.RateLimited):
+			err = refusal
+		}
+	}
+	return first, err
+}
+
 // KeepMalformed puts a verified body that could not be parsed in quarantine.
 // It returns refusal once that is on disk, or else another error.
 func (g *Gate) KeepMalformed(ctx context.Context, channel string, body []byte, refusal *channels.Refusal) error {

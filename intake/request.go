@@ -57,7 +57,7 @@ func newRequest(ev channels.Event) *request {
 	if !r.named {
 		r.event.ID = "evt_" + rand.Text()
 	}
-	if ev.Ignore == "" {
+	if ev.Ignore == "" && ev.Report == nil {
 		r.fault = fault(&ev)
 	}
 	return r
@@ -76,7 +76,7 @@ func (r *request) isLarge() bool {
 func clean(ev *channels.Event) {
 	for _, s := range []*string{
 		&ev.ID, &ev.Text, &ev.Place, &ev.Thread.Key, &ev.Ignore, &ev.Aside, &ev.Malformed,
-		&ev.MessageID, &ev.Pressed, &ev.Cursor.Name, &ev.Cursor.Value,
+		&ev.MessageID, &ev.RepliesTo, &ev.Pressed, &ev.Cursor.Name, &ev.Cursor.Value,
 	} {
 		*s = payload.Clean(*s)
 	}

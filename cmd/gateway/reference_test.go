@@ -46,7 +46,7 @@ func quotedWords(text string) []string { return captures(`([\w-]+)`, captures("`
 func TestEveryConfigKeyIsInTheManualAndNoOther(t *testing.T) {
 	pages, known := project(t, `^docs/.*\.md$`), []string{"timezone"}
 	for name, source := range project(t, `\.go$`) {
-		manual := pages["docs/configuration.md"] + pages["docs/agents.md"] + pages["docs/inbox.md"]
+		manual := pages["docs/configuration.md"] + pages["docs/agents.md"] + pages["docs/inbox.md"] + pages["docs/bridges.md"]
 		if kind := captures(`^channels/(\w+)/`, name); kind != nil {
 			manual = pages["docs/"+kind[0]+".md"]
 		}

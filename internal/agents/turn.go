@@ -55,6 +55,8 @@ type Conversation struct {
 	Metadata json.RawMessage `json:"metadata"`
 	Party    channels.Party  `json:"party"`
 	Handoff  Handoff         `json:"handoff"`
+	// Carries is set on a channel that carries little, or where each message is paid for.
+	Carries *channels.Carries `json:"carries,omitempty"`
 }
 
 // Contact is what the team knows of a party.

@@ -10,7 +10,9 @@ import (
 	"chatgateway/channels/github"
 	"chatgateway/channels/slack"
 	"chatgateway/channels/telegram"
+	"chatgateway/channels/twilio"
 	"chatgateway/channels/webhook"
+	"chatgateway/channels/whatsapp"
 	"chatgateway/channels/widget"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/agents/dify"
@@ -35,6 +37,8 @@ func NewLoader(log *slog.Logger) *config.Loader {
 			"github":   config.ChannelOf(github.New),
 			"slack":    config.ChannelOf(slack.New),
 			"telegram": config.ChannelOf(telegram.New),
+			"twilio":   config.ChannelOf(twilio.New),
+			"whatsapp": config.ChannelOf(whatsapp.New),
 			"webhook":  config.ChannelOf(webhook.New),
 			"widget":   config.ChannelOf(widget.New),
 		},

@@ -30,6 +30,7 @@ func (s *server) hook(c echo.Context) error {
 	}
 	secret := strings.Trim(strings.TrimPrefix(r.URL.Path, "/hooks/"+channel), "/")
 	request := channels.Request{Header: r.Header, Body: body, PathSecret: secret, At: time.Now()}
+	_, request.Rest, _ = strings.Cut(r.RequestURI, "/hooks/"+channel)
 	in, err := adapter.Receive(r.Context(), request)
 
 	ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(in.Patience, storeTimeout))
@@ -37,7 +38,7 @@ func (s *server) hook(c echo.Context) error {
 	var receipt channels.Receipt
 	switch refusal, _ := errors.AsType[*channels.Refusal](err); {
 	case err == nil:
-		receipt, err = s.Gate.Admit(ctx, channel, in.Event)
+		receipt, err = s.Gate.AdmitAll(ctx, channel, append([]channels.Event{in.Event}, in.More...))
 	case refusal != nil && refusal.Code == channels.Malformed:
 		err = s.Gate.KeepMalformed(ctx, channel, body, refusal)
 	case refusal != nil && refusal.Code == channels.BadSignature:
@@ -47,7 +48,7 @@ func (s *server) hook(c echo.Context) error {
 	}
 	if in.Respond != nil {
 		if own := in.Respond(receipt, err); own != nil {
-			return send(c, own.Status, "application/json", own.JSON)
+			return sendOwn(c, own)
 		}
 	}
 	if err != nil {
@@ -57,6 +58,29 @@ func (s *server) hook(c echo.Context) error {
 		return answer(c, http.StatusOK, ignored{receipt.Status, receipt.Reason})
 	}
 	return answerReceipt(c, receipt)
+}
+
+// sendOwn answers in a platform's own form.
+func sendOwn(c echo.Context, own *channels.Response) error {
+	if own.ContentType == "" {
+		return send(c, own.Status, "application/json", own.JSON)
+	}
+	return send(c, own.Status, own.ContentType, own.Body)
+}
+
+func (s *server) handshake(c echo.Context) error {
+	handshaker, ok := s.Adapters[c.Param("channel")].(channels.Handshaker)
+	if !ok {
+		c.Response().Header().Set("Allow", http.MethodPost)
+		return echo.ErrMethodNotAllowed
+	}
+	own, err := handshaker.Handshake(c.QueryParams())
+	if err != nil && !s.guesses.Spend(address(c), time.Now()) {
+		return tooManyGuesses()
+	} else if err != nil {
+		return err
+	}
+	return sendOwn(c, own)
 }
 
 func answerReceipt(c echo.Context, receipt channels.Receipt) error {

@@ -129,7 +129,7 @@ func refusalStatus(code channels.Code) int {
 		return http.StatusUnprocessableEntity
 	case channels.Banned, channels.Suspended:
 		return http.StatusForbidden
-	case channels.EventConflict:
+	case channels.EventConflict, channels.OptedOut, channels.WindowClosed:
 		return http.StatusConflict
 	case channels.RateLimited:
 		return http.StatusTooManyRequests

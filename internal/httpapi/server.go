@@ -93,6 +93,7 @@ func (s *server) route(e *echo.Echo) {
 	e.GET("/openapi.json", serveOpenAPI)
 	e.GET("/files/:token", s.file)
 
+	e.GET("/hooks/:channel", s.handshake)
 	e.POST("/hooks/:channel", s.hook)
 	e.POST("/hooks/:channel/*", s.hook)
 

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"chatgateway/channels"
-	"chatgateway/handoff"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
 )
@@ -35,9 +34,12 @@ func Banned(tx *sqlstore.Tx, channel, key, partyID string) (banned bool, err err
 	return banned, err
 }
 
-// RepliesRefused reports whether a reply could only go to the banned. A thread whose opener
-// is banned still takes replies while someone else asks in it.
+// RepliesRefused reports whether a reply could only go to the banned, or to a party who has opted out.
+// A thread whose opener is banned still takes replies while someone else asks in it.
 func RepliesRefused(tx *sqlstore.Tx, c *Conversation) (bool, error) {
+	if c.work.OptedOut {
+		return true, nil
+	}
 	if banned, err := Banned(tx, c.Channel, c.Key, c.PartyID); err != nil || !banned {
 		return false, err
 	}
@@ -51,12 +53,13 @@ func RepliesRefused(tx *sqlstore.Tx, c *Conversation) (bool, error) {
 	return Banned(tx, c.Channel, c.Key, asker)
 }
 
-func (c Bans) refuseReply() error {
-	refused, err := RepliesRefused(c.tx.sql, c.Conversation)
-	if refused {
+// refuseReply refuses a reply that may not be sent.
+func (c *Conversation) refuseReply() error {
+	refused, err := RepliesRefused(c.tx.sql, c)
+	if refused && !c.work.OptedOut {
 		return channels.Refuse(channels.Banned, "the conversation or its party is banned; lift the ban first")
 	}
-	return err
+	return firstError(err, c.Reach().refusal)
 }
 
 // Add refuses further events for a conversation's key or a party's id on the
@@ -91,16 +94,7 @@ func (tx *Tx) Unban(channel, scope, subject string) (bool, error) {
 
 // RecordBan cancels the conversation's open work and passes over what is unanswered.
 func (c Bans) RecordBan(by channels.Author, what string) error {
-	if err := c.fence().silenceAgent("withdrawn by a ban"); err != nil {
-		return err
-	}
-	c.Snooze().clear()
-	facts := Facts{Action: ActionBan, PassedOver: c.Unanswered()}
-	c.backlog().markHandled()
-	if err := c.Record(by, what, facts); err != nil || c.Handoff.State != handoff.Requested {
-		return err
-	}
-	return c.Change(Change{Action: handoff.Dismiss, By: by, Quiet: true})
+	return c.stopAnswering(by, what, ActionBan, "withdrawn by a ban")
 }
 
 // RecordUnban notes that a ban was lifted.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"crypto/rand"
 	"encoding/json"
+	"time"
 
 	"chatgateway/channels"
 	"chatgateway/internal/ledger/stored"
@@ -88,6 +89,12 @@ type DeliveryProgress struct {
 	PlatformIDs []string `json:"platform_ids,omitempty"`
 	// Listed says that its choices went as a numbered list.
 	Listed bool `json:"listed,omitempty"`
+	// Parts is how many it has, on a channel with reports. Fates are those reports, since RetriedEpoch.
+	Parts        int        `json:"parts,omitempty"`
+	Fates        work.Fates `json:"fates,omitempty"`
+	RetriedEpoch int64      `json:"retried_epoch,omitempty"`
+	// AwaitsParty says that it waits for the party to write again, or that its attempt invites them to.
+	AwaitsParty bool `json:"awaits_party,omitempty"`
 	// Epoch is the token of the lease: it rises with every attempt.
 	Epoch int64 `json:"epoch,omitempty"`
 	// Failures counts the failed attempts since the last progress, the first at FailingSince.
@@ -228,6 +235,11 @@ func (d *Delivery) save() error {
 
 // end moves the delivery to a final state and lets the next in line go.
 func (d *Delivery) end(state DeliveryState, reason string) error {
+	return d.endAndPause(state, reason, 0)
+}
+
+// endAndPause is [Delivery.end] with a wait for the next.
+func (d *Delivery) endAndPause(state DeliveryState, reason string, pause time.Duration) error {
 	c, wasHead := d.Conversation, d.DueAt != 0
 	if d.State == Pending || d.State == Sending {
 		c.measure(SampleDelivery, string(state), d.CreatedAt)
@@ -237,16 +249,16 @@ func (d *Delivery) end(state DeliveryState, reason string) error {
 		return err
 	}
 	if wasHead {
-		return firstError(d.letNextGo(), d.tellLinks)
+		return firstError(d.letNextGo(pause), d.tellLinks)
 	}
 	return d.tellLinks()
 }
 
-func (d *Delivery) letNextGo() error {
+func (d *Delivery) letNextGo(after time.Duration) error {
 	next, err := d.othersInLine(`d.state = 'pending' ORDER BY d.id`)
 	if err != nil || len(next) == 0 {
 		return err
 	}
-	next[0].dueAt(d.Conversation.tx.Now())
+	next[0].dueAt(d.Conversation.tx.Now().Add(after))
 	return next[0].save()
 }

@@ -54,7 +54,7 @@ func (d *Delivery) GoesAsOperators() bool {
 // mayGo refuses to write to the banned, or into a conversation that has moved on.
 func (d *Delivery) mayGo(a Approval) error {
 	if d.IsForParty() {
-		if err := d.Conversation.Bans().refuseReply(); err != nil {
+		if err := d.Conversation.refuseReply(); err != nil {
 			return err
 		}
 	}
@@ -158,6 +158,7 @@ func (d *Delivery) Retry(by channels.Author, a Approval) (stored.DeliveryID, err
 		d.dueAt(d.Conversation.tx.Now())
 		return d.ID, d.save()
 	}
+	d.forgetReports()
 	d.Failures, d.FailingSince, d.InDoubt, d.EndedAt, d.RetriedAt = 0, 0, false, 0, d.Conversation.tx.Now()
 	return d.ID, firstError(d.joinLine(), d.save, d.answerAgain, func() error {
 		return d.Conversation.Record(by, "", Facts{Action: "retry", DeliveryID: d.ID.String()})

@@ -132,6 +132,12 @@ func (d *Delivery) Begin(lease time.Duration) error {
 	return d.save()
 }
 
+// NoteListed records that the choices went as a numbered list after all.
+func (d *Delivery) NoteListed() error {
+	d.Listed = true
+	return d.save()
+}
+
 // Arrived records that the platform has the next part.
 func (d *Delivery) Arrived(sent channels.Sent, last bool) error {
 	c := d.Conversation
@@ -151,9 +157,9 @@ func (d *Delivery) Arrived(sent channels.Sent, last bool) error {
 		return err
 	}
 	if last {
-		return firstError(d.end(Sent, ""), func() error { return c.recovery().arrived(d) })
+		return firstError(d.endAndPause(Sent, "", sent.AwaitReport), func() error { return c.recovery().arrived(d) })
 	}
-	return d.Continue(0)
+	return d.Continue(sent.AwaitReport)
 }
 
 // RecordFailure notes a failed attempt. Continue or Abandon must follow.

@@ -45,7 +45,7 @@ func (c HeldMessages) Release(by channels.Author) error {
 	if err != nil || len(held) == 0 {
 		return err
 	}
-	if err := c.Bans().refuseReply(); err != nil {
+	if err := c.refuseReply(); err != nil {
 		return err
 	}
 	slices.Sort(held)

@@ -83,6 +83,8 @@ func (d *Delivery) unwelcomeFate() string {
 		return "This was not sent: " + d.Reason + ". The console can send it again."
 	case d.State == Uncertain:
 		return "This may not have arrived: " + d.Reason + "."
+	case d.State == Pending && d.AwaitsParty:
+		return "This is not sent yet: " + d.Reason + "."
 	case d.State == Sending:
 		return "This has not arrived yet, and is still being tried: " + d.Reason + "."
 	case d.State == Withdrawn && d.Kind == KindReply:

@@ -75,7 +75,7 @@ func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
 
 // MayReply returns the refusal that a reply without confirmation would meet, for a caller who cannot roll back.
 func (c OperatorText) MayReply(by channels.Author) error {
-	if err := c.Bans().refuseReply(); err != nil {
+	if err := c.refuseReply(); err != nil {
 		return err
 	}
 	_, err := c.Handoff.Apply(handoff.Command{Action: handoff.Takeover, Operator: by.ID}, c.tx.Now().Std())
@@ -105,7 +105,7 @@ func (c OperatorText) replies(e *Entry, m Message, routeSeq int64) (*Delivery, e
 	if m.opens != nil {
 		takeover.Quiet, e.route = true, m.opens.Route
 	}
-	if err := firstError(c.Bans().refuseReply(), func() error { return c.Change(takeover) }); err != nil {
+	if err := firstError(c.refuseReply(), func() error { return c.Change(takeover) }); err != nil {
 		return nil, err
 	}
 	answered, err := c.appendAnswer(e, m.SeenSeq)

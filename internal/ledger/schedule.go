@@ -30,6 +30,8 @@ func (c *Conversation) scheduler() scheduler { return scheduler{c} }
 // agentPaused says why the handoff lets no turn start, if it does not.
 func (c scheduler) agentPaused() string {
 	switch {
+	case c.work.OptedOut:
+		return optedOut
 	case c.Handoff.State == handoff.Person:
 		return "a person holds the conversation"
 	case c.work.Retrying():

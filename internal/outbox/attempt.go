@@ -16,6 +16,8 @@ const (
 	retryBase = time.Second
 	// lookUpDelay lets a request that may still be under way land before it is looked for.
 	lookUpDelay = 2 * time.Second
+	// reportWait is how long a report may take to settle an unknown outcome before a person is told.
+	reportWait = 10 * time.Second
 	// maxLookUps bounds the failures in a row before an unknown outcome is left to people.
 	maxLookUps = 8
 )
@@ -56,13 +58,21 @@ func (t *target) Record(tx *ledger.Tx, a attempt, r sending.Result) error {
 	if errors.Is(err, stored.ErrNotFound) {
 		return nil
 	}
+	if err == nil && *a.listedInstead { // also if a report has overtaken this result
+		err = d.NoteListed()
+	}
 	if err != nil || d.State != ledger.Sending || d.Epoch != a.epoch {
 		return err
 	}
 	if err := t.trackOutage(tx, d, r.Failure); err != nil {
 		return err
 	}
-	d.Listed = d.Listed || *a.listedInstead
+	if a.part.Invitation {
+		if r.Sent != nil || r.Failure.Outcome == channels.Unknown {
+			return d.Invited()
+		}
+		d.NotInvited()
+	}
 	if r.Sent != nil {
 		return d.Arrived(*r.Sent, a.last)
 	}
@@ -79,7 +89,7 @@ func (t *target) Record(tx *ledger.Tx, a attempt, r sending.Result) error {
 
 func (t *target) recordFailure(d *ledger.Delivery, a attempt, f *channels.SendError, expired bool) error {
 	d.InDoubt = d.InDoubt || f.Outcome == channels.Unknown
-	if err := d.RecordFailure(f.Reason); err != nil {
+	if err := errors.Join(d.RecordFailure(f.Reason), d.Learn(f)); err != nil {
 		return err
 	}
 	wait := max(f.RetryAfter, backoff.Delay(retryBase, d.Failures, int64(d.ID)))
@@ -92,6 +102,8 @@ func (t *target) recordFailure(d *ledger.Delivery, a attempt, f *channels.SendEr
 	switch {
 	case f.Gone && d.Kind == ledger.KindMirror:
 		return d.Remake()
+	case f.WindowClosed && !a.part.Invitation && d.Conversation.Policy.Window > 0: // its next attempt meets the closed window
+		return d.Continue(0)
 	case hopeless, a.lookUp && (d.BehindFence() || lookedEnough):
 		return d.GiveUp(f.Reason)
 	case !d.InDoubt || a.settles:
@@ -100,6 +112,8 @@ func (t *target) recordFailure(d *ledger.Delivery, a attempt, f *channels.SendEr
 		return d.Continue(lookUpDelay) // a person's reply waits behind it
 	case canFind:
 		return d.Continue(max(wait, lookUpDelay))
+	case t.traits.Reports && !d.BehindFence():
+		return d.Continue(reportWait)
 	case t.traits.Idempotent && !d.BehindFence():
 		return d.Continue(wait)
 	default:

@@ -120,6 +120,9 @@ func (t *target) room(tx *ledger.Tx, most int) (int, error) {
 // begin starts the next attempt at a locked delivery, or ends one that must have none.
 // This is where every part of agent text meets the fence again.
 func (t *target) begin(d *ledger.Delivery, cargo ledger.Cargo, outage ledger.Outage) (*attempt, error) {
+	if d.State == ledger.Sending && d.AwaitsParty {
+		return nil, d.Invited()
+	}
 	if d.State == ledger.Sending {
 		d.InDoubt = true
 		if err := d.RecordFailure("the gateway stopped or stalled during the send"); err != nil {
@@ -151,20 +154,40 @@ func (t *target) begin(d *ledger.Delivery, cargo ledger.Cargo, outage ledger.Out
 	case cargo.Facts.Erased:
 		return nil, d.EndErased()
 	}
+	clearance, err := d.Clear()
+	if err != nil || clearance == ledger.Stopped {
+		return nil, err
+	}
+	a, err := t.attemptAt(d, cargo, clearance)
+	if a != nil {
+		a.lookUp, a.settles = lookUp, settles
+	}
+	return a, err
+}
+
+// attemptAt begins the attempt at a delivery's next part, or at inviting its party.
+func (t *target) attemptAt(d *ledger.Delivery, cargo ledger.Cargo, clearance ledger.Clearance) (*attempt, error) {
 	pieces := t.piecesOf(d, cargo)
+	if t.traits.Reports {
+		d.Parts = len(pieces)
+	}
 	if d.PartsSent >= len(pieces) {
 		return nil, d.EndWithoutPart()
 	}
 	next, part := pieces[d.PartsSent], cargo.Part
+	if clearance == ledger.Invites {
+		next, part.Invitation = piece{}, true
+	}
 	part.Text, part.Attachments, part.Choices, part.Sources = next.Text, next.Attachments, next.Choices, next.Sources
 	part.Index, part.Key = d.PartsSent, d.Key+strconv.Itoa(d.PartsSent)
 	d.Listed = d.Listed || next.listed
 	if err := d.Begin(lease); err != nil {
 		return nil, err
 	}
+	part.Tag = d.Tag()
 	return &attempt{
 		delivery: d.ID, epoch: d.Epoch, part: part, plain: next.plain, listedInstead: new(false),
-		last: d.PartsSent == len(pieces)-1, lookUp: lookUp, settles: settles,
+		last: d.PartsSent == len(pieces)-1,
 	}, nil
 }
 

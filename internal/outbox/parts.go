@@ -50,6 +50,8 @@ func plan(c channels.Content, t channels.Traits) []piece {
 		}
 		if t.Forms.FilesWithText {
 			last.Attachments, uploaded = uploaded, nil
+		} else if len(uploaded) > 0 && !buttons && weight(last.Text, t) <= t.Forms.MaxCaption {
+			last.Attachments, uploaded = uploaded[:1], uploaded[1:]
 		}
 	}
 	for file := range slices.Chunk(uploaded, 1) {

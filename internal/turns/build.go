@@ -206,6 +206,7 @@ func (s *Service) buildOne(tx *sqlstore.Tx, t *ledger.Turn, at moment) (agents.T
 			ID: c.ID.String(), Channel: c.Channel, Kind: s.kinds[c.Channel], Key: c.Key,
 			Title: details.Title, URL: details.URL, Metadata: details.Metadata, Party: details.Party,
 			Handoff: agents.Handoff{State: string(c.Handoff.State), Version: c.Handoff.Version},
+			Carries: s.ledger.Policy(c.Channel).Carries,
 		},
 		History: []agents.Message{}, State: details.AgentState,
 	}

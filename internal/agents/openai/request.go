@@ -110,6 +110,9 @@ func (m *model) instructions(turn agents.Turn, made concessions) string {
 	if turn.Conversation.Handoff.State == string(handoff.Requested) {
 		parts = append(parts, requestedRule)
 	}
+	if carries := turn.Conversation.Carries; carries != nil {
+		parts = append(parts, carries.Advice)
+	}
 	return payload.Join("\n\n", append(parts, knowledgeRule(turn), factsRule+factsOf(turn))...)
 }
 

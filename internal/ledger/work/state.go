@@ -16,6 +16,7 @@ type State struct {
 	Routes
 	Mail
 	Bridged
+	Reach
 	Triage
 	Rating
 	Stall Stall `json:"stall,omitzero"`

@@ -25,6 +25,7 @@ const storedForm = `{
 	"turn": 26, "barrier": 27, "details": 28,
 	"threads": {"tg/-1": {"id": "7", "briefed": true, "copied": 1, "news": 2, "remakes": 1,
 		"remarks": [{"text": "t", "after": 1, "about": 1, "held": true, "doubt": true}]}},
+	"window_end": 31, "invited_at": 32, "opted_out": true, "consent_at": 33,
 	"assignee_alone": true, "tags": ["billing"], "snoozed_by": "lead", "answerer": "lead",
 	"rating": {"close": 29, "operator": "lead", "at": 30, "score": 5, "changes": 1}
 }`

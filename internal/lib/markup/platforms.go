@@ -65,6 +65,14 @@ func slackSpan(s style, text string) string {
 	return mark + strings.ReplaceAll(text, "\n", mark+"\n"+mark) + mark
 }
 
+// WhatsApp returns a reply in WhatsApp's markup, which has Slack's marks, no labelled links and no escapes.
+func (m Markdown) WhatsApp(reply string) string {
+	d := plainText()
+	d.span, d.grids = slackSpan, true
+	d.codeBlock = func(_, text string) string { return "```" + text + "```" }
+	return m.render(reply, d)
+}
+
 // Telegram returns a reply in the HTML that Telegram takes.
 func (m Markdown) Telegram(reply string) string {
 	return m.render(reply, dialect{

@@ -20,6 +20,7 @@ const Page = "index.html"
 // markup. The one policy that it names hands replies to a parser outside the page. Blobs are the
 // thumbnails of files that have not been sent.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; " +
+	"media-src 'self'; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types replies"
 

@@ -47,8 +47,10 @@ type Conversation struct {
 	Waiting bool `json:"waiting"`
 	// Releasable says that it has held messages.
 	Releasable bool `json:"releasable,omitempty"`
-	// RepliesRefused says that a reply could only go to the banned.
-	RepliesRefused bool `json:"replies_refused"`
+	// RepliesRefused says that a reply could only go to the banned, or to a party who has opted out.
+	RepliesRefused bool      `json:"replies_refused"`
+	OptedOutAt     time.Time `json:"opted_out_at,omitzero"`
+	Window         *Window   `json:"window,omitempty"`
 	// PreviewSeq is the entry that Preview is of.
 	PreviewSeq int64 `json:"preview_seq,omitempty"`
 	// Preview is nil until there is a message.
@@ -61,6 +63,22 @@ type Conversation struct {
 	Summary *Summary `json:"summary,omitempty"`
 	// Match is set in the results of a search.
 	Match *Match `json:"match,omitempty"`
+}
+
+// Window is the time in which a platform takes replies.
+type Window struct {
+	// EndsAt is nil until the party has written.
+	EndsAt *time.Time `json:"ends_at"`
+	// Invites says that a later reply waits while the party is invited to write again.
+	Invites bool `json:"invites"`
+}
+
+func (r *Reader) windowOf(c *ledger.Conversation) *Window {
+	policy := r.Ledger.Policy(c.Channel)
+	if policy.Window == 0 {
+		return nil
+	}
+	return &Window{timeOrNull(c.Reach().WindowEnd()), policy.Invites}
 }
 
 // Preview is the start of the last message that the party wrote or received.
@@ -112,7 +130,7 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 	if err != nil {
 		return Conversation{}, err
 	}
-	refused := false
+	refused := c.Reach().OptedOutAt() != 0
 	if banned {
 		refused, err = ledger.RepliesRefused(tx, c)
 		if err != nil {
@@ -142,6 +160,7 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 		Preview: preview, PreviewSeq: previewSeq, RepliesRefused: refused, Summary: summary,
 		Drafts: int64(len(drafts)), DraftSeqs: drafts[:min(len(drafts), maxDraftSeqs)], Releasable: c.Held().Any(),
 		ContactID: orNull(contact.String()), ContactName: contactName, Score: c.Ratings().Score(),
+		OptedOutAt: c.Reach().OptedOutAt().Std(), Window: r.windowOf(c),
 		Assignee: orNull(c.Assignee), Tags: c.Tags().List(), SnoozedUntil: timeOrNull(c.SnoozedUntil),
 	}, err
 }

@@ -38,7 +38,19 @@ type Delivery struct {
 	// Preview is the start of Text as the party would read it.
 	Preview   string `json:"preview"`
 	PartyName string `json:"party_name"`
+	Reported
 	Offer
+}
+
+// Reported is what a platform has said of all of a delivery's parts.
+type Reported struct {
+	DeliveredAt time.Time `json:"delivered_at,omitzero"`
+	ReadAt      time.Time `json:"read_at,omitzero"`
+}
+
+func reportedOf(d *ledger.Delivery) Reported {
+	delivered, read := d.Fates.Whole(d.Parts)
+	return Reported{delivered.Std(), read.Std()}
 }
 
 // Offer is what an operator can do with a delivery now.
@@ -92,7 +104,7 @@ func (r *Reader) deliveryOf(tx *sqlstore.Tx, c *ledger.Conversation, d deliveryR
 		Kind: d.Kind, Role: d.Role, Text: cmp.Or(string(d.Event), d.text), State: d.State,
 		Attempts: d.Epoch, PartsSent: d.PartsSent, PlatformIDs: d.PlatformIDs, LastError: orNull(d.Reason),
 		Fenced: d.Fenced, ReplacedBy: d.ReplacedBy.String(), CreatedAt: d.CreatedAt.Std(), EndedAt: d.EndedAt.Std(),
-		Offer: offerOn(*d.Delivery, c, banned),
+		Reported: reportedOf(d.Delivery), Offer: offerOn(*d.Delivery, c, banned),
 	}
 	if d.State == ledger.Withdrawn {
 		view.LastError, view.Reason = nil, d.Reason

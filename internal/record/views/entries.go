@@ -45,6 +45,7 @@ type EntryDelivery struct {
 	Replaced bool `json:"replaced,omitempty"`
 	// PartsSent counts the parts that arrived of one that is not wholly sent.
 	PartsSent int `json:"parts_sent,omitempty"`
+	Reported
 	Offer
 
 	row ledger.Delivery
@@ -67,7 +68,7 @@ func (e *Entry) SeenByParty() bool {
 
 const selectEntries = `SELECT e.seq, e.kind, e.role, e.author_id, e.author_name, e.text, e.at, e.hash, e.facts, e.asks,
 		COALESCE(d.id, 0), COALESCE(d.state, ''), COALESCE(d.kind, ''), COALESCE(d.due_at, 0),
-		CASE WHEN d.state NOT IN ('sent', 'recorded') THEN d.progress END
+		CASE WHEN d.state NOT IN ('sent', 'recorded') OR d.progress LIKE '%"fates":%' THEN d.progress END
 	FROM entries e LEFT JOIN deliveries d
 		ON d.conversation_id = e.conversation_id AND d.seq = e.seq AND d.kind IN ('reply', 'notice')
 	WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3`
@@ -114,7 +115,10 @@ func scanEntry(row sqlstore.Row) (e Entry, err error) {
 		d.Seq, d.Role = e.Seq, e.Author.Role
 		e.Delivery = &EntryDelivery{
 			ID: d.ID.String(), State: d.State, Reason: d.Reason, Fenced: d.Fenced, Replaced: d.ReplacedBy != 0,
-			PartsSent: d.PartsSent, row: d,
+			Reported: reportedOf(&d), row: d,
+		}
+		if d.State != ledger.Sent {
+			e.Delivery.PartsSent = d.PartsSent
 		}
 	}
 	return e, err

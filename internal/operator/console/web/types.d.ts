@@ -50,6 +50,8 @@ export interface Conversation {
   summary?: { seq: number; text: string };
   preview_seq?: number;
   replies_refused: boolean;
+  opted_out_at?: string;
+  window?: { ends_at: string | null; invites: boolean };
   releasable?: boolean;
   preview: { role: Role; text: string; file?: string } | null;
   created_at: string;
@@ -157,7 +159,7 @@ export interface Entry {
   passed_over?: number;
   damaged?: boolean;
   handoff?: { state: HandoffState; from_operator?: string };
-  delivery?: DeliveryOffer & { reason?: string; replaced?: boolean };
+  delivery?: DeliveryOffer & { reason?: string; replaced?: boolean; delivered_at?: string; read_at?: string };
 }
 
 export interface Turn {

@@ -1,6 +1,7 @@
 // The box in which an operator writes a reply or a note.
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Conversation, Enclosure, Unsent, Writing } from "../types" */
+import { reachNotice, replyRefusal } from "./reach.js";
 import { h, isComposing, valueOf } from "../shared/dom.js";
 import { attachButton, enclosureList } from "./enclosures.js";
 import { focus } from "../shared/focus.js";
@@ -138,7 +139,7 @@ export class Composer {
   #maySend(c) {
     const writing = this.#writing;
     if (!c || isBlank(writing) || this.shell.files.objectionTo(writing.files)) return false;
-    return writing.note || !c.replies_refused;
+    return writing.note || !replyRefusal(c);
   }
 
   #submit() {
@@ -154,7 +155,7 @@ export class Composer {
 
   /** @param {Conversation | undefined} c */
   #hint(c) {
-    if (!c || this.#writing.note || c.handoff.operator === this.shell.me || c.replies_refused) return "";
+    if (!c || this.#writing.note || c.handoff.operator === this.shell.me || replyRefusal(c)) return "";
     if (c.closed) return "Replying reopens it";
     return heldByColleague(this.shell, c) ? "A colleague is answering" : "Replying takes over";
   }
@@ -184,9 +185,7 @@ export class Composer {
       { class: note && "noting", onkeydown: this.#lookup.press },
       this.#lookup.view(),
       this.#picker.view(),
-      c?.replies_refused &&
-        !note &&
-        h("p.composer-notice", {}, "Nothing goes to the banned. Lift the ban under Details to reply."),
+      c && !note && reachNotice(c),
       !note && this.#preview.view(text),
       objection && h("p.composer-notice", { role: "alert" }, objection),
       mentionOffers(this.#mentions(c), (note) => this.#write({ text: note })),

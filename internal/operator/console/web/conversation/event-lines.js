@@ -127,6 +127,12 @@ function deed(scene, entry) {
       return ["clock", author.role === "system" ? "The snooze ran out" : [who, " ended the snooze"]];
     case "rate":
       return ["star", [who, ` rated it ${entry.score} of 5`, text && [": “", isolated(text), "”"]]];
+    case "opt_out":
+      return ["ban", author.role === "system" ? "The platform says that they have opted out" : [who, " opted out"]];
+    case "opt_in":
+      return ["check", [who, " opted in again"]];
+    case "invite":
+      return ["send", "A template has invited them to write again"];
     case "move":
       return ["branch", ["The thread moved", detail]];
     default:

@@ -41,6 +41,7 @@ export function handoffBar(shell, c, transcript) {
 function describe(shell, c) {
   const channel = shell.channel(c.channel);
   if (c.banned) return ["bad", "ban", "Banned.", "New messages are refused."];
+  if (c.opted_out_at) return ["bad", "ban", "Opted out.", "Nothing is sent, and the agent is silent."];
   if (c.closed) return ["neutral", "done", "Closed.", "The next message reopens it."];
   if (c.handoff.state === "requested")
     return ["warn", "hand", "Needs a person.", isolated(capitalised(c.handoff.reason ?? ""))];

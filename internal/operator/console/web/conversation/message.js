@@ -4,7 +4,7 @@
 import { approve, editAndSend, retryButton, withdraw } from "./delivery-actions.js";
 import { h } from "../shared/dom.js";
 import { eraseButton } from "./erasing.js";
-import { capitalised, clock } from "../shared/format.js";
+import { capitalised, clock, soon } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
 import { givenPassages, teachButton } from "./learning.js";
 import { contextExcerpt, plainText } from "../shared/message-content.js";
@@ -32,6 +32,12 @@ const runWithin = 120_000;
 export function deliveryStatus(state, reason) {
   const [mark, text, tone] = deliveryStates[state];
   return status(mark, [text, reason && [": ", isolated(reason)]], tone);
+}
+
+/** @param {{ delivered_at?: string, read_at?: string }} delivery */
+function reported({ delivered_at, read_at }) {
+  if (read_at) return status("done", `Read ${soon(read_at)}`, "good");
+  return delivered_at ? status("done", `Delivered ${soon(delivered_at)}`) : undefined;
 }
 
 /** Says what the party may have of a reply that has stopped. @param {DeliveryOffer} delivery */
@@ -135,7 +141,7 @@ function outcome({ shell, thread }, { seq, held, unreadable, decision, delivery,
       via && status("person", `From the bridge ${via}`),
       delivery.state === "withdrawn"
         ? status("cross", capitalised(delivery.reason ?? "withdrawn"))
-        : deliveryStatus(delivery.state, delivery.reason),
+        : (reported(delivery) ?? deliveryStatus(delivery.state, delivery.reason)),
     ]
   );
 }

@@ -7,6 +7,7 @@ export const heldByColleague = (shell, { handoff }) => handoff.state === "person
 
 /** What sending a reply of one's own would do. @param {Shell} shell @param {Conversation} c */
 export function standing(shell, c) {
+  if (c.opted_out_at) return "They have opted out.";
   if (c.replies_refused) return "The conversation is banned.";
   if (c.closed) return "The conversation was closed. Sending reopens it, with you answering.";
   if (heldByColleague(shell, c)) return `${shell.nameOf(c.handoff.operator)} is answering. Sending takes it from them.`;

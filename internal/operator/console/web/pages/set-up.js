@@ -44,6 +44,13 @@ function steps({ id, kind, takes_hook }, base) {
       return [["Enter this as the Request URL under Event Subscriptions:", hook], check];
     case "telegram":
       return [["Register this as the bot's webhook with the channel's secret, or set set_webhook: true:", hook], check];
+    case "whatsapp":
+      return [
+        ["Enter this as the app's Callback URL, with the channel's verify_token, and subscribe to messages:", hook],
+        check,
+      ];
+    case "twilio":
+      return [["Enter this as the sender's webhook for incoming messages, by POST:", `${hook}#rc=3&rp=ct,rt,5xx`], check];
     case "email":
       return [
         [

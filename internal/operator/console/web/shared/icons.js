@@ -74,6 +74,8 @@ const kinds = {
   discord: "hash",
   slack: "hash",
   telegram: "send",
+  whatsapp: "bubble",
+  twilio: "bubble",
   email: "mail",
   webhook: "code",
 };

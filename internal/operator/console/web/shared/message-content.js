@@ -67,6 +67,9 @@ export function contextExcerpt({ kind, author, title, url, text = "" }, hits) {
 /** @param {string} [type] */
 export const isPicture = (type = "") => pictures.includes(type);
 
+/** @param {string} [type] */
+const isSound = (type = "") => type.startsWith("audio/");
+
 /** Leaves out the characters that could disguise its ending. @param {{name: string}} file */
 export const fileName = ({ name }) => name.replace(/\p{Bidi_Control}/gu, "");
 
@@ -86,6 +89,7 @@ export function attachment(file) {
     "div.attachment",
     { class: shown && "picture" },
     outsideLink(address, shown ? h("img", { src: address, alt: name }) : label),
+    file.id && isSound(file.content_type) && h("audio", { src: address, controls: true, preload: "none", "aria-label": name }),
   );
 }
 

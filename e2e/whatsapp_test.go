@@ -1,0 +1,209 @@
+package e2e
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"chatgateway/internal/testkit/apptest"
+	"chatgateway/internal/testkit/standin"
+	"chatgateway/internal/testkit/standin/whatsapptest"
+)
+
+func TestWhatsAppsHandshakeAndARequestWithSeveralMessages(t *testing.T) {
+	keys := whatsappWith(", limits: {messages_per_party_per_day: 3}")
+	onPhone(t, keys, func(t *testing.T, g subject, _ *whatsapptest.Server) {
+		const handshake = "/hooks/it?hub.mode=subscribe&hub.challenge=1158201444&hub.verify_token="
+		if got := g.As("").Get(handshake + whatsapptest.VerifyToken).Expect(http.StatusOK).Raw; got != "1158201444" {
+			t.Errorf("the handshake is answered with %q", got)
+		}
+		g.As("").Get(handshake+"guess").Expect(http.StatusUnauthorized, "bad_signature")
+
+		ada := whatsapptest.Ada()
+		postWhatsApp(g.Gateway, "messages", ada.Says("One"), ada.Says("Zwei, grüß dich 👋"))()
+		overLimit := whatsapptest.Webhook("messages", ada.Says("Three"), ada.Says("Four"))
+		for range 2 {
+			hook(g.Gateway, whatsapptest.Sign(overLimit), overLimit).Expect(http.StatusTooManyRequests)
+		}
+		g.nextTurn().Has(messageList, `["One","Zwei, grüß dich 👋","Three"]`, "conversation.party.name", "Ada",
+			"conversation.metadata.phone", "+"+ada.Phone, "conversation.carries.buttons", "true")
+		g.Get("/v1/quarantine").Has("items.#", "1")
+	})
+}
+
+func TestReportsComeInAnyOrderAndALateFailureReachesAPerson(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		report := func(m int, statuses ...string) {
+			for _, status := range statuses {
+				postWhatsApp(g.Gateway, "statuses", s.Posted()[m].Status(status))()
+			}
+		}
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("Hello"))
+		g.nextTurn().say("First")
+		g.awaitReplies("sent")
+		report(0, "read", "sent", "failed", "delivered")
+		first := g.Get("/v1/deliveries").Has("items.0.state", "sent")
+		if first.Text("items.0.delivered_at") == "" || first.Text("items.0.read_at") == "" {
+			t.Errorf("a reply that was read is %s", first.Raw)
+		}
+
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("And?"))
+		g.nextTurn().say("Second")
+		g.awaitReplies("sent", "sent")
+		report(1, "failed", "sent")
+		failed := g.awaitReplies("sent", "failed").Get("items.#.delivery|1")
+		g.Get(g.thread()).Has("handoff.state", "requested", "unanswered", "1")
+		if !strings.Contains(failed.Get("reason").Str, "131026") || g.alerts("delivery_failed") != 1 {
+			t.Errorf("the failure shows as %s, with %d alerts", failed.Raw, g.alerts("delivery_failed"))
+		}
+
+		g.Post("/v1/deliveries/"+failed.Get("id").Str+"/retry", "").Expect(http.StatusOK)
+		g.awaitReplies("sent", "sent")
+		report(1, "failed") // that of the first try, once more
+		g.Get(g.thread()).Has("handoff.state", "agent", "unanswered", "0")
+		report(2, "failed", "delivered")
+		g.awaitReplies("sent", "sent")
+		g.Get(g.thread()).Has("handoff.state", "agent", "unanswered", "0")
+	})
+}
+
+func TestAReportSettlesASendThatHasNotReturnedOrWasLeftInDoubt(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("Hello"))
+		turn := g.nextTurn()
+		held, release := make(chan struct{}), make(chan struct{})
+		end := g.Divert(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+			answer, err := next.RoundTrip(r)
+			if len(s.Posted()) == 1 {
+				held <- struct{}{}
+				<-release
+			}
+			return answer, err
+		})
+		turn.say("First")
+		apptest.Next(t, held)
+		end()
+		postWhatsApp(g.Gateway, "statuses", s.Posted()[0].Status("delivered"))
+		close(release)
+		g.awaitReplies("sent")
+
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("And?"))
+		s.Inject(standin.Fault{Apply: true})
+		g.nextTurn().say("Second")
+		g.Await("/v1/deliveries", "items.0.in_doubt", "true")
+		g.Post(g.thread()+"/takeover", "").Expect(http.StatusOK) // which waits for no report
+		g.awaitReplies("sent", "uncertain")
+		postWhatsApp(g.Gateway, "statuses", s.Posted()[1].Status("sent"))
+		g.awaitReplies("sent", "sent")
+		if got := shownTexts(s.Shown)(); !slices.Equal(got, []string{"First", "Second"}) {
+			t.Errorf("the party has %q", got)
+		}
+	})
+}
+
+// writeYesterday has Ada write so long ago that the window has closed.
+func writeYesterday(g subject) {
+	yesterday := time.Now().Add(-25 * time.Hour)
+	postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Sends(yesterday, "text", `{"body": "Hello"}`))
+}
+
+func TestAfterTheWindowAReplyIsRefusedWithItsReason(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		writeYesterday(g)
+		g.nextTurn().say("Too late")
+		g.awaitReplies("failed")
+		g.Get(g.thread()).Has("handoff.state", "requested", "window.invites", "false")
+		g.Post(g.thread()+"/messages", `{"text": "Hello?"}`).Expect(http.StatusConflict, "window_closed")
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("Anyone?"))
+		if left := time.Until(g.Get(g.thread()).Get("window.ends_at").Time()); left < 23*time.Hour || len(s.Posted()) > 0 {
+			t.Errorf("%v are left, and %d messages were sent", left, len(s.Posted()))
+		}
+		g.Post(g.thread()+"/messages", `{"text": "Here"}`).Expect(http.StatusCreated)
+		g.awaitReplies("failed", "sent")
+	})
+}
+
+func TestAfterTheWindowRepliesWaitWhileOneTemplateInvitesTheParty(t *testing.T) {
+	onPhone(t, whatsappWith(reopenTemplate), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		s.ReportTo(g.URL + "/hooks/it")
+		g.Post("/v1/conversations", `{"channel": "it", "to": "+1 650 555 1234", "text": "It has left"}`).
+			Expect(http.StatusCreated).Has("window.ends_at", "")
+		g.Post(g.thread()+"/messages", `{"text": "And arrived"}`).Expect(http.StatusCreated)
+		g.Await(g.thread()+"/entries", `items.#(action=="invite")#|#`, "1")
+		g.Restart()
+		g.awaitReplies("pending", "pending")
+
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("Yes?"))
+		g.awaitReplies("sent", "sent")
+		want := []string{whatsapptest.Template, "*Lead*\nIt has left", "*Lead*\nAnd arrived"}
+		if got := shownTexts(s.Shown)(); !slices.Equal(got, want) {
+			t.Errorf("the party has %q", got)
+		}
+	})
+}
+
+func TestAReplyThatWaitsForThePartyFailsInSightIfTheyCannotOrDoNotCome(t *testing.T) {
+	onPhone(t, whatsappWith(reopenTemplate), func(_ *testing.T, g subject, s *whatsapptest.Server) {
+		writeYesterday(g)
+		g.Post(g.thread()+"/messages", `{"text": "Hello?"}`).Expect(http.StatusCreated)
+		g.Await(g.thread()+"/entries", `items.#(action=="invite")#|#`, "1")
+		postWhatsApp(g.Gateway, "statuses", s.Posted()[0].Status("failed"))
+		id := g.awaitReplies("failed").Text("items.#.delivery.id|0")
+
+		g.Stop()
+		g.Config = strings.Replace(g.Config, "debounce: 0s", "debounce: 0s, give_up_after: 1s", 1)
+		g.Start()
+		g.Post("/v1/deliveries/"+id+"/retry", "").Expect(http.StatusOK)
+		g.Await(g.thread()+"/entries", `items.#(action=="invite")#|#`, "2")
+		g.awaitReplies("failed")
+		g.Get(g.thread()).Has("waiting", "true")
+	})
+}
+
+func TestOnePersonStaysOneConversationWhateverTheirIDs(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		ada := whatsapptest.Ada()
+		renumbered := whatsapptest.Person{User: "US.2222"}
+		change := `{"type": "user_changed_user_id", "body": "", "user_id": "US.2222", "previous_user_id": "` + ada.User + `"}`
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Person{Phone: ada.Phone}.Says("By number"), ada.Says("By both"),
+			whatsapptest.Person{User: ada.User}.Says("Hidden"), ada.Sends(time.Now(), "system", change),
+			renumbered.Says("Renumbered"))()
+		turn := g.nextTurn()
+		turn.Has("messages.#", "4", "messages.3.author.id", ada.Phone)
+		turn.say("Hello")
+		g.awaitReplies("sent")
+		if sent := s.Posted()[0].Request; sent.Get("recipient").Str != renumbered.User || sent.Get("to").Exists() {
+			t.Errorf("the reply is %s", sent.Raw)
+		}
+		g.Get("/v1/contacts").Has("items.#", "1")
+	})
+}
+
+func TestVoiceNotesPlacesCardsAndQuotesCanBeUsed(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		ada, now := whatsapptest.Ada(), time.Now()
+		postWhatsApp(g.Gateway, "messages", ada.Says("Hello"))
+		turn := g.nextTurn()
+		apptest.Until(t, "typing shows", func() bool { return len(s.Typing()) > 0 })
+		turn.say("Which order?")
+		g.awaitReplies("sent")
+		quoting := strings.Replace(ada.Says("This one"), "{", `{"context": {"id": "`+s.Posted()[0].ID+`"}, `, 1)
+		postWhatsApp(g.Gateway, "messages", quoting,
+			ada.Sends(now, "audio", `{"id": "`+whatsapptest.MediaID+`", "mime_type": "audio/ogg; codecs=opus", "voice": true}`),
+			ada.Sends(now, "location", `{"latitude": 52.52, "longitude": 13.405, "name": "Home"}`),
+			ada.Sends(now, "contacts", `[{"name": {"formatted_name": "Bob"}, "phones": [{"phone": "+1 555 0199"}]}]`),
+			ada.Sends(now, "reaction", `{"message_id": "`+s.Posted()[0].ID+`", "emoji": "👍"}`))
+		s.PassAWeek()
+		turn = g.nextTurn()
+		turn.Has("messages.#", "4", "messages.0.context.0.text", "Which order?",
+			"messages.1.attachments.0.name", "voice-note.ogg", "messages.3.text", "Contact: Bob\n+1 555 0199",
+			"messages.2.text", "Location: 52.52, 13.405\nHome\nhttps://www.openstreetmap.org/?mlat=52.52&mlon=13.405")
+		if got := download(t, turn.Text("messages.1.attachments.0.url")); got != whatsapptest.MediaContent {
+			t.Errorf("the voice note holds %q", got)
+		}
+		postWhatsApp(g.Gateway, "messages", ada.Sends(now, "unsupported", `{"type": "poll_creation"}`))
+		g.Get(g.thread()).Has("handoff.state", "requested")
+	})
+}
