@@ -154,6 +154,22 @@ channels:
   #   token: ${TELEGRAM_TOKEN} # it polls, unless secrets are set for a webhook
   #   respond: mention # or all, in groups
 
+  # wa: # docs/whatsapp.md
+  #   kind: whatsapp
+  #   agent: bot
+  #   secrets: ["${WHATSAPP_APP_SECRET}"]
+  #   verify_token: ${WHATSAPP_VERIFY_TOKEN}
+  #   token: ${WHATSAPP_TOKEN}
+  #   phone_number_id: "106540352242922"
+  #   reopen_template: {name: come_back, language: en} # none: a reply after 24 hours is refused
+
+  # sms: # docs/twilio.md
+  #   kind: twilio
+  #   agent: bot
+  #   account_sid: ${TWILIO_ACCOUNT_SID}
+  #   secrets: ["${TWILIO_AUTH_TOKEN}"]
+  #   from: "+15550100123" # or whatsapp:+15550100123
+
 hours: # outside them: the away notice, and no reminders
   timezone: Europe/Berlin
   mon-fri: "09:00-17:00"

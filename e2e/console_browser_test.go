@@ -329,7 +329,7 @@ func consoleNotifies(t *testing.T, place workplace) {
 	s.AwaitValue("shown.length", "1")
 	r.Post(path+"/takeover", "").Expect(http.StatusOK)
 	r.post("after", "Are you there?")
-	s.AwaitValue(`shown.join("|")`, "A person is needed: after: it is beyond me|after: Are you there?")
+	s.AwaitValue(`shown.join("|")`, "A person is needed: after: it is beyond me\nHelp|after: Are you there?")
 	s.AwaitValue(`navigator.locks.query().then(({held, pending}) => [held.length, pending.length].join())`, "1,1")
 
 	other.Eval(fmt.Sprintf("location.href = %q", r.link(s, apptest.ColleagueToken)))

@@ -278,6 +278,7 @@ func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 		s.press("shortcuts")
 		s.inspect(t, "shortcuts")
 		s.answerDialog("Keyboard shortcuts", "cancel")
+		s.Allow("401 GET") // a live update may be on its way
 		s.press("sign-out")
 		s.answerDialog("screen.png", "accept")
 		s.AwaitVisible("#token")
@@ -325,7 +326,8 @@ func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) {
 			r.Say("app", key, key, strings.Repeat("x", 301)).Expect(http.StatusUnprocessableEntity)
 		}
 		s := r.seat(apptest.OwnerToken)
-		s.Allow("404 GET") // a live update may still ask for the conversation that is being forgotten
+		// A live update may still ask for what is being forgotten, and the page says that it has left it.
+		s.Allow("404 GET", "/presence")
 		// A gap's link opens at its question, where closing is refused until the rest has been seen.
 		for _, id := range r.Get("/v1/gaps").Get("items.#.conversations.#.id|@flatten").Array() {
 			s.Allow("409 POST " + s.proxy.URL + "/support/v1/conversations/" + id.String() + "/close")

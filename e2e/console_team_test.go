@@ -91,6 +91,7 @@ func consoleSharesWork(t *testing.T, place workplace) {
 	}
 	s.Screenshot("team-contact")
 	s.ExpectAccessible()
+	s.Allow("404 GET") // a live update may still ask for the contact
 	s.press("forget")
 	s.answerDialog("Forget this person", "accept")
 	s.awaitAll(".record-title", "carol|Bob")

@@ -77,10 +77,11 @@ func TestTheExamplesChannelsAreValidOnceUncommented(t *testing.T) {
 	}
 	text := regexp.MustCompile(`(?m)^( +)# ( *\w+:)`).ReplaceAllString(string(example), "$1$2")
 	text = strings.NewReplacer("${DISCORD_APPLICATION_ID}", discordtest.ApplicationID, "${TELEGRAM_TOKEN}",
-		telegramtest.Token, "${LEAD_TOKEN}", apptest.OwnerToken).Replace(text)
+		telegramtest.Token, "${LEAD_TOKEN}", apptest.OwnerToken,
+		"${TWILIO_ACCOUNT_SID}", "AC"+strings.Repeat("0", 32)).Replace(text)
 	f := newFolder(t, regexp.MustCompile(`\$\{\w+\}`).ReplaceAllLiteralString(text, apptest.Secret))
 	for _, want := range []string{
-		"guild (discord)", "mail (email)", "team (slack)", "chat (telegram)",
+		"guild (discord)", "mail (email)", "team (slack)", "chat (telegram)", "wa (whatsapp)", "sms (twilio)",
 		"site (widget) serves visitors at https://chat.example.com/widget/site",
 	} {
 		f.expect(0, want, "check")

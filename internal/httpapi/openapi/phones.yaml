@@ -13,7 +13,7 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     post:
       responses:
-        '200': {content: {text/xml: {schema: {type: string, description: An empty answer for Twilio}}}}
+        '200': {content: {text/xml: {}}} # the empty answer that Twilio wants
 components:
   schemas:
     Conversation:

@@ -24,7 +24,7 @@ export class ContactsPage {
   constructor(shell) {
     this.shell = shell;
     this.listing = this.#newListing();
-    this.one = this.#newOne();
+    this.shown = this.#newShown();
   }
 
   /** @returns {Listing<Contact>} */
@@ -33,7 +33,7 @@ export class ContactsPage {
     return new Listing("contacts", { q, channel }, this.shell.draw);
   }
 
-  #newOne() {
+  #newShown() {
     const { id } = this.shell.route;
     return new Resource(() => readContact(id, conversationsShown), this.shell.draw);
   }
@@ -45,7 +45,7 @@ export class ContactsPage {
   navigate() {
     if (!this.#timer) this.#words = this.shell.route.query.q ?? "";
     this.listing = this.#newListing();
-    this.one = this.#newOne();
+    this.shown = this.#newShown();
     this.refresh();
   }
 
@@ -54,7 +54,7 @@ export class ContactsPage {
   }
 
   refresh() {
-    return (this.shell.route.id ? this.one : this.listing).reload();
+    return (this.shell.route.id ? this.shown : this.listing).reload();
   }
 
   /** @param {Event} event */
@@ -72,21 +72,21 @@ export class ContactsPage {
   }
 
   #contact() {
-    const { shell, one } = this;
+    const { shell, shown } = this;
     const lead = h("a.contact-link", { href: linkTo("contacts") }, "All contacts");
-    if (one.value)
+    if (shown.value)
       return pageFrame(
         shell,
         { lead },
-        staleNotice(one),
-        contactView(shell, one.value.contact, one.value.conversations),
+        staleNotice(shown),
+        contactView(shell, shown.value.contact, shown.value.conversations),
       );
     const gone = emptyState(
       "search",
       "This contact is not here",
       "They were forgotten, or write only where you may not see.",
     );
-    return pageFrame(shell, { lead }, one.problem?.status === 404 ? gone : placeholder(one));
+    return pageFrame(shell, { lead }, shown.problem?.status === 404 ? gone : placeholder(shown));
   }
 
   #list() {
