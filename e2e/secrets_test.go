@@ -340,7 +340,7 @@ func (p *plot) awaitCalls() {
 	for _, channel := range agentChannels()[:5] {
 		p.Await("/v1/turns?channel="+channel, "items.0.state", turnEnd)
 	}
-	for _, channel := range []string{"app", "repo", "repo-app", "guild", "team", "chat", "mail", "mail-oauth", "wa", "sms"} {
+	for channel := range strings.FieldsSeq("app repo repo-app guild team chat mail mail-oauth wa sms") {
 		apptest.Until(p.t, "a reply on "+channel+" has been tried", func() bool {
 			reply := p.Get("/v1/deliveries?channel=" + channel).Get(`items.#(kind=="reply")`)
 			return reply.Get("state").Str == "sent" || p.fail != nil && reply.Get("last_error").Str != ""

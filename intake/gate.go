@@ -54,7 +54,9 @@ func (g *Gate) Admit(ctx context.Context, channel string, ev channels.Event) (ch
 
 // AdmitAll admits one request's events in order, and stops at one that is not stored. It returns the first
 // receipt, and that error, or else a refusal. One that is worth a retry comes before others.
-func (g *Gate) AdmitAll(ctx context.Context, channel string, events []channels.Event) (first channels.Receipt, err error) {
+func (g *Gate) AdmitAll(
+	ctx context.Context, channel string, events []channels.Event,
+) (first channels.Receipt, err error) {
 	for i, ev := range events {
 		receipt, failure := g.Admit(ctx, channel, ev)
 		if i == 0 {

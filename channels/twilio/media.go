@@ -92,9 +92,9 @@ func (a *adapter) download(ctx context.Context, address string, most int64) ([]b
 		from, _ := url.Parse(address) // it has just been called
 		next, err := from.Parse(resp.Header.Get("Location"))
 		if err != nil || (next.Scheme != "https" && next.Scheme != from.Scheme) {
-			return nil, errors.New("Twilio sent the gateway on to an address that is not https")
+			return nil, errors.New("the gateway was sent on to an address that is not https")
 		}
 		address = next.String()
 	}
-	return nil, errors.New("Twilio sent the gateway on too many times")
+	return nil, errors.New("the gateway was sent on too many times")
 }

@@ -41,7 +41,8 @@ func TestATestEventIsSignedAsTwilioSigns(t *testing.T) {
 	const hook = "https://chat.example.com/hooks/it"
 	sample, err := newAdapter(t, "", hook).Simulate(channels.Sample{ID: "1", Conversation: "+15550199", Text: "Grüße"})
 	form, _ := url.ParseQuery(string(sample.Body))
-	if want := twiliotest.New(t).Sign(hook, form).Get(signatureHeader); err != nil || sample.Header.Get(signatureHeader) != want {
+	want := twiliotest.New(t).Sign(hook, form).Get(signatureHeader)
+	if err != nil || sample.Header.Get(signatureHeader) != want {
 		t.Errorf("it is signed %v, %v", sample.Header, err)
 	}
 }
@@ -61,7 +62,8 @@ func FuzzReceive(f *testing.F) {
 	a := newAdapter(f, "", "")
 	f.Fuzz(func(t *testing.T, body, card string) {
 		form, _ := url.ParseQuery(body)
-		request := channels.Request{Header: http.Header{signatureHeader: {sign(twiliotest.Token, "", form)}}, Body: []byte(body)}
+		header := http.Header{signatureHeader: {sign(twiliotest.Token, "", form)}}
+		request := channels.Request{Header: header, Body: []byte(body)}
 		if in, _ := a.Receive(t.Context(), request); in.Respond == nil || len(in.Event.Attachments) > maxFiles {
 			t.Errorf("a signed request gives %+v", in)
 		}

@@ -78,7 +78,8 @@ func TestWhatIsSentAndSignedIsWhatAnotherLibraryMakesOfIt(t *testing.T) {
 		"Grüße 👋": whatsapptest.Webhook("messages", whatsapptest.Ada().Says("Grüße 👋")),
 		"failed":  whatsapptest.Webhook("statuses", s.Posted()[0].Status("failed")),
 	} {
-		input.Webhooks = append(input.Webhooks, webhook{string(body), whatsapptest.Sign(body).Get("X-Hub-Signature-256"), want})
+		signature := whatsapptest.Sign(body).Get("X-Hub-Signature-256")
+		input.Webhooks = append(input.Webhooks, webhook{string(body), signature, want})
 	}
 	encoded, _ := json.Marshal(input)
 	node := exec.CommandContext(t.Context(), "node", "testdata/library.mjs")

@@ -99,7 +99,8 @@ func (a *adapter) isAtMeta(link string) bool {
 		return false
 	}
 	isUnder := func(domain string) bool { return strings.HasSuffix(address.Host, domain) }
-	own := address.Scheme == "https" && slices.ContainsFunc([]string{".fbsbx.com", ".facebook.com", ".whatsapp.net"}, isUnder)
+	domains := []string{".fbsbx.com", ".facebook.com", ".whatsapp.net"}
+	own := address.Scheme == "https" && slices.ContainsFunc(domains, isUnder)
 	return own || strings.HasPrefix(a.APIURL, address.Scheme+"://"+address.Host+"/")
 }
 

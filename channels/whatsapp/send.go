@@ -106,7 +106,8 @@ func (a *adapter) compose(ctx context.Context, m message, p channels.Part) (_ me
 // words returns a part's text in WhatsApp's markup, or as it was written if only that fits.
 func (a *adapter) words(p channels.Part, most int) string {
 	var heading string
-	if name := payload.Clip(payload.OneLine(p.Author.Name), maxName); p.Author.Role == channels.RoleOperator && p.Index == 0 {
+	name := payload.Clip(payload.OneLine(p.Author.Name), maxName)
+	if p.Author.Role == channels.RoleOperator && p.Index == 0 {
 		heading = "*" + name + "*"
 	}
 	if rendered := payload.Join("\n", heading, a.markdown.WhatsApp(p.Text)); length(rendered) <= most {
@@ -118,7 +119,8 @@ func (a *adapter) words(p channels.Part, most int) string {
 // Typing also marks the party's message as read, since WhatsApp has one call for both.
 func (a *adapter) Typing(ctx context.Context, route []byte) error {
 	to, err := personOf(route)
-	if last, _ := a.typed.Get(to.Message); err != nil || a.Token == "" || to.Message == "" || time.Since(last) < typingLife {
+	last, _ := a.typed.Get(to.Message)
+	if err != nil || a.Token == "" || to.Message == "" || time.Since(last) < typingLife {
 		return err
 	}
 	a.typed.Add(to.Message, time.Now())

@@ -40,7 +40,7 @@ func (tx *Tx) Pressed(channel, token string) (*Conversation, *Chosen, error) {
 	return d.Conversation, chosen, err
 }
 
-// offerer locks the delivery that sent a token to a target, and returns the token's index. For any other it returns nil.
+// offerer locks the delivery that sent a token to a target, and returns the token's index, or else nil.
 func (tx *Tx) offerer(target, token string) (d *Delivery, index int, err error) {
 	id, rest, _ := strings.Cut(token, ".")
 	_, digits, _ := strings.Cut(rest, ".")

@@ -67,7 +67,8 @@ func (tx *Tx) tagged(channel string, r channels.Report) (about reported, err err
 	}
 	about.part, _ = strconv.Atoi(fields[2])
 	about.epoch, _ = strconv.ParseInt(fields[3], 10, 64)
-	isOurs := about.Target == ChannelTarget(channel) && subtle.ConstantTimeCompare([]byte(fields[1]), []byte(about.Key)) == 1
+	hasKey := subtle.ConstantTimeCompare([]byte(fields[1]), []byte(about.Key)) == 1
+	isOurs := hasKey && about.Target == ChannelTarget(channel)
 	if !isOurs || about.part < invitationPart || about.part >= max(about.Parts, 1) {
 		return about, stored.ErrNotFound
 	}
@@ -160,13 +161,16 @@ func (d reported) arrivedAfterAll(messageID string) error {
 	if d.PartsSent < d.Parts {
 		return firstError(err, d.joinLine, d.save)
 	}
-	return firstError(err, func() error { return d.end(Sent, "") }, func() error { return c.recovery().arrived(d.Delivery) })
+	return firstError(err,
+		func() error { return d.end(Sent, "") },
+		func() error { return c.recovery().arrived(d.Delivery) })
 }
 
 // forgetReports lets a delivery that is sent again have reports of its own.
 func (d *Delivery) forgetReports() {
 	if d.Parts > 0 {
 		d.RetriedEpoch = d.Epoch
-		d.Fates, d.PlatformIDs = d.Fates[:min(len(d.Fates), d.PartsSent)], d.PlatformIDs[:min(len(d.PlatformIDs), d.PartsSent)]
+		d.Fates = d.Fates[:min(len(d.Fates), d.PartsSent)]
+		d.PlatformIDs = d.PlatformIDs[:min(len(d.PlatformIDs), d.PartsSent)]
 	}
 }

@@ -30,6 +30,7 @@ func (c OperatorText) appendNote(e *Entry) error {
 	}
 	return c.alert(alerts.Alert{
 		Kind: alerts.Mentioned, Severity: alerts.Warning, To: e.Facts.Mentions,
-		Subject: "A note mentions " + strings.Join(e.Facts.Mentions, ", "), Body: cmp.Or(e.Author.Name, e.Author.ID) + ": " + e.Text,
+		Subject: "A note mentions " + strings.Join(e.Facts.Mentions, ", "),
+		Body:    cmp.Or(e.Author.Name, e.Author.ID) + ": " + e.Text,
 	})
 }

@@ -102,7 +102,8 @@ func (t *target) recordFailure(d *ledger.Delivery, a attempt, f *channels.SendEr
 	switch {
 	case f.Gone && d.Kind == ledger.KindMirror:
 		return d.Remake()
-	case f.WindowClosed && !a.part.Invitation && d.Conversation.Policy.Window > 0: // its next attempt meets the closed window
+	case f.WindowClosed && !a.part.Invitation && d.Conversation.Policy.Window > 0:
+		// Its next attempt meets the closed window.
 		return d.Continue(0)
 	case hopeless, a.lookUp && (d.BehindFence() || lookedEnough):
 		return d.GiveUp(f.Reason)

@@ -31,7 +31,8 @@ const (
 )
 
 // Card is the one file that a person can send.
-const Card = "BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Bob Stone\r\nitem1.TEL;type=CELL:+1 555 0199\r\nPHOTO:AAAA\r\nEND:VCARD\r\n"
+const Card = "BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Bob Stone\r\n" +
+	"item1.TEL;type=CELL:+1 555 0199\r\nPHOTO:AAAA\r\nEND:VCARD\r\n"
 
 const (
 	account  = "/2010-04-01/Accounts/" + Account
@@ -119,9 +120,10 @@ func paramsOf(r *http.Request) (p api.CreateMessageParams, err error) {
 	fields := map[string]any{}
 	for name, values := range r.PostForm {
 		fields[name] = values[0]
-		if name == "MediaUrl" {
+		switch name {
+		case "MediaUrl":
 			fields[name] = values
-		} else if name == "SmartEncoded" {
+		case "SmartEncoded":
 			fields[name] = json.RawMessage(values[0])
 		}
 	}

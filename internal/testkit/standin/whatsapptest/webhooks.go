@@ -90,5 +90,6 @@ func Webhook(list string, items ...string) []byte {
 func Sign(body []byte) http.Header {
 	mac := hmac.New(sha256.New, []byte(Secret))
 	mac.Write(body)
-	return http.Header{"Content-Type": {"application/json"}, "X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", mac.Sum(nil))}}
+	signature := fmt.Sprintf("sha256=%x", mac.Sum(nil))
+	return http.Header{"Content-Type": {"application/json"}, "X-Hub-Signature-256": {signature}}
 }

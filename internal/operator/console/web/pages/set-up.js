@@ -50,7 +50,10 @@ function steps({ id, kind, takes_hook }, base) {
         check,
       ];
     case "twilio":
-      return [["Enter this as the sender's webhook for incoming messages, by POST:", `${hook}#rc=3&rp=ct,rt,5xx`], check];
+      return [
+        ["Enter this as the sender's webhook for incoming messages, by POST:", `${hook}#rc=3&rp=ct,rt,5xx`],
+        check,
+      ];
     case "email":
       return [
         [

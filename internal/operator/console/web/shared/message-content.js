@@ -89,7 +89,9 @@ export function attachment(file) {
     "div.attachment",
     { class: shown && "picture" },
     outsideLink(address, shown ? h("img", { src: address, alt: name }) : label),
-    file.id && isSound(file.content_type) && h("audio", { src: address, controls: true, preload: "none", "aria-label": name }),
+    file.id &&
+      isSound(file.content_type) &&
+      h("audio", { src: address, controls: true, preload: "none", "aria-label": name }),
   );
 }
 
