@@ -55,6 +55,9 @@ func (a *adapter) Check(ctx context.Context) ([]string, error) {
 
 // Simulate returns a text from the address that the sample names as its conversation.
 func (a *adapter) Simulate(s channels.Sample) (channels.Request, error) {
+	if a.isWhatsApp() { // Twilio refuses a reply from WhatsApp to a bare number
+		s.Conversation = whatsAppPrefix + strings.TrimPrefix(s.Conversation, whatsAppPrefix)
+	}
 	form := url.Values{
 		"MessageSid": {s.ID}, "AccountSid": {a.AccountSID}, "From": {s.Conversation}, "To": {a.From}, "Body": {s.Text},
 	}

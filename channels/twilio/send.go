@@ -21,7 +21,10 @@ const (
 )
 
 // cheapSigns stand in for those of the gateway's own lists, any of which would halve what a segment holds.
-var cheapSigns = strings.NewReplacer("📎 ", "", "→ ", "", "• ", "- ", "———", "---", "★", "*", "\u200b", "", "~~", "--")
+var cheapSigns = strings.NewReplacer("→", "->", "• ", "- ", "———", "---", "★", "*", "\u200b", "", "~~", "--")
+
+// listMark begins a line for a file or a link. Within a line the same sign is the writer's, and means something.
+var listMark = regexp.MustCompile(`(?m)^[📎→] `)
 
 func (a *adapter) Send(ctx context.Context, p channels.Part) (channels.Sent, error) {
 	form := url.Values{"From": {a.From}, "To": {string(p.Route)}}
@@ -69,7 +72,7 @@ func (a *adapter) takes(file channels.Attachment) bool {
 
 // words returns a text without Markdown, or as it was written if only that fits.
 func (a *adapter) words(text string) string {
-	rendered := cheapSigns.Replace(a.markdown.Text(text))
+	rendered := cheapSigns.Replace(listMark.ReplaceAllString(a.markdown.Text(text), ""))
 	if a.isWhatsApp() {
 		rendered = a.markdown.WhatsApp(text)
 	}

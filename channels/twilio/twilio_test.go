@@ -47,6 +47,24 @@ func TestATestEventIsSignedAsTwilioSigns(t *testing.T) {
 	}
 }
 
+func TestATestEventOnWhatsAppComesFromAnAddressThere(t *testing.T) {
+	a := newAdapter(t, "", "")
+	a.From = twiliotest.WhatsApp
+	for _, given := range []string{"+15550199", "whatsapp:+15550199"} {
+		sample, _ := a.Simulate(channels.Sample{ID: "1", Conversation: given})
+		if form, _ := url.ParseQuery(string(sample.Body)); form.Get("From") != "whatsapp:+15550199" {
+			t.Errorf("%s becomes %s", given, form.Get("From"))
+		}
+	}
+}
+
+func TestAnArrowWithinALineKeepsItsMeaning(t *testing.T) {
+	got := newAdapter(t, "", "").words("Open Settings → Billing\n\n📎 a.pdf\n→ Help")
+	if got != "Open Settings -> Billing\n\na.pdf\nHelp" {
+		t.Errorf("the text is %q", got)
+	}
+}
+
 func TestAFileElsewhereIsNeverFetched(t *testing.T) {
 	a := newAdapter(t, "", "")
 	for _, address := range []string{"https://api.twilio.com.example/a", "https://api.twilio.com@example.org/a", ""} {
