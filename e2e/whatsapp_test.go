@@ -207,3 +207,48 @@ func TestVoiceNotesPlacesCardsAndQuotesCanBeUsed(t *testing.T) {
 		g.Get(g.thread()).Has("handoff.state", "requested")
 	})
 }
+
+func TestALateRefusalDoesNotCloseAWindowThatHasOpenedSince(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(_ *testing.T, g subject, s *whatsapptest.Server) {
+		refuse := func(m int) {
+			postWhatsApp(g.Gateway, "statuses", strings.Replace(s.Posted()[m].Status("failed"), "131026", "131047", 1))
+		}
+		ada, ahead := whatsapptest.Ada(), time.Now().Add(time.Hour) // which counts as the moment of its arrival
+		postWhatsApp(g.Gateway, "messages", ada.Sends(time.Now().Add(-time.Hour), "text", `{"body": "Hello"}`))
+		g.nextTurn().say("First")
+		g.awaitReplies("sent")
+		postWhatsApp(g.Gateway, "messages", ada.Sends(ahead, "text", `{"body": "Anyone?"}`))
+		refuse(0)
+		g.Post(g.thread()+"/messages", `{"text": "Here"}`).Expect(http.StatusCreated)
+		g.awaitReplies("failed", "sent")
+	})
+}
+
+func TestARetryLeavesTheReportsOfEarlierPartsInForce(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
+		report := func(m int, status string) {
+			apptest.Until(t, "the part is sent", func() bool { return len(s.Posted()) > m })
+			postWhatsApp(g.Gateway, "statuses", s.Posted()[m].Status(status))
+		}
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("Hello"))
+		g.nextTurn().say(strings.Repeat("word ", 1000))
+		report(0, "sent")
+		report(1, "failed")
+		id := g.awaitReplies("failed").Text("items.#.delivery.id|0")
+		g.Post("/v1/deliveries/"+id+"/retry", "").Expect(http.StatusOK)
+		report(2, "delivered")
+		report(1, "failed")
+		g.Get("/v1/deliveries").Has("items.0.state", "sent")
+		report(0, "failed")
+		g.Get("/v1/deliveries").Has("items.0.state", "failed")
+	})
+}
+
+func TestStopCountsFromATemplatesButtonAndOnASuspendedChannel(t *testing.T) {
+	onPhone(t, whatsappWith(", suspended: true"), func(t *testing.T, g subject, _ *whatsapptest.Server) {
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Sends(time.Now(), "button", `{"text": "Stop"}`))
+		if listed := g.Get("/v1/conversations"); listed.Text("items.0.opted_out_at") == "" {
+			t.Errorf("the conversations are %s", listed.Raw)
+		}
+	})
+}

@@ -73,7 +73,8 @@ func (s *session) admitRead(r *request) (receipt, error) {
 			return s.ignore(r, "the gateway is not part of this thread")
 		}
 	}
-	if s.policy.Suspended && !r.released {
+	// An opt-out still counts, or paused replies would follow it once the channel resumes.
+	if s.policy.Suspended && !r.released && ev.Consent != channels.OptOut {
 		// A takeover still counts, or paused agent text would follow the person's once the channel resumes.
 		c, err := s.conversation(ev)
 		if err != nil {

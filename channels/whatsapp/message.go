@@ -36,7 +36,7 @@ func messageEvent(m, contacts gjson.Result) channels.Event {
 	ev := eventAbout(m, from)
 	ev.Party, ev.SoleParty = from.party(name), true
 	read(&ev, m)
-	if kind == "text" {
+	if kind == "text" || kind == "button" { // the latter is a template's, which often offers Stop
 		ev.Consent = consentOf(ev.Text)
 	}
 	return ev

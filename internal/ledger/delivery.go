@@ -89,10 +89,11 @@ type DeliveryProgress struct {
 	PlatformIDs []string `json:"platform_ids,omitempty"`
 	// Listed says that its choices went as a numbered list.
 	Listed bool `json:"listed,omitempty"`
-	// Parts is how many it has, on a channel with reports. Fates are those reports, since RetriedEpoch.
-	Parts        int        `json:"parts,omitempty"`
-	Fates        work.Fates `json:"fates,omitempty"`
-	RetriedEpoch int64      `json:"retried_epoch,omitempty"`
+	// Parts is how many it has, on a channel with reports. Fates are those reports.
+	Parts int        `json:"parts,omitempty"`
+	Fates work.Fates `json:"fates,omitempty"`
+	// RetriedEpochs has, for each part, the last attempt that a retry has replaced.
+	RetriedEpochs []int64 `json:"retried_epochs,omitempty"`
 	// AwaitsParty says that it waits for the party to write again, or that its attempt invites them to.
 	AwaitsParty bool `json:"awaits_party,omitempty"`
 	// Epoch is the token of the lease: it rises with every attempt.

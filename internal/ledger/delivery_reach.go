@@ -66,4 +66,6 @@ func (d *Delivery) Invited() error {
 func (d *Delivery) NotInvited() { d.Conversation.work.InvitedAt, d.AwaitsParty = 0, false }
 
 // Learn takes in what a failed attempt shows of the party.
-func (d *Delivery) Learn(f *channels.SendError) error { return d.Conversation.Reach().learn(f) }
+func (d *Delivery) Learn(f *channels.SendError) error {
+	return d.Conversation.Reach().learn(f, d.Conversation.tx.Now())
+}

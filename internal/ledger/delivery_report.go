@@ -47,13 +47,22 @@ func (tx *Tx) TakeReport(channel string, r channels.Report) (*Conversation, erro
 		return nil, err
 	}
 	switch {
-	case about.epoch <= about.RetriedEpoch: // an operator has sent it again since
+	case about.wasSentAgain():
 	case about.part == invitationPart:
 		err = about.invitationReported(r)
 	default:
 		err = about.take(r)
 	}
 	return about.Conversation, err
+}
+
+// wasSentAgain reports an attempt that an operator's retry has replaced. The parts before the retry's first stand.
+func (d reported) wasSentAgain() bool {
+	part := d.part
+	if part == invitationPart { // every retry replaces it, as it does the last part
+		part = len(d.RetriedEpochs) - 1
+	}
+	return part >= 0 && part < len(d.RetriedEpochs) && d.epoch <= d.RetriedEpochs[part]
 }
 
 func (tx *Tx) tagged(channel string, r channels.Report) (about reported, err error) {
@@ -102,12 +111,17 @@ func (d reported) invitationReported(r channels.Report) error {
 		return nil
 	}
 	d.NotInvited()
-	return d.fail("the invitation to write again failed: "+failureOf(r).Reason, failureOf(r))
+	return d.fail("the invitation to write again failed: "+failureOf(r).Reason, r)
 }
 
 // fail learns first, so that nobody is asked to come for a party who has opted out.
-func (d reported) fail(reason string, f *channels.SendError) error {
-	return firstError(d.Learn(f), func() error { return d.Abandon(Failed, reason) })
+func (d reported) fail(reason string, r channels.Report) error {
+	reach := d.Conversation.Reach()
+	refusedAt := reach.writtenAt(r.At)
+	if d.State == Sent { // not every platform dates its reports
+		refusedAt = min(refusedAt, d.EndedAt)
+	}
+	return firstError(reach.learn(failureOf(r), refusedAt), func() error { return d.Abandon(Failed, reason) })
 }
 
 func (d reported) take(r channels.Report) error {
@@ -118,7 +132,7 @@ func (d reported) take(r channels.Report) error {
 	underWay := d.State == Pending || d.State == Sending
 	switch isNext := d.part == d.PartsSent; {
 	case after.Lost() && !before.Lost():
-		return d.lose(failureOf(r))
+		return d.lose(r)
 	case after.Lost():
 		return nil
 	case isNext && underWay:
@@ -133,7 +147,7 @@ func (d reported) take(r channels.Report) error {
 }
 
 // lose follows the failure of a part. What was withdrawn stays so, and what has failed already is not told twice.
-func (d reported) lose(f *channels.SendError) error {
+func (d reported) lose(r channels.Report) error {
 	if d.State == Withdrawn {
 		return d.save()
 	}
@@ -141,7 +155,7 @@ func (d reported) lose(f *channels.SendError) error {
 	if d.State == Failed {
 		return d.save()
 	}
-	return d.fail(f.Reason, f)
+	return d.fail(failureOf(r).Reason, r)
 }
 
 // arrivedAfterAll takes back a failure or a doubt, and sends what was left of the delivery.
@@ -169,8 +183,11 @@ func (d reported) arrivedAfterAll(messageID string) error {
 // forgetReports lets a delivery that is sent again have reports of its own.
 func (d *Delivery) forgetReports() {
 	if d.Parts > 0 {
-		d.RetriedEpoch = d.Epoch
-		d.Fates = d.Fates[:min(len(d.Fates), d.PartsSent)]
-		d.PlatformIDs = d.PlatformIDs[:min(len(d.PlatformIDs), d.PartsSent)]
+		epochs := slices.Repeat([]int64{d.Epoch}, d.Parts)
+		standing := epochs[:min(d.PartsSent, d.Parts)]
+		clear(standing)
+		copy(standing, d.RetriedEpochs)
+		d.RetriedEpochs = epochs
+		d.Fates, d.PlatformIDs = d.Fates[:min(len(d.Fates), d.PartsSent)], d.PlatformIDs[:min(len(d.PlatformIDs), d.PartsSent)]
 	}
 }

@@ -98,15 +98,15 @@ func (c Reach) optOut(by channels.Author) error {
 	return firstError(err, func() error { return c.hurryHead(func(*Delivery) bool { return true }) })
 }
 
-// learn takes in what a failed send shows of the party.
-func (c Reach) learn(f *channels.SendError) error {
-	if f.WindowClosed {
+// learn takes in what a send that was refused at a time shows of the party. What they have written since counts more.
+func (c Reach) learn(f *channels.SendError, at stored.Time) error {
+	if f.WindowClosed && !c.work.WroteAfter(at, c.Policy.Window) {
 		c.work.WindowEnd = min(c.work.WindowEnd, c.tx.Now())
 	}
-	if !f.OptedOut || c.work.OptedOut {
+	if !f.OptedOut || c.work.OptedOut || at < c.work.ConsentAt {
 		return nil
 	}
-	c.work.ConsentAt = c.tx.Now()
+	c.work.ConsentAt = at
 	return c.optOut(System())
 }
 

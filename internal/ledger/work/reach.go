@@ -26,6 +26,11 @@ func (r *Reach) Wrote(at stored.Time, window time.Duration) {
 	}
 }
 
+// WroteAfter reports whether the window stems from a message that is later than a time.
+func (r *Reach) WroteAfter(at stored.Time, window time.Duration) bool {
+	return r.WindowEnd > at.Add(window-windowMargin)
+}
+
 // MayInvite allows one invitation for each reply that waits, and no more than one in a window's time.
 func (r *Reach) MayInvite(waitingSince, now stored.Time, window time.Duration) bool {
 	return r.InvitedAt == 0 || (r.InvitedAt < waitingSince && now.Sub(r.InvitedAt) >= window)
