@@ -28,6 +28,8 @@ const (
 	maxPages = 50
 	pageSize = "200"
 	callTime = 30 * time.Second
+	// storedKept is as many as one round reads.
+	storedKept = 10_000
 )
 
 // Listen reads what the webhooks did not bring, since Twilio gives one up within seconds.
@@ -88,6 +90,9 @@ func (a *adapter) readMessages(ctx context.Context, host channels.Host, since, n
 
 func (a *adapter) store(ctx context.Context, host channels.Host, m gjson.Result, at time.Time) error {
 	sid := m.Get("sid").Str
+	if a.stored.Contains(sid) {
+		return nil
+	}
 	ev := a.eventOf(sid, m.Get("from").Str, m.Get("body").Str, at)
 	// Its webhook may have had more in its text. Under a scope of its own that is no conflict, and the twin finds it.
 	ev.Scope, ev.Refs, ev.SoleParty = "listed", []string{ev.Thread.Key}, a.isWhatsApp()
@@ -103,7 +108,11 @@ func (a *adapter) store(ctx context.Context, host channels.Host, m gjson.Result,
 		}
 		a.readCards(ctx, &ev)
 	}
-	return admit(ctx, host, withSomethingToRead(ev))
+	if err := admit(ctx, host, withSomethingToRead(ev)); err != nil {
+		return err
+	}
+	a.stored.Add(sid, struct{}{})
+	return nil
 }
 
 // readFailures finds the replies that failed while their reports could not be taken.

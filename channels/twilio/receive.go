@@ -34,6 +34,7 @@ func (a *adapter) Receive(ctx context.Context, r channels.Request) (channels.Inb
 		return in, channels.Refuse(channels.Malformed, "the body is not one of Twilio's webhooks for messages")
 	case status == "received":
 		in.Event = a.messageEvent(form, r.At)
+		in.Respond = a.respondAndRemember(in.Event.ID)
 		a.readCards(ctx, &in.Event)
 	default:
 		_, query, _ := strings.Cut(r.Rest, "?")
@@ -49,6 +50,17 @@ func respond(_ channels.Receipt, err error) *channels.Response {
 		return nil
 	}
 	return &channels.Response{Status: http.StatusOK, ContentType: "text/xml", Body: []byte("<Response/>")}
+}
+
+// respondAndRemember keeps catching up from offering a message that is acknowledged.
+func (a *adapter) respondAndRemember(sid string) func(channels.Receipt, error) *channels.Response {
+	return func(receipt channels.Receipt, err error) *channels.Response {
+		acknowledgement := respond(receipt, err)
+		if acknowledgement != nil {
+			a.stored.Add(sid, struct{}{})
+		}
+		return acknowledgement
+	}
 }
 
 // eventOf returns what a webhook and the list of messages both tell.

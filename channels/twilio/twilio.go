@@ -12,7 +12,10 @@ import (
 	"time"
 	"unicode/utf16"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"chatgateway/channels"
+	"chatgateway/internal/lib/cache"
 	"chatgateway/internal/lib/markup"
 )
 
@@ -58,12 +61,15 @@ type adapter struct {
 	hookURL  string
 	markdown markup.Markdown
 	started  time.Time
+	// stored has the latest messages that are on record, in quarantine too, where catching up would put them again.
+	stored *lru.Cache[string, struct{}]
 }
 
 // New returns the adapter of a Twilio channel.
 func New(s Settings, env channels.Env) (channels.Adapter, error) {
 	s.APIURL = strings.TrimSuffix(strings.TrimRight(cmp.Or(s.APIURL, twilioAPI), "/"), apiVersion)
 	a := &adapter{Settings: s, client: env.HTTP, hookURL: env.HookURL, markdown: markup.New(), started: time.Now()}
+	a.stored = cache.New[string, struct{}](storedKept)
 	var faults []error
 	fault := func(key, problem string) { faults = append(faults, &channels.SettingError{Key: key, Problem: problem}) }
 	if s.AccountSID != "" && !accountShape.MatchString(s.AccountSID) {

@@ -1,10 +1,14 @@
 package twilio
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/httpcall"
@@ -62,6 +66,32 @@ func TestAnArrowWithinALineKeepsItsMeaning(t *testing.T) {
 	got := newAdapter(t, "", "").words("Open Settings → Billing\n\n📎 a.pdf\n→ Help")
 	if got != "Open Settings -> Billing\n\na.pdf\nHelp" {
 		t.Errorf("the text is %q", got)
+	}
+}
+
+func TestCatchingUpOffersOnlyWhatNoWebhookHasStored(t *testing.T) {
+	const hook = "https://chat.example.com/hooks/it"
+	var offered []string
+	host := channels.Host{Admit: func(_ context.Context, ev channels.Event) (channels.Receipt, error) {
+		offered = append(offered, ev.Text)
+		return channels.Receipt{}, nil
+	}}
+	s := twiliotest.New(t)
+	a := newAdapter(t, s.URL, hook)
+	for text, outcome := range map[string]error{
+		"Taken": nil, "Refused": channels.Refuse(channels.TooLong, "too long"), "Lost": errors.New("the disk is full"),
+	} {
+		form := s.Receive(twiliotest.Ada, twiliotest.Number, text, false)
+		in, _ := a.Receive(t.Context(), channels.Request{Header: s.Sign(hook, form), Body: []byte(form.Encode())})
+		in.Respond(channels.Receipt{}, outcome)
+	}
+	for range 2 {
+		if err := a.readMessages(t.Context(), host, time.Now().Add(-time.Hour), time.Now().Add(roundPause)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !slices.Equal(offered, []string{"Lost"}) {
+		t.Errorf("it offers %q", offered)
 	}
 }
 
