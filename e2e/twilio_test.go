@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,24 @@ func TestAfterStopNothingIsSentAndNoTurnStartsUntilStart(t *testing.T) {
 		if len(s.Posted()) > 0 {
 			t.Errorf("the party has %+v", s.Posted())
 		}
+	})
+}
+
+func TestALateRefusalDoesNotUndoAStartThatCameSince(t *testing.T) {
+	onPhone(t, twilioFrom(twiliotest.Number, ""), func(_ *testing.T, g subject, s *twiliotest.Server) {
+		say := func(text string) {
+			postTwilio(g.Gateway, s, s.Receive(twiliotest.Ada, twiliotest.Number, text, false))
+		}
+		say("Hello")
+		g.nextTurn().say("Hi")
+		g.awaitReplies("sent")
+		say("STOP")
+		say("START")
+		postTwilio(g.Gateway, s, url.Values{
+			"MessageSid": {s.Posted()[0].SID}, "MessageStatus": {"failed"}, "ErrorCode": {"21610"},
+		})
+		g.awaitReplies("failed")
+		g.Get(g.thread()).Has("opted_out_at", "")
 	})
 }
 

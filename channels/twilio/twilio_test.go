@@ -85,8 +85,9 @@ func TestCatchingUpOffersOnlyWhatNoWebhookHasStored(t *testing.T) {
 		in, _ := a.Receive(t.Context(), channels.Request{Header: s.Sign(hook, form), Body: []byte(form.Encode())})
 		in.Respond(channels.Receipt{}, outcome)
 	}
+	now := time.Now()
 	for range 2 {
-		if err := a.readMessages(t.Context(), host, time.Now().Add(-time.Hour), time.Now().Add(roundPause)); err != nil {
+		if err := a.readMessages(t.Context(), host, now.Add(-time.Hour), now.Add(roundPause)); err != nil {
 			t.Fatal(err)
 		}
 	}
