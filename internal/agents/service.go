@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,7 +21,7 @@ type Service struct {
 	// Name is what errors call it.
 	Name    string
 	client  *http.Client
-	streams atomic.Int64
+	streams *atomic.Int64
 	header  http.Header
 	secrets []channels.Secret
 }
@@ -41,7 +42,7 @@ func NewService(name string, key channels.Secret, env Env, secrets ...channels.S
 	for name, values := range env.Header {
 		header[http.CanonicalHeaderKey(name)] = values
 	}
-	return &Service{Name: name, client: env.HTTP, header: header, secrets: secrets}, nil
+	return &Service{Name: name, client: env.HTTP, streams: new(atomic.Int64), header: header, secrets: secrets}, nil
 }
 
 // ParseURL reads the setting `url`, without a final slash.
@@ -69,6 +70,26 @@ func Endpoint(setting channels.Secret, route string) (*url.URL, error) {
 	return address, nil
 }
 
+// With returns the service with one more header, unless the owner has configured that one.
+func (s *Service) With(name, value string) *Service {
+	with := *s
+	with.header = s.header.Clone()
+	with.header.Set(name, cmp.Or(s.header.Get(name), value))
+	return &with
+}
+
+// WithoutCredentials returns the service for an address that the owner did not configure.
+func (s *Service) WithoutCredentials() *Service {
+	without := *s
+	without.header = http.Header{}
+	return &without
+}
+
+// Get is [Service.Post] for a document that needs no request.
+func (s *Service) Get(ctx context.Context, address *url.URL) (*Body, error) {
+	return s.open(ctx, httpcall.Request{Method: http.MethodGet, URL: address.String(), Header: s.header})
+}
+
 // Post sends request as JSON and returns the body of a success, which the
 // caller closes. Any other status is a [*Refusal].
 func (s *Service) Post(ctx context.Context, address *url.URL, request any) (*Body, error) {
@@ -80,13 +101,16 @@ func (s *Service) Post(ctx context.Context, address *url.URL, request any) (*Bod
 }
 
 func (s *Service) post(ctx context.Context, address *url.URL, header http.Header, body []byte) (*Body, error) {
-	post := httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: header, Body: body}
-	resp, err := remote.Open(ctx, s.client, post) //nolint:bodyclose // Read or the caller closes it
+	return s.open(ctx, httpcall.Request{Method: http.MethodPost, URL: address.String(), Header: header, Body: body})
+}
+
+func (s *Service) open(ctx context.Context, request httpcall.Request) (*Body, error) {
+	resp, err := remote.Open(ctx, s.client, request) //nolint:bodyclose // Read or the caller closes it
 	if err != nil {
 		return nil, err
 	}
 	if resp.StatusCode/100 != 2 {
 		return nil, s.refusal(httpcall.Read(resp, maxRefusalBytes), time.Now())
 	}
-	return newBody(s.Name, newStream(resp.Body, &s.streams)), nil
+	return newBody(s.Name, newStream(resp.Body, s.streams)), nil
 }

@@ -15,6 +15,8 @@ import (
 	"chatgateway/channels/whatsapp"
 	"chatgateway/channels/widget"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/agents/a2a"
+	"chatgateway/internal/agents/agui"
 	"chatgateway/internal/agents/dify"
 	"chatgateway/internal/agents/faq"
 	"chatgateway/internal/agents/flowise"
@@ -43,6 +45,8 @@ func NewLoader(log *slog.Logger) *config.Loader {
 			"widget":   config.ChannelOf(widget.New),
 		},
 		Agents: map[string]config.AgentKind{
+			"a2a":     config.AgentOf(a2a.New, 0),
+			"agui":    config.AgentOf(agui.New, 0),
 			"dify":    config.AgentOf(dify.New, 0),
 			"faq":     config.AgentOf(faq.New, 0).WithKnowledge(),
 			"flowise": config.AgentOf(flowise.New, 0),

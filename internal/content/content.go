@@ -21,7 +21,7 @@ const (
 	// MaxBody bounds JSON that holds a megabyte of text, and the files in base64 with line breaks.
 	MaxBody = 16 << 20
 
-	maxLabel = 75 // Slack's, which is the least
+	MaxLabel = 75 // Slack's, which is the least
 	maxName  = 200
 	maxURL   = 2000
 )
@@ -68,8 +68,8 @@ func checkChoices(choices []channels.Choice) (checked []channels.Choice, err err
 		switch {
 		case c.Label == "":
 			return nil, malformed("choice %d has no label; give it one", i+1)
-		case utf8.RuneCountInString(c.Label) > maxLabel:
-			return nil, malformed("the label of choice %d is over %d characters; shorten it", i+1, maxLabel)
+		case utf8.RuneCountInString(c.Label) > MaxLabel:
+			return nil, malformed("the label of choice %d is over %d characters; shorten it", i+1, MaxLabel)
 		case len(given.ID) > maxName:
 			return nil, malformed("the id of choice %d is over %d bytes; shorten it", i+1, maxName)
 		case !linkable:
