@@ -59,6 +59,14 @@ func TestAgentKindsAnswerAndRequestAPerson(t *testing.T) {
 				agentstest.Events(`{"event": "message", "answer": "`+answer+`"}`, `{"event": "message_end"}`))
 			return fmt.Sprintf("url: %q, api_key: %s, inputs: {tone: dry}", server.URL, agentstest.Key)
 		},
+		"a2a": func(t *testing.T) string {
+			server := agentstest.Serve(t, agentstest.Respond(200, `{"result": {"parts": [{"text": "`+answer+`"}]}}`))
+			return fmt.Sprintf("url: %q", agentstest.Card(t, server.URL))
+		},
+		"agui": func(t *testing.T) string {
+			chunk := `{"type": "TEXT_MESSAGE_CHUNK", "delta": "` + answer + `"}`
+			return fmt.Sprintf("url: %q", agentstest.Serve(t, agentstest.Events(chunk, `{"type": "RUN_FINISHED"}`)).URL)
+		},
 		"faq": func(*testing.T) string { return "lines: {no_match: I will fetch someone.}" },
 	} {
 		t.Run(kind, func(t *testing.T) {

@@ -58,6 +58,7 @@ func doors() map[string]door {
 		"GET /files/:token":                 {anyone, ""},
 		"GET /knowledge/:id/*":              {anyone, ""},
 		"GET /metrics":                      {everyReader, ""},
+		"POST /mcp":                         {everyReader, "{}"},
 		"GET /hooks/:channel":               {anyone, ""},
 		"POST /hooks/:channel":              {nobodyHere, "{}"},
 		"POST /hooks/:channel/*":            {nobodyHere, "{}"},

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/apptest"
+	"chatgateway/internal/testkit/need"
 )
 
 // runExample starts a program until the test ends, and returns the first line of its standard error.
@@ -90,5 +91,28 @@ func TestPullExample(t *testing.T) {
 	awaitAgentTexts(g, conversation, "You said: Grüße")
 	g.Say("app", "2", "c", "A person, please").Expect(202)
 	awaitAgentTexts(g, conversation, "You said: Grüße", "I will fetch someone.")
+	g.Get(conversation).Has("handoff.state", "requested")
+}
+
+func TestJavaScriptExample(t *testing.T) {
+	t.Parallel()
+	node, err := exec.LookPath("node")
+	if err != nil {
+		need.Missing(t, "the JavaScript example needs node")
+	}
+	g := startWithAgent(t, `kind: pull, token: "${WORKER_TOKEN}"`)
+	conversation := apptest.Conversation(g.Say("app", "1", "c", "Grüße").Expect(202))
+	unwritten := g.Get(conversation + "/preview").Text("tag")
+	runExample(t, exec.Command(node, "../examples/pull-js/agent.mjs"), "GATEWAY_URL="+g.URL,
+		"AGENT_TOKEN="+apptest.WorkerToken)
+	if shown := g.Get(conversation + "/preview?tag=" + unwritten); !strings.HasPrefix(shown.Text("text"), "You said:") {
+		t.Errorf("the preview is %s", shown.Raw)
+	}
+	const answer = "You said: Grüße\n\nDid that help?"
+	awaitAgentTexts(g, conversation, answer)
+	g.Await(conversation+"/entries", "items.1.delivery.state", "recorded")
+	body := `{"id": "2", "conversation": "c", "choice": {"id": "person", "seq": 2}}`
+	g.Send(http.MethodPost, "/hooks/app", apptest.Signed("2", body), []byte(body)).Expect(202)
+	awaitAgentTexts(g, conversation, answer, "I will fetch someone.")
 	g.Get(conversation).Has("handoff.state", "requested")
 }

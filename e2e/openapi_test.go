@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -16,6 +17,7 @@ import (
 
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 func plainRig(t *testing.T, s setup) *rig {
@@ -170,5 +172,39 @@ func TestTheDocumentPassesRedoclysRecommendedRules(t *testing.T) {
 	lint.Env = append(os.Environ(), "REDOCLY_TELEMETRY=off", "REDOCLY_SUPPRESS_UPDATE_NOTICE=true")
 	if out, err := lint.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+// usingTheClient is what a user of the generated client would write.
+const usingTheClient = `import * as api from "./api.ts";
+const list = await api.listConversations({ state: "requested" });
+if (list.status === 200) for (const c of list.data.items) await api.writeMessage(c.id, { text: "Hi", draft: true });
+// @ts-expect-error This shows that the types say something.
+await api.listConversations({ state: "asleep" });
+`
+
+func TestTheDocumentYieldsATypeScriptClientThatCompiles(t *testing.T) {
+	modules, _ := filepath.Abs("../node_modules")
+	if _, err := os.Stat(filepath.Join(modules, "oazapfts")); err != nil {
+		need.Missing(t, "no oazapfts package (run npm ci at the project's root)")
+	}
+	dir, document := t.TempDir(), plainRig(t, setup{}).Get("/openapi.json").Raw
+	err := errors.Join(
+		os.Symlink(modules, filepath.Join(dir, "node_modules")),
+		os.WriteFile(filepath.Join(dir, "openapi.json"), []byte(document), 0o600),
+		os.WriteFile(filepath.Join(dir, "use.mts"), []byte(usingTheClient), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range []string{
+		"oazapfts openapi.json api.ts",
+		"tsc --noEmit --strict --skipLibCheck --allowImportingTsExtensions --module preserve use.mts",
+	} {
+		words := strings.Fields(line)
+		command := exec.CommandContext(t.Context(), filepath.Join(modules, ".bin", words[0]), words[1:]...)
+		command.Dir = dir
+		if out, err := command.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, out)
+		}
 	}
 }

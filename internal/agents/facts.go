@@ -35,6 +35,9 @@ func (t Turn) Facts() Facts {
 		"party_verified": strconv.FormatBool(c.Party.Verified),
 		"handoff":        c.Handoff.State,
 	}
+	if c.Carries != nil {
+		facts["channel_advice"] = c.Carries.Advice
+	}
 	if t.Rehearsal {
 		facts["rehearsal"] = "true"
 	}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"chatgateway/internal/agents"
+	"chatgateway/internal/agents/a2a"
+	"chatgateway/internal/agents/agui"
 	"chatgateway/internal/agents/dify"
 	"chatgateway/internal/agents/flowise"
 	"chatgateway/internal/agents/n8n"
@@ -60,6 +62,8 @@ func FuzzAServiceGivesASoundReplyOrAFailureWithoutItsKey(f *testing.F) {
 			}
 		}
 		check(openai.New(openai.Settings{URL: address, Model: "m", APIKey: key}, env))
+		check(a2a.New(a2a.Settings{URL: address, APIKey: key}, env))
+		check(agui.New(agui.Settings{URL: address, APIKey: key}, env))
 		check(dify.New(dify.Settings{URL: address, APIKey: key}, env))
 		check(flowise.New(flowise.Settings{URL: address, APIKey: key}, env))
 		check(n8n.New(n8n.Settings{URL: address, Username: "u", Password: key}, env))

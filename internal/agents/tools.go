@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 
 	"chatgateway/internal/agents/modeltext"
@@ -25,3 +27,38 @@ func OwnTools() []Tool {
 			`{"type": "object", "properties": {}}`)},
 	}
 }
+
+// ToolCall is a call of one of the owner's tools that is ready to start.
+type ToolCall struct {
+	Name, Arguments string
+	// Changes says that the tool is not marked as read-only.
+	Changes bool
+	Run     func() ToolResult
+}
+
+// ToolResult is what the model and the operators are told of a call.
+type ToolResult struct {
+	Text   string
+	Failed bool
+}
+
+// UseTool runs a call if the fence allows, and records it. Without a record, as in a trial, nothing is changed.
+func (t Turn) UseTool(ctx context.Context, call ToolCall) (ToolResult, error) {
+	switch {
+	case t.Gateway.UseTool != nil:
+		return t.Gateway.UseTool(ctx, call)
+	case call.Changes:
+		return ToolResult{Text: "Not run: this is a rehearsal, in which nothing is changed.", Failed: true}, nil
+	default:
+		return call.Run(), nil
+	}
+}
+
+// NotRepeated stands in for a call that an earlier attempt has started. result is empty if none is known.
+func NotRepeated(arguments, result string) ToolResult {
+	return ToolResult{Text: "Not run again: it was already called for this request, with " + arguments +
+		". If that is not what is needed, request a person. Its result: " + cmp.Or(result, UnknownOutcome)}
+}
+
+// UnknownOutcome is the result of a call that may or may not have had its effect.
+const UnknownOutcome = "No result came, so it may or may not have been done. Do not call it again; request a person."

@@ -42,6 +42,8 @@ type Gateway struct {
 	Show func(text string)
 	// ReadFile returns the bytes of an attachment that has an ID. They must not be changed, or used after release.
 	ReadFile func(ctx context.Context, file Attachment) (data []byte, release func(), err error)
+	// UseTool is behind [Turn.UseTool].
+	UseTool func(context.Context, ToolCall) (ToolResult, error)
 }
 
 // Conversation describes where a turn takes place.

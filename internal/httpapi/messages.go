@@ -28,6 +28,7 @@ type messageRequest struct {
 	ID agents.Label `json:"id"`
 	channels.Content
 	Note            bool   `json:"note"`
+	Draft           bool   `json:"draft"`
 	Confirm         bool   `json:"confirm"`
 	ExpectedVersion *int64 `json:"expected_version"`
 	SeenSeq         *int64 `json:"seen_seq"`
@@ -39,7 +40,7 @@ func (s *server) message(c *call) error {
 		return err
 	}
 	entry, repeat, err := s.Desk.Write(c.ctx, c.operator, c.id, ledger.Message{
-		ID: string(r.ID), Written: ledger.Written{Content: r.Content}, Note: r.Note,
+		ID: string(r.ID), Written: ledger.Written{Content: r.Content}, Note: r.Note, Draft: r.Draft,
 		Confirm: r.Confirm, ExpectedVersion: r.ExpectedVersion, SeenSeq: r.SeenSeq,
 	})
 	if err != nil || repeat {

@@ -140,10 +140,7 @@ func refusalStatus(code channels.Code) int {
 
 // answerError is the one place where errors become answers.
 func (s *server) answerError(err error, c echo.Context) {
-	p := explain(err)
-	if p == nil {
-		p = s.logUnexpected(err, c)
-	}
+	p := s.problemOf(err, c)
 	if c.Response().Committed {
 		return
 	}
@@ -153,6 +150,13 @@ func (s *server) answerError(err error, c echo.Context) {
 	}
 	p.Title = http.StatusText(p.Status)
 	_ = write(c, p.Status, "application/problem+json", p) // the client has gone
+}
+
+func (s *server) problemOf(err error, c echo.Context) *problem {
+	if p := explain(err); p != nil {
+		return p
+	}
+	return s.logUnexpected(err, c)
 }
 
 // logUnexpected logs a panic or a failure of the store. The caller learns only which it was, and to try again.

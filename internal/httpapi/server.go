@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -59,12 +60,13 @@ type Services struct {
 
 type server struct {
 	Services
-	health    healthReport
-	forgeries forgeries
-	guesses   *auth.Throttle
-	maxBody   map[string]int64
-	forgeLog  *auth.Throttle
-	ssoCalls  *auth.Throttle
+	health      healthReport
+	forgeries   forgeries
+	guesses     *auth.Throttle
+	maxBody     map[string]int64
+	forgeLog    *auth.Throttle
+	ssoCalls    *auth.Throttle
+	toolSchemas *mcp.SchemaCache
 }
 
 // New returns the handler of every route.
@@ -72,7 +74,7 @@ func New(services Services) http.Handler {
 	s := &server{
 		Services: services, maxBody: map[string]int64{},
 		guesses: auth.NewThrottle(guessBurst, guessEvery), forgeLog: auth.NewThrottle(3, time.Minute),
-		ssoCalls: auth.NewThrottle(ssoBurst, ssoEvery),
+		ssoCalls: auth.NewThrottle(ssoBurst, ssoEvery), toolSchemas: mcp.NewSchemaCache(),
 	}
 	for id, adapter := range s.Adapters {
 		s.maxBody[id] = cmp.Or(adapter.Traits().MaxBody, defaultMaxBody)
@@ -96,6 +98,8 @@ func (s *server) route(e *echo.Echo) {
 	e.GET("/hooks/:channel", s.handshake)
 	e.POST("/hooks/:channel", s.hook)
 	e.POST("/hooks/:channel/*", s.hook)
+
+	e.POST("/mcp", s.serveMCP)
 
 	e.POST("/v1/agent/claim", s.claim)
 	e.POST("/v1/turns/:id/reply", s.withLease(s.reply))

@@ -89,9 +89,9 @@ func (c Offers) Numbered(channel, partyID string, number int) (*Chosen, error) {
 		return nil, nil
 	}
 	var overtaken bool // by a person on the platform itself, which leaves no delivery
-	err = c.tx.sql.QueryRow(`SELECT EXISTS (SELECT 1 FROM entries
-		WHERE conversation_id = $1 AND seq > $2 AND kind = 'message' AND role = 'operator')`, c.ID, latest[0].Seq).
-		Scan(&overtaken)
+	err = c.tx.sql.QueryRow(`SELECT EXISTS (SELECT 1 FROM entries e
+		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.kind = 'message' AND e.role = 'operator' AND `+NotWithheld+`)`,
+		c.ID, latest[0].Seq).Scan(&overtaken)
 	if err != nil || overtaken {
 		return nil, err
 	}

@@ -51,6 +51,11 @@ func (d *Delivery) GoesAsOperators() bool {
 	return d.ReplacedBy == 0 && (d.fenced() || (d.Kind == KindReply && d.stopped() && d.BehindFence()))
 }
 
+// IsOperatorsDraft reports a draft that goes as its approver's own reply.
+func (d *Delivery) IsOperatorsDraft() bool {
+	return d.State == Draft && d.Role == channels.RoleOperator
+}
+
 // mayGo refuses to write to the banned, or into a conversation that has moved on.
 func (d *Delivery) mayGo(a Approval) error {
 	if d.IsForParty() {
@@ -62,8 +67,8 @@ func (d *Delivery) mayGo(a Approval) error {
 }
 
 // Approve sends a draft or fenced text as a new entry, edited if text is set,
-// and returns the delivery that does so. Fenced text goes as the operator's own
-// reply. A repeat returns the first answer.
+// and returns the delivery that does so. Fenced text, and an operator's draft, go as the
+// approver's own reply. A repeat returns the first answer.
 func (d *Delivery) Approve(by channels.Author, text string, a Approval) (stored.DeliveryID, error) {
 	if d.ReplacedBy != 0 {
 		return d.ReplacedBy, nil
@@ -91,7 +96,7 @@ func (d *Delivery) replace(by channels.Author, text string, confirm bool) (store
 	e.Facts.Attachments, e.Facts.Choices, e.Facts.Sources =
 		original.Facts.Attachments, original.Facts.Choices, original.Facts.Sources
 	var next *Delivery
-	if d.State == Draft {
+	if d.State == Draft && !d.IsOperatorsDraft() {
 		e.Author = original.Author
 		if err = c.append(e); err == nil {
 			next = &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleAgent, State: Pending}
@@ -121,7 +126,8 @@ func (d *Delivery) Withdraw(by channels.Author) error {
 	if !d.Withdrawable() {
 		return fmt.Errorf("%w: it is %s, and can no longer be withdrawn", ErrWrongState, d.State)
 	}
-	c, name, countedAsAnswer := d.Conversation, cmp.Or(by.Name, by.ID), !d.stopped()
+	c, name := d.Conversation, cmp.Or(by.Name, by.ID)
+	countedAsAnswer := !d.stopped() && !d.IsOperatorsDraft()
 	if err := d.end(Withdrawn, "withdrawn by "+name); err != nil {
 		return err
 	}

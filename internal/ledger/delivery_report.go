@@ -188,6 +188,7 @@ func (d *Delivery) forgetReports() {
 		clear(standing)
 		copy(standing, d.RetriedEpochs)
 		d.RetriedEpochs = epochs
-		d.Fates, d.PlatformIDs = d.Fates[:min(len(d.Fates), d.PartsSent)], d.PlatformIDs[:min(len(d.PlatformIDs), d.PartsSent)]
+		d.Fates = d.Fates[:min(len(d.Fates), d.PartsSent)]
+		d.PlatformIDs = d.PlatformIDs[:min(len(d.PlatformIDs), d.PartsSent)]
 	}
 }

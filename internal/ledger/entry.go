@@ -61,7 +61,7 @@ type Facts struct {
 	// WithClose marks the words with which a thread was closed, stored after that close.
 	WithClose bool `json:"with_close,omitempty"`
 
-	// Of is the seq of the message that an edit, a deletion or an erasure is of.
+	// Of is the seq of the entry that an edit, a deletion, an erasure or a tool's result is of.
 	Of int64 `json:"of,omitempty"`
 	// EditedAt is by the platform's clock. CallsAgent marks the edit that made its message ours to answer.
 	EditedAt   time.Time `json:"edited_at,omitzero"`
@@ -72,7 +72,8 @@ type Facts struct {
 	// Remains has each entry that an erasure changed.
 	Remains []Remains `json:"remains,omitempty"`
 	// Summary marks the note that an agent left with its request for a person.
-	Summary bool `json:"summary,omitempty"`
+	Summary bool     `json:"summary,omitempty"`
+	Tool    *ToolUse `json:"tool,omitempty"`
 
 	Decision handoff.Decision `json:"decision,omitempty"`
 	TurnID   string           `json:"turn_id,omitempty"`
@@ -112,7 +113,17 @@ func (e *Entry) reopens() bool {
 	if e.Kind == EntryRecord {
 		return e.Facts.Action == ActionReopen
 	}
-	return e.Facts.CallsAgent || (e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent && !e.Facts.WithClose)
+	byPerson := e.Kind == EntryMessage && e.Author.Role != channels.RoleAgent
+	return e.Facts.CallsAgent || (byPerson && !e.Facts.WithClose && !e.isWithheld())
+}
+
+// NotWithheld leaves drafts and withdrawn replies out of entries named e.
+const NotWithheld = `NOT EXISTS (SELECT 1 FROM deliveries w WHERE w.conversation_id = e.conversation_id
+	AND w.seq = e.seq AND w.kind = 'reply' AND w.state IN ('draft', 'withdrawn'))`
+
+// isWithheld reports a reply that was not sent as it stands.
+func (e *Entry) isWithheld() bool {
+	return e.Facts.Decision == handoff.Draft || e.Facts.Decision == handoff.Suppress
 }
 
 // append gives e its seq, time and hash, and stores it.
@@ -160,7 +171,7 @@ func (c *Conversation) afterAppend(e *Entry) error {
 	if err := c.tellLinks(func(f follower) error { return f.afterEntry(e) }); err != nil {
 		return err
 	}
-	if held := e.Facts.Decision == handoff.Draft || e.Facts.Decision == handoff.Suppress; held || e.Kind != EntryMessage {
+	if e.isWithheld() || e.Kind != EntryMessage {
 		return nil
 	}
 	return c.subscribers().publish(lifecycleEvent{Type: MessageCreated, Seq: e.Seq})

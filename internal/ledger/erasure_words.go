@@ -54,7 +54,7 @@ func keysIn(text string) []string {
 	})
 }
 
-// redact takes out the excerpts, reason or summary that hold the words, and reports whether there were any.
+// redact takes out the excerpts, reason, summary or use of a tool that hold the words, and reports whether there were any.
 func (w erasedWords) redact(e *Entry) bool {
 	quotes := len(e.Facts.Context)
 	e.Facts.Context = slices.DeleteFunc(e.Facts.Context, func(x channels.Excerpt) bool { return w.areIn(x.Text) })
@@ -62,7 +62,7 @@ func (w erasedWords) redact(e *Entry) bool {
 	if h := e.Facts.Handoff; h != nil && w.areIn(h.Reason) {
 		e.Text, h.Reason, changed = "", "", true
 	}
-	if e.Facts.Summary && w.areIn(e.Text) {
+	if (e.Facts.Summary || e.Facts.Tool != nil) && w.areIn(e.Text) {
 		e.Text, changed = "", true
 	}
 	e.Facts.Redacted = e.Facts.Redacted || changed

@@ -30,6 +30,9 @@ func (m Mirror) Shown() int64 { return m.thread().Copied }
 func (m Mirror) shows(e *Entry) bool {
 	switch e.Kind {
 	case EntryMessage:
+		if e.Author.Role == channels.RoleOperator && e.isWithheld() {
+			return false // its approval takes over, which the console asks about
+		}
 		return e.Facts.Decision != handoff.Suppress && e.Facts.Via != m.Bridge.ID
 	case EntryNote:
 		return e.Facts.Summary

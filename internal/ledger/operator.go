@@ -38,7 +38,9 @@ type Message struct {
 	ID string
 	By channels.Author
 	Written
-	Note            bool
+	Note bool
+	// Draft has the reply wait for an approval, and take nothing over until then.
+	Draft           bool
 	Confirm         bool
 	ExpectedVersion *int64
 	// SeenSeq, if set, is the last entry that its author has seen. Later messages stay unanswered.
@@ -65,9 +67,12 @@ func (c OperatorText) Writes(m Message) (seq int64, repeat bool, err error) {
 		return 0, false, err
 	}
 	e.clientID, e.Facts.Via = m.ID, m.Via
-	if m.Note {
+	switch {
+	case m.Note:
 		err = c.appendNote(e)
-	} else {
+	case m.Draft:
+		err = c.drafts(e)
+	default:
 		_, err = c.replies(e, m, c.work.RouteSeq)
 	}
 	return e.Seq, false, err
@@ -94,10 +99,22 @@ func (c OperatorText) writtenBefore(m Message, kind string) (seq int64, err erro
 		return 0, stored.Optional(err)
 	}
 	first, err := c.entry(seq)
-	if err == nil && !first.Facts.Erased && (first.Kind != kind || !first.carries(m.Content)) {
+	sameKind := first.Kind == kind && first.isWithheld() == m.Draft
+	if err == nil && !first.Facts.Erased && (!sameKind || !first.carries(m.Content)) {
 		return 0, ErrIDReused
 	}
 	return seq, err
+}
+
+// drafts keeps a reply for approval. It answers nothing.
+func (c OperatorText) drafts(e *Entry) error {
+	e.Facts.Decision = handoff.Draft
+	if err := firstError(c.refuseReply(), func() error { return c.append(e) }); err != nil {
+		return err
+	}
+	d := &Delivery{Seq: e.Seq, Kind: KindReply, Role: channels.RoleOperator, State: Draft}
+	d.RouteSeq = c.work.RouteSeq
+	return firstError(c.enqueue(d), c.alertOfDraft)
 }
 
 func (c OperatorText) replies(e *Entry, m Message, routeSeq int64) (*Delivery, error) {

@@ -49,16 +49,17 @@ func (t *Turn) Say(id string, w Written) (handoff.Decision, error) {
 		d.State, d.Fenced, d.Reason = Withdrawn, true, "suppressed: the handoff changed while the agent was working"
 	case handoff.Draft:
 		d.State = Draft
-		err = firstError(t.markAnswered(), func() error {
-			return c.alert(alerts.Alert{
-				Kind: alerts.DraftWaiting, Severity: alerts.Warning, Fold: c.ID.String(),
-				Subject: "A draft waits for approval",
-			})
-		})
+		err = firstError(t.markAnswered(), c.alertOfDraft)
 	case handoff.Deliver:
 		err = t.markAnswered()
 	}
 	return decision, firstError(err, func() error { return c.enqueue(d) }, t.save)
+}
+
+func (c *Conversation) alertOfDraft() error {
+	return c.alert(alerts.Alert{
+		Kind: alerts.DraftWaiting, Severity: alerts.Warning, Fold: c.ID.String(), Subject: "A draft waits for approval",
+	})
 }
 
 // Noted is what an agent is told of a note, which the fence does not judge.

@@ -35,6 +35,7 @@ func (s *Service) toolsFor(q *queue, turn agents.Turn, a attemptID, written *str
 			s.previews.Offer(stamp, text, showable)
 		},
 		ReadFile: s.readFile,
+		UseTool:  Lease{service: s, attemptID: a}.useTool,
 	}
 }
 

@@ -4,12 +4,14 @@ package openai
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
 
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/agents/toolbox"
 )
 
 const name = "the model server"
@@ -35,8 +37,10 @@ type Settings struct {
 	// Images shows the model the pictures that parties send.
 	Images bool `yaml:"images"`
 	// Tools, left out, offers them until the server says that it cannot take them.
-	Tools       *bool    `yaml:"tools"`
-	Temperature *float64 `yaml:"temperature" validate:"omitempty,min=0,max=2"`
+	Tools *bool `yaml:"tools"`
+	// MCP has the servers whose tools the model may use.
+	MCP         toolbox.Servers `yaml:"mcp" validate:"max=16,dive"`
+	Temperature *float64        `yaml:"temperature" validate:"omitempty,min=0,max=2"`
 	// Servers disagree on the name of the limit, so each is sent as it is set.
 	MaxTokens           int `yaml:"max_tokens" validate:"min=0"`
 	MaxCompletionTokens int `yaml:"max_completion_tokens" validate:"min=0"`
@@ -45,6 +49,7 @@ type Settings struct {
 type model struct {
 	Settings
 	service *agents.Service
+	client  *http.Client
 	url     *url.URL
 	// conceded holds the [concessions] that the settings made, or that the server has accepted.
 	conceded atomic.Uint32
@@ -58,8 +63,11 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	if strings.TrimSpace(s.Model) == "" {
 		modelErr = &channels.SettingError{Key: "model", Problem: "is missing; name one that the server lists at /v1/models"}
 	}
-	if err := errors.Join(urlErr, keyErr, modelErr); err != nil {
+	if err := errors.Join(urlErr, keyErr, modelErr, s.checkMCP()); err != nil {
 		return nil, err
+	}
+	if len(s.MCP) > 0 {
+		s.Tools = new(true)
 	}
 	if s.History == nil {
 		s.History = new(defaultHistory)
@@ -67,21 +75,30 @@ func New(s Settings, env agents.Env) (agents.Caller, error) {
 	if s.HistoryChars == 0 {
 		s.HistoryChars = defaultHistoryChars
 	}
-	m := &model{Settings: s, service: service, url: address}
+	m := &model{Settings: s, service: service, client: env.HTTP, url: address}
 	if s.Tools != nil && !*s.Tools {
 		m.conceded.Store(uint32(noTools))
 	}
 	return m, nil
 }
 
+func (s Settings) checkMCP() error {
+	if len(s.MCP) > 0 && s.Tools != nil && !*s.Tools {
+		return &channels.SettingError{Key: "mcp", Problem: "cannot work with tools: false; take one of them out"}
+	}
+	return s.MCP.Check()
+}
+
 // Call asks again without each part that the server refuses, and remembers what it then accepts.
 func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, error) {
 	made := concessions(m.conceded.Load())
-	var remarks []string
+	used := &rounds{box: m.MCP.Open(ctx, m.client)}
+	defer used.box.Close()
+	remarks := used.box.Remarks
 	shown, release := m.readImages(ctx, turn)
 	defer release()
 	for {
-		c, err := m.ask(ctx, m.request(turn, made, shown), showing(turn))
+		c, err := m.ask(ctx, m.request(turn, made, shown, used), showing(turn))
 		if refusal, ok := errors.AsType[*agents.Refusal](err); ok {
 			if remedy, found := m.remedyFor(refusal, made); found {
 				made |= remedy.concession
@@ -98,6 +115,15 @@ func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, erro
 			return agents.Answer{}, agents.Explain(err, m.explain)
 		}
 		m.conceded.Or(uint32(made))
+		if used.isWanted(c) {
+			if err := used.run(ctx, turn, c); err != nil {
+				return agents.Answer{Remarks: remarks}, err
+			}
+			if nothingFits(turn) {
+				turn.Passages = nil // the answer stands on the tools instead
+			}
+			continue
+		}
 		answer, err := c.answer()
 		if err == nil {
 			answer.Reply = m.grounded(turn, answer.Reply)

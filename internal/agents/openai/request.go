@@ -25,21 +25,23 @@ const (
 )
 
 type request struct {
-	Model               string          `json:"model"`
-	Messages            []message       `json:"messages"`
-	Stream              bool            `json:"stream,omitempty"`
-	Tools               json.RawMessage `json:"tools,omitempty"`
-	ReasoningEffort     string          `json:"reasoning_effort,omitempty"`
-	User                string          `json:"user,omitempty"`
-	Temperature         *float64        `json:"temperature,omitempty"`
-	MaxTokens           int             `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
+	Model               string        `json:"model"`
+	Messages            []message     `json:"messages"`
+	Stream              bool          `json:"stream,omitempty"`
+	Tools               []offeredTool `json:"tools,omitempty"`
+	ReasoningEffort     string        `json:"reasoning_effort,omitempty"`
+	User                string        `json:"user,omitempty"`
+	Temperature         *float64      `json:"temperature,omitempty"`
+	MaxTokens           int           `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int           `json:"max_completion_tokens,omitempty"`
 }
 
 type message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-	images  []string
+	Role       string     `json:"role"`
+	Content    string     `json:"content"`
+	ToolCalls  []madeCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	images     []string
 }
 
 // said returns the messages that go to the model.
@@ -47,10 +49,10 @@ func (m *model) said(turn agents.Turn) []agents.Message {
 	return append(agents.Recent(turn.History, *m.History, m.HistoryChars), turn.Messages...)
 }
 
-func (m *model) request(turn agents.Turn, made concessions, shown images) request {
+func (m *model) request(turn agents.Turn, made concessions, shown images, used *rounds) request {
 	r := request{
 		Model: m.Model, Stream: !made.has(noStream),
-		Messages:  []message{{Role: "system", Content: m.instructions(turn, made)}},
+		Messages:  []message{{Role: "system", Content: m.instructions(turn, made, used)}},
 		MaxTokens: m.MaxTokens, MaxCompletionTokens: m.MaxCompletionTokens,
 	}
 	for _, said := range m.said(turn) {
@@ -67,8 +69,9 @@ func (m *model) request(turn agents.Turn, made concessions, shown images) reques
 		r.Messages[1].Content = r.Messages[0].Content + "\n\n[The conversation]\n\n" + r.Messages[1].Content
 		r.Messages = r.Messages[1:]
 	}
+	r.Messages = append(r.Messages, used.messages...)
 	if !made.has(noTools) {
-		r.Tools = json.RawMessage(tools)
+		r.Tools = used.offered()
 	}
 	if made.has(noReasoning) {
 		r.ReasoningEffort = "none"
@@ -96,13 +99,14 @@ func (r *request) add(author channels.Role, text string, images []string) {
 		last.Content += "\n\n" + text
 		last.images = append(last.images, images...)
 	case last.Role == "system" && role == "assistant":
-		r.Messages = append(r.Messages, message{"user", "[Earlier messages are left out]", nil}, message{role, text, nil})
+		r.Messages = append(r.Messages,
+			message{Role: "user", Content: "[Earlier messages are left out]"}, message{Role: role, Content: text})
 	default:
-		r.Messages = append(r.Messages, message{role, text, images})
+		r.Messages = append(r.Messages, message{Role: role, Content: text, images: images})
 	}
 }
 
-func (m *model) instructions(turn agents.Turn, made concessions) string {
+func (m *model) instructions(turn agents.Turn, made concessions, used *rounds) string {
 	parts := []string{cmp.Or(m.Prompt, defaultPrompt), toolsRule}
 	if made.has(noTools) {
 		parts[1] = markerRule
@@ -113,12 +117,13 @@ func (m *model) instructions(turn agents.Turn, made concessions) string {
 	if carries := turn.Conversation.Carries; carries != nil {
 		parts = append(parts, carries.Advice)
 	}
-	return payload.Join("\n\n", append(parts, knowledgeRule(turn), factsRule+factsOf(turn))...)
+	return payload.Join("\n\n", append(parts, knowledgeRule(turn), used.rule(), factsRule+factsOf(turn))...)
 }
 
 // factsOf writes the facts as one line of JSON, since the party may have chosen some of their words.
 func factsOf(turn agents.Turn) string {
 	facts := map[string]json.RawMessage{}
+	turn.Conversation.Carries = nil // which is among the rules
 	for name, value := range turn.Facts() {
 		if name == agents.MetadataFact || name == agents.AttributesFact {
 			facts[name] = json.RawMessage(value)

@@ -1115,6 +1115,7 @@ components:
         id: {oneOf: [{type: string}, {type: number}]}
         text: {type: string}
         note: {type: boolean}
+        draft: {type: boolean, description: 'It waits for approval, and then goes as the reply of who approves it'}
         confirm: {type: boolean}
         expected_version: {type: integer, format: int64}
         seen_seq: {type: integer, format: int64, description: The last entry that you saw. The party's later messages stay unanswered}

@@ -135,6 +135,9 @@ func (d *Desk) stage(
 	if len(m.ID) > maxID {
 		return m, nil, fmt.Errorf("%w: id may have %d bytes", ErrInvalid, maxID)
 	}
+	if m.Note && m.Draft {
+		return m, nil, fmt.Errorf("%w: a note is never sent, so it cannot be a draft; set only one", ErrInvalid)
+	}
 	if m.SeenSeq != nil && *m.SeenSeq < 0 {
 		return m, nil, fmt.Errorf("%w: seen_seq must be the seq of an entry, or 0", ErrInvalid)
 	}

@@ -161,7 +161,8 @@ func findAnswer(tx *sqlstore.Tx, a *Asking) error {
 		}
 		return err
 	}, `SELECT e.role = 'operator', e.author_name, SUBSTR(`+ledger.LatestText+`, 1, $4) FROM entries e
-		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3 AND e.kind = 'message' ORDER BY e.seq`,
+		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.seq <= $3 AND e.kind = 'message' AND `+ledger.NotWithheld+`
+		ORDER BY e.seq`,
 		stored.ParseID[stored.ConversationID](a.ConversationID), a.Seq, a.Seq+reach, answerChars)
 }
 

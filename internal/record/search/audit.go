@@ -55,7 +55,7 @@ func (a *Audit) Observe(e *ledger.StoredEntry) {
 	}
 	a.expected.seq = e.Seq
 	a.expected.observe(e, a.sent)
-	if e.Kind == ledger.EntryMessage && e.Author.Role == channels.RoleOperator {
+	if e.Kind == ledger.EntryMessage && e.Author.Role == channels.RoleOperator && e.Facts.Decision == "" {
 		a.replyTimes = append(a.replyTimes, e.At)
 	}
 	if wordsOf(e, a.partyID) != "" {

@@ -37,7 +37,7 @@ func (s *summary) observe(e *ledger.StoredEntry, sent replies) {
 		s.askedAt = cmp.Or(s.askedAt, e.At)
 	case e.Kind == ledger.EntryMessage:
 		s.neededPerson = s.neededPerson || facts.ApprovedBy != ""
-		if e.Author.Role == channels.RoleOperator {
+		if e.Author.Role == channels.RoleOperator && facts.Decision == "" {
 			s.operator = e.Author.ID
 		}
 		if sent.writtenOnPlatform(e.Seq) {

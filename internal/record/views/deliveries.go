@@ -65,7 +65,7 @@ type Offer struct {
 
 func offerOn(d ledger.Delivery, c *ledger.Conversation, banned bool) Offer {
 	d.Conversation = c
-	offer := Offer{TakesOver: d.GoesAsOperators(), InDoubt: d.InDoubt}
+	offer := Offer{TakesOver: d.GoesAsOperators() || d.IsOperatorsDraft(), InDoubt: d.InDoubt}
 	mayGo := !banned || !d.IsForParty()
 	if mayGo && d.Approvable() {
 		offer.Actions = append(offer.Actions, "approve")

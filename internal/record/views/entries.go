@@ -154,7 +154,7 @@ func (r *Reader) Entries(ctx context.Context, o *auth.Operator, id string, f Ent
 		return entries, err
 	})
 	return paged(r, "entries", p, entries, func(e Entry) (Entry, position) {
-		agentsNote := e.Kind == ledger.EntryNote && e.Author.Role == channels.RoleAgent
+		agentsNote := e.Kind == ledger.EntryNote && e.Author.Role == channels.RoleAgent && e.Tool == nil
 		if f.HTML == "true" && (e.isReply() || agentsNote) {
 			e.HTML = r.Markdown.HTML(e.Text)
 		}

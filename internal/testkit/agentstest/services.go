@@ -3,6 +3,7 @@ package agentstest
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -156,4 +157,13 @@ func Dify(t *testing.T) *Server {
 			)
 		}
 	})
+}
+
+// Card serves the card of an A2A agent that listens at endpoint, and returns the card's address.
+func Card(t *testing.T, endpoint string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		Respond(http.StatusOK, `{"url": `+Quote(endpoint)+`}`)(w, Call{})
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
 }

@@ -145,6 +145,7 @@ export interface Entry {
   redacted?: boolean;
   remains?: { seq: number }[];
   summary?: boolean;
+  tool?: { name: string; changes?: boolean; failed?: boolean };
   decision?: "deliver" | "draft" | "suppress";
   turn_id?: string;
   approves?: number;

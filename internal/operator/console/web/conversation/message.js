@@ -57,6 +57,7 @@ export function message(scene, entry, previous) {
     previous.author.id === author.id &&
     !entry.approves &&
     !entry.summary &&
+    !entry.tool === !previous.tool &&
     Date.parse(entry.at) - Date.parse(previous.at) < runWithin;
   const isSought = seq === scene.sought.seq;
   const classes = [
@@ -75,7 +76,7 @@ export function message(scene, entry, previous) {
     { key: seq, "data-seq": seq, class: classes.filter(Boolean).join(" ") },
     !continues && byline(entry),
     context(true),
-    words(history, hits),
+    entry.tool && !entry.erased ? toolUse(entry, hits) : words(history, hits),
     earlierVersions(history, hits),
     entry.unreadable &&
       h("p.context", {}, status("warning", ["Cannot be shown here: ", isolated(entry.unreadable)], "warn")),
@@ -91,15 +92,24 @@ export function message(scene, entry, previous) {
 const leadsIn = ({ kind, text }) => kind === "quote" || (kind === "forward" && !text);
 
 /** @param {Entry} entry */
-const byline = ({ author, kind, at, summary }) =>
+const byline = ({ author, kind, at, summary, tool }) =>
   h(
     "div.byline",
     {},
     author.role === "agent" && icon("agent"),
     kind === "note" && icon("lock"),
     h("bdi.clip", {}, author.role === "agent" ? "Agent" : author.name || author.id || "Someone who was forgotten"),
-    kind === "note" && h("span", {}, summary ? "Summary" : "Note"),
+    kind === "note" && h("span", {}, summary ? "Summary" : tool ? "Tools" : "Note"),
     when(at, clock),
+  );
+
+/** A call's arguments, or its result, folded under the tool's name. @param {Entry} entry @param {string[]} hits */
+const toolUse = ({ tool, of, text }, hits) =>
+  h(
+    "details.versions.tool-use",
+    { open: hits.length > 0 },
+    h("summary", {}, of ? (tool?.failed ? "Failure of" : "Result of") : "Called", h("code", {}, tool?.name), icon("fold")),
+    h("div.bubble.plain", {}, plainText(text, hits)),
   );
 
 /** @param {import("./revisions.js").History} history @param {string[]} hits */

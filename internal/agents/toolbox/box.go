@@ -1,0 +1,88 @@
+package toolbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"chatgateway/internal/agents"
+)
+
+// openTime is how long a server gets to list its tools.
+const openTime = 10 * time.Second
+
+// Box is the tools that one turn can use.
+type Box struct {
+	// Tools are as the model is told of them.
+	Tools []agents.Tool
+	// Remarks tell the owner which tools are missing.
+	Remarks []string
+
+	byName   map[string]tool
+	sessions []*mcp.ClientSession
+	// inDoubt has the tools that change something and gave no result.
+	inDoubt map[string]bool
+}
+
+type tool struct {
+	name    string
+	changes bool
+	server  Server
+	session *mcp.ClientSession
+}
+
+// Open asks each server for its tools. One that fails is left out, since a turn may not need it.
+func (servers Servers) Open(ctx context.Context, client *http.Client) *Box {
+	b := &Box{byName: map[string]tool{}, inDoubt: map[string]bool{}}
+	for _, id := range slices.Sorted(maps.Keys(servers)) {
+		missing, err := b.add(ctx, servers[id], client)
+		switch {
+		case err != nil: // whose words may hold the address
+			b.Remarks = append(b.Remarks, fmt.Sprintf("the MCP server %s did not list its tools, so the model "+
+				"goes without them; check that it runs, and its url and headers", id))
+		case len(missing) > 0:
+			b.Remarks = append(b.Remarks, fmt.Sprintf("the MCP server %s has no tools named %q; check tools", id, missing))
+		}
+	}
+	return b
+}
+
+func (b *Box) add(ctx context.Context, s Server, shared *http.Client) (missing []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, openTime)
+	defer cancel()
+	client := *shared
+	client.Transport = transport{shared.Transport, s.Headers}
+	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "chat-gateway", Version: "1"}, options).Connect(ctx,
+		&mcp.StreamableClientTransport{Endpoint: string(s.URL), HTTPClient: &client, DisableStandaloneSSE: true}, nil)
+	if err != nil {
+		return nil, err
+	}
+	b.sessions, missing = append(b.sessions, session), slices.Clone(s.Tools)
+	for listed, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.Index(missing, listed.Name); i >= 0 {
+			missing = slices.Delete(missing, i, i+1)
+			name, readOnly := modelName(listed.Name), listed.Annotations != nil && listed.Annotations.ReadOnlyHint
+			schema, _ := json.Marshal(listed.InputSchema) // it was read from JSON
+			b.Tools = append(b.Tools, agents.Tool{Name: name, Description: listed.Description, Parameters: schema})
+			b.byName[name] = tool{listed.Name, !readOnly, s, session}
+		}
+	}
+	return missing, nil
+}
+
+// Close ends the sessions, without waiting for a server that is slow to hear of it.
+func (b *Box) Close() {
+	for _, session := range b.sessions {
+		go session.Close() //nolint:errcheck // the server forgets a session by itself
+	}
+}
