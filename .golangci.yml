@@ -53,6 +53,7 @@ linters:
             - chatgateway/internal/content
             - chatgateway/internal/agents$
             - chatgateway/internal/agents/modeltext
+            - chatgateway/internal/agents/toolbox
             - chatgateway/internal/agents/intent
             - chatgateway/channels/discord/internal/
             - chatgateway/channels/email/internal/

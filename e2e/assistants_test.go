@@ -152,9 +152,10 @@ func TestAnOperatorsDraftAnswersNothingUntilItIsApproved(t *testing.T) {
 	g, path, _ := startDesk(t)
 	draft := func(text string) string {
 		written := g.Post(path+"/messages", `{"draft": true, "text": "`+text+`"}`).Expect(http.StatusCreated)
-		return "/v1/deliveries/" + written.Has("delivery.takes_over", "true").Text("delivery.id")
+		return "/v1/deliveries/" + written.Text("delivery.id")
 	}
 	first, second := draft("Perhaps"), draft("Surely")
+	g.Get(path+"/entries").Has("items.@reverse.0.delivery.takes_over", "true")
 	g.Post(first+"/withdraw", "").Expect(http.StatusOK)
 	g.Get(path).Has("[handoff.state,waiting,drafts]", `["requested",true,1]`)
 	g.Post(second+"/approve", "").Expect(http.StatusOK)

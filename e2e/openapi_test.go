@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
@@ -176,17 +177,18 @@ func TestTheDocumentPassesRedoclysRecommendedRules(t *testing.T) {
 }
 
 // usingTheClient is what a user of the generated client would write.
-const usingTheClient = `import * as api from "./api.ts";
+const usingTheClient = `import { Api } from "./Api.ts";
+const api = new Api().v1;
 const list = await api.listConversations({ state: "requested" });
-if (list.status === 200) for (const c of list.data.items) await api.writeMessage(c.id, { text: "Hi", draft: true });
+for (const c of list.data.items) await api.writeMessage(c.id, { text: "Hi", draft: true });
 // @ts-expect-error This shows that the types say something.
 await api.listConversations({ state: "asleep" });
 `
 
 func TestTheDocumentYieldsATypeScriptClientThatCompiles(t *testing.T) {
 	modules, _ := filepath.Abs("../node_modules")
-	if _, err := os.Stat(filepath.Join(modules, "oazapfts")); err != nil {
-		need.Missing(t, "no oazapfts package (run npm ci at the project's root)")
+	if _, err := os.Stat(filepath.Join(modules, "swagger-typescript-api")); err != nil {
+		need.Missing(t, "no swagger-typescript-api package (run npm ci at the project's root)")
 	}
 	dir, document := t.TempDir(), plainRig(t, setup{}).Get("/openapi.json").Raw
 	err := errors.Join(
@@ -196,15 +198,19 @@ func TestTheDocumentYieldsATypeScriptClientThatCompiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, line := range []string{
-		"oazapfts openapi.json api.ts",
-		"tsc --noEmit --strict --skipLibCheck --allowImportingTsExtensions --module preserve use.mts",
-	} {
+	run := func(line string) {
 		words := strings.Fields(line)
 		command := exec.CommandContext(t.Context(), filepath.Join(modules, ".bin", words[0]), words[1:]...)
 		command.Dir = dir
 		if out, err := command.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", line, err, out)
+			t.Fatalf("%s: %v\n%.2000s", line, err, out)
 		}
 	}
+	run("swagger-typescript-api generate --path openapi.json")
+	client, err := os.ReadFile(filepath.Join(dir, "Api.ts"))
+	client = bytes.ReplaceAll(client, []byte("@ts-nocheck"), nil) // with which anything would compile
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "Api.ts"), client, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	run("tsc --noEmit --strict --skipLibCheck --allowImportingTsExtensions --module preserve use.mts")
 }

@@ -49,11 +49,16 @@ agents:
   pull: {kind: pull, token: planted_worker_token}
   webhook: {kind: webhook, max_attempts: 1, url: "<own>/agent?key=planted_query", secret: "<whsec>",
     headers: {X-Key: planted_header}}
-  openai: {kind: openai, max_attempts: 1, url: "<own>/planted_path/v1", model: m, api_key: planted_openai_key}
+  openai: {kind: openai, max_attempts: 1, url: "<own>/planted_path/v1", model: m, api_key: planted_openai_key,
+    mcp: {shop: {url: "<own>/planted_path/mcp", headers: {X-Key: planted_mcp_key}, tools: [status]}}}
   n8n: {kind: n8n, max_attempts: 1, url: "<own>/planted_path/chat", username: u, password: planted_password}
   dify: {kind: dify, max_attempts: 1, url: "<own>/v1", api_key: planted_dify_key}
   flowise: {kind: flowise, max_attempts: 1, url: "<own>/api/v1/prediction/planted_flow"}
+  a2a: {kind: a2a, max_attempts: 1, url: "<own>/planted_path/card.json", api_key: planted_a2a_key}
+  agui: {kind: agui, max_attempts: 1, url: "<own>/planted_path/runs", api_key: planted_agui_key}
 channels:
+  a2a: {kind: webhook, agent: a2a, secrets: ["<whsec>"]}
+  agui: {kind: webhook, agent: agui, secrets: ["<whsec>"]}
   pull: {kind: webhook, agent: pull, secrets: ["<whsec>"]}
   webhook: {kind: webhook, agent: webhook, secrets: ["<whsec>"]}
   openai: {kind: webhook, agent: openai, secrets: ["<whsec>"]}
@@ -208,10 +213,14 @@ func plant(t *testing.T, fail echo) *plot {
 }
 
 // succeed gives an answer that each kind of agent, and the OAuth client, finds its own part of.
-func succeed(w http.ResponseWriter, _ *http.Request) {
+func succeed(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = fmt.Fprintf(w, `{"messages": [{"text": "Fine"}], "choices": [{"message": {"content": "Fine"}}], "text": "Fine",
-		"event": "message", "answer": "Fine", "mode": "chat", "metadata": {}, "access_token": %q}`, mailtest.AccessToken)
+		"event": "message", "answer": "Fine", "mode": "chat", "metadata": {}, "access_token": %q, "url": "/rpc",
+		"result": {"parts": [{"text": "Fine"}]}, "type": "TEXT_MESSAGE_CHUNK", "delta": "Fine"}`, mailtest.AccessToken)
+	if strings.HasSuffix(r.URL.Path, "/runs") {
+		_, _ = io.WriteString(w, `{"type": "RUN_FINISHED"}`)
+	}
 }
 
 func (p *plot) frontOf(standIn string) string {
@@ -292,7 +301,7 @@ func (p *plot) useCommand(body []byte) apptest.Answer {
 
 func bearerHeader(token string) http.Header { return http.Header{"Authorization": {"Bearer " + token}} }
 
-func agentChannels() []string { return []string{"webhook", "openai", "n8n", "dify", "flowise", "pull"} }
+func agentChannels() []string { return strings.Fields("webhook openai n8n dify flowise a2a agui pull") }
 
 // converse brings a message to every channel, and a takeover for the subscriber.
 func (p *plot) converse() {
@@ -337,7 +346,7 @@ func (p *plot) awaitCalls() {
 	if p.fail != nil {
 		turnEnd = "dead"
 	}
-	for _, channel := range agentChannels()[:5] {
+	for _, channel := range agentChannels()[:7] {
 		p.Await("/v1/turns?channel="+channel, "items.0.state", turnEnd)
 	}
 	for channel := range strings.FieldsSeq("app repo repo-app guild team chat mail mail-oauth wa sms") {

@@ -54,7 +54,7 @@ func keysIn(text string) []string {
 	})
 }
 
-// redact takes out the excerpts, reason, summary or use of a tool that hold the words, and reports whether there were any.
+// redact takes out the excerpts, reason, summary or use of a tool that hold the words, and reports any.
 func (w erasedWords) redact(e *Entry) bool {
 	quotes := len(e.Facts.Context)
 	e.Facts.Context = slices.DeleteFunc(e.Facts.Context, func(x channels.Excerpt) bool { return w.areIn(x.Text) })

@@ -83,6 +83,6 @@ func (b *Box) add(ctx context.Context, s Server, shared *http.Client) (missing [
 // Close ends the sessions, without waiting for a server that is slow to hear of it.
 func (b *Box) Close() {
 	for _, session := range b.sessions {
-		go session.Close() //nolint:errcheck // the server forgets a session by itself
+		go session.Close()
 	}
 }

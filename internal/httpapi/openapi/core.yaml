@@ -875,6 +875,7 @@ components:
         mode: {type: string, enum: [auto, approve]}
         health: {type: string, enum: [ok, degraded, down, suspended, removed]}
         suspended: {type: boolean}
+        bridge_only: {type: boolean}
         problems: {type: array, items: {$ref: '#/components/schemas/HealthProblem'}}
         takes_hook: {type: boolean, description: Events arrive at its hook}
         connection: {$ref: '#/components/schemas/Connection'}

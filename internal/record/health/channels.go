@@ -28,6 +28,7 @@ type Channel struct {
 	Health      string      `json:"health"`
 	Problems    []Problem   `json:"problems"`
 	Suspended   bool        `json:"suspended"`
+	BridgeOnly  bool        `json:"bridge_only,omitempty"`
 	Connection  *Connection `json:"connection,omitempty"`
 	LastEventAt time.Time   `json:"last_event_at,omitzero"`
 	Waiting     int64       `json:"waiting"`
@@ -67,7 +68,7 @@ func (m *Monitor) Channels(ctx context.Context, o *auth.Operator) (all []Channel
 
 func (m *Monitor) channel(tx *sqlstore.Tx, id string) (Channel, error) {
 	policy := m.Ledger.Policy(id)
-	c := Channel{ID: id, Kind: m.Kinds[id], Mode: policy.Mode, Suspended: policy.Suspended}
+	c := Channel{ID: id, Kind: m.Kinds[id], Mode: policy.Mode, Suspended: policy.Suspended, BridgeOnly: policy.BridgeOnly}
 	if policy.Agent != "" {
 		c.Agent = &policy.Agent
 	}

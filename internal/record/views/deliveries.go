@@ -70,7 +70,8 @@ func offerOn(d ledger.Delivery, c *ledger.Conversation, banned bool) Offer {
 	if mayGo && d.Approvable() {
 		offer.Actions = append(offer.Actions, "approve")
 	}
-	if paused := d.State == ledger.Pending && c.Policy.Suspended; mayGo && d.Retryable() && !paused {
+	paused := d.State == ledger.Pending && (c.Policy.Suspended || d.AwaitsParty)
+	if mayGo && d.Retryable() && !paused {
 		offer.Actions = append(offer.Actions, "retry")
 	}
 	if d.Withdrawable() {

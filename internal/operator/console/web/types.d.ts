@@ -227,6 +227,7 @@ export interface Channel {
   takes_hook: boolean;
   addressing?: string;
   health: "ok" | "degraded" | "down" | "suspended" | "removed";
+  bridge_only?: boolean;
   connection?: { up: boolean; detail: string; since: string };
   last_event_at?: string;
   paused_until?: string;

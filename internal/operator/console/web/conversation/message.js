@@ -108,7 +108,13 @@ const toolUse = ({ tool, of, text }, hits) =>
   h(
     "details.versions.tool-use",
     { open: hits.length > 0 },
-    h("summary", {}, of ? (tool?.failed ? "Failure of" : "Result of") : "Called", h("code", {}, tool?.name), icon("fold")),
+    h(
+      "summary",
+      {},
+      of ? (tool?.failed ? "Failure of" : "Result of") : "Called",
+      h("code", {}, tool?.name),
+      icon("fold"),
+    ),
     h("div.bubble.plain", {}, plainText(text, hits)),
   );
 

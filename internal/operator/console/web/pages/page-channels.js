@@ -86,7 +86,9 @@ function card(channel, linked) {
   const trouble = (total, page) => (total ? h("a", { href: linkTo(page, "", { channel: id }) }, number(total)) : 0);
   const answering = channel.agent
     ? `answered by ${channel.agent}${channel.mode === "approve" ? ", with approval" : ""}`
-    : "answered by people";
+    : channel.bridge_only
+      ? "only for bridges"
+      : "answered by people";
   const role = channel.kind ? `${channel.kind}, ${answering}` : "No longer configured";
   const heading = h("div.heading", {}, h("h2.clip", {}, id), h("p.hint.clip", {}, role));
   const detail = connection?.detail && [": ", isolated(connection.detail)];
