@@ -119,6 +119,24 @@ func TestAnAssistantWorksTheDesk(t *testing.T) {
 	a.expectRefusal("hand_back", handBack, "the handoff has changed")
 }
 
+func TestAnOperatorsDraftDoesNotStandInForALostReply(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t, `
+operators:
+  lead: {name: Lead, roles: [owner], token: "${OWNER_TOKEN}"}
+agents:
+  bot: {kind: faq}
+channels:
+  app: {kind: webhook, agent: bot, verifier: standard, secrets: ["${SECRET}"], mode: approve}
+`)
+	path := apptest.Conversation(g.Say("app", "1", "c", "Hello"))
+	g.Await(path, "drafts", "1")
+	agents := g.Get(path + "/entries").Text("items.1.delivery.id")
+	g.Post(path+"/messages", `{"draft": true, "text": "Perhaps"}`).Expect(http.StatusCreated)
+	g.Post("/v1/deliveries/"+agents+"/withdraw", "").Expect(http.StatusOK)
+	g.Get(path).Has("[handoff.state,waiting,unanswered]", `["requested",true,1]`)
+}
+
 func TestAnAssistantHasOnlyItsOperatorsRights(t *testing.T) {
 	t.Parallel()
 	g, _, id := startDesk(t)

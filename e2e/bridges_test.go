@@ -106,6 +106,11 @@ func TestDraftsAndFilesCrossABridge(t *testing.T) {
 		b.awaitShown(thread, "approved or withdrawn already")
 		b.wantReceived("A good answer")
 
+		own := b.Post(path+"/messages", `{"draft": true, "text": "An assistant's idea"}`).Text("delivery.id")
+		b.Post("/v1/deliveries/"+own+"/withdraw", "").Expect(http.StatusOK)
+		b.awaitQuiet()
+		b.wantAbsent(thread, "s idea")
+
 		data := base64.StdEncoding.EncodeToString([]byte("the label"))
 		b.Post(path+"/messages", `{"attachments": [{"name": "label.txt", "data": "`+data+`"}]}`).Expect(http.StatusCreated)
 		b.awaitQuiet()

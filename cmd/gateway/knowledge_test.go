@@ -65,6 +65,7 @@ channels:
 		conversation = apptest.Conversation(g.Say("app", fmt.Sprint(i), "k", text))
 		g.Await(conversation+"/turns", fmt.Sprintf("items.%d.state", i), "done")
 	}
+	g.Post(conversation+"/messages", `{"draft": true, "text": "Never approved"}`).Expect(201)
 	before := f.expect(0, "", "export")
 
 	f.expect(0, "Turns: 3. Changed handoffs: 1. Failures: 0. Changed words: 2.",
@@ -75,6 +76,9 @@ channels:
 		if !turn.Get("rehearsal").Bool() || turn.Get("history.#").Int() != want || strings.Contains(turn.Raw, "conv_") {
 			t.Errorf("the agent got %s", turn)
 		}
+	}
+	if strings.Contains(f.read("r.jsonl"), "Never approved") {
+		t.Error("a draft counts as what a person said")
 	}
 	first := gjson.Parse(f.read("r.jsonl"))
 	if !first.Get("handoff_changed").Bool() || !strings.Contains(first.Get("old.text").Str, "Two") {

@@ -12,9 +12,10 @@ import (
 func (d *Delivery) allAnswers() work.Spans { return d.AlsoAnswers.Plus(d.Answers) }
 
 // successor returns the newest reply that can stand in this one's place, or nil: a later one, or one of its own turn.
+// An operator's draft answers nothing, so it is none.
 func (d *Delivery) successor() (*Delivery, error) {
 	others, err := d.Conversation.deliveries(`d.seq > $2 AND d.kind = 'reply' AND d.state NOT IN ('withdrawn', 'failed')
-		ORDER BY d.seq DESC LIMIT 1`, cmp.Or(d.Answers.Last, d.Seq))
+		AND NOT (d.state = 'draft' AND d.role = 'operator') ORDER BY d.seq DESC LIMIT 1`, cmp.Or(d.Answers.Last, d.Seq))
 	if err != nil || len(others) == 0 {
 		return nil, err
 	}

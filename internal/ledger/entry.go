@@ -126,6 +126,10 @@ func (e *Entry) isWithheld() bool {
 	return e.Facts.Decision == handoff.Draft || e.Facts.Decision == handoff.Suppress
 }
 
+func (e *Entry) isOperatorsDraft() bool {
+	return e.Author.Role == channels.RoleOperator && e.isWithheld()
+}
+
 // append gives e its seq, time and hash, and stores it.
 func (c *Conversation) append(e *Entry) error {
 	encoded, err := json.Marshal(&e.Facts)

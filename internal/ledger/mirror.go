@@ -30,7 +30,7 @@ func (m Mirror) Shown() int64 { return m.thread().Copied }
 func (m Mirror) shows(e *Entry) bool {
 	switch e.Kind {
 	case EntryMessage:
-		if e.Author.Role == channels.RoleOperator && e.isWithheld() {
+		if e.isOperatorsDraft() {
 			return false // its approval takes over, which the console asks about
 		}
 		return e.Facts.Decision != handoff.Suppress && e.Facts.Via != m.Bridge.ID
@@ -71,6 +71,10 @@ func (m Mirror) afterDelivery(d *Delivery) error {
 		return firstError(m.advance(d), m.catchUp)
 	}
 	if fate := d.unwelcomeFate(); fate != "" {
+		e, err := m.entry(d.Seq)
+		if err != nil || e.isOperatorsDraft() { // which the thread has never shown
+			return err
+		}
 		return m.Remark(work.Remark{Text: fate, About: d.Seq})
 	}
 	return nil

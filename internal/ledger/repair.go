@@ -13,9 +13,9 @@ func (c *Conversation) repair() error {
 	c.damaged = false
 	w := &c.work
 	err := c.tx.sql.QueryRow(`SELECT COALESCE(MAX(CASE WHEN asks THEN seq END), 0),
-			COALESCE(MAX(CASE WHEN kind = 'message' AND role <> 'party' THEN seq END), 0),
+			COALESCE(MAX(CASE WHEN kind = 'message' AND role <> 'party' AND `+NotWithheld+` THEN seq END), 0),
 			COALESCE(MAX(CASE WHEN route IS NOT NULL THEN seq END), 0)
-		FROM entries WHERE conversation_id = $1`, c.ID).Scan(&w.LastAsk, &w.Handled, &w.RouteSeq)
+		FROM entries e WHERE conversation_id = $1`, c.ID).Scan(&w.LastAsk, &w.Handled, &w.RouteSeq)
 	if err = firstError(err, c.Held().findFirst, c.Tags().reread); err != nil {
 		return err
 	}

@@ -162,6 +162,20 @@ func TestARowThatCannotBeDecodedIsSetAsideAndStopsNothing(t *testing.T) {
 	}
 }
 
+func TestARepairTakesNoDraftForAnAnswer(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, database string) {
+		c := coretest.New(t, database, nil)
+		id := c.Say("a", "Hello").ConversationID
+		_, _, err := c.Desk.Write(t.Context(), c.Owner, id, ledger.Message{Written: ledger.Text("Perhaps"), Draft: true})
+		c.Check(err)
+		c.Exec(`UPDATE conversations SET work = '['`)
+		c.Claim(1)
+		if got := c.Conversation(id); got.Handoff.State != handoff.Requested || got.Unanswered != 1 {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
 func TestARepairLeavesThePersonInChargeAndSaysSo(t *testing.T) {
 	c := coretest.New(t, dbtest.SQLite(t), func(c *coretest.Core) { c.Policy.HandbackAfter = time.Hour })
 	id := c.Say("a", "Hello").ConversationID

@@ -84,6 +84,7 @@ func (p *Past) take(e views.Entry, t *ledger.Turn) bool {
 		p.Said = append(p.Said, e)
 	case e.Kind == ledger.EntryHandoff && byAgent && !e.At.After(t.EndedAt.Std()):
 		p.Handoff = &agents.HandoffRequest{Reason: e.Text}
+	case e.Author.Role == channels.RoleOperator && e.Decision == handoff.Draft: // its approval is an entry of its own
 	case e.Kind == ledger.EntryMessage && e.Author.Role != channels.RoleParty:
 		if !byAgent || e.Approves != 0 {
 			p.Person = e.Text
