@@ -103,14 +103,16 @@ func answered(questions []question, turn agents.Turn, asked string) []question {
 	return questions
 }
 
-// payloadIn returns the answer in a turn, or nil. Only who was asked can answer, and only while nobody came between.
+// payloadIn returns the answer in a turn, or nil. Only who was asked can answer, only after the question, and only
+// while nobody came between.
 func (q question) payloadIn(turn agents.Turn, asked string) (value json.RawMessage) {
-	if q.Beyond || !agentSpokeLast(turn.History) {
+	put := lastSaid(turn.History)
+	if q.Beyond || put.Kind != "message" || put.Author.Role != channels.RoleAgent {
 		return nil
 	}
 	var words []string
 	for _, m := range turn.Messages {
-		if m.Author.ID != asked {
+		if m.Author.ID != asked || m.Seq < put.Seq {
 			continue
 		}
 		words = append(words, turn.Render(m))
@@ -135,11 +137,11 @@ func picks(m agents.Message, c channels.Choice) bool {
 	return strings.EqualFold(strings.TrimSpace(m.Text), c.Label)
 }
 
-func agentSpokeLast(history []agents.Message) bool {
+func lastSaid(history []agents.Message) agents.Message {
 	for _, m := range slices.Backward(history) {
 		if m.Kind != "notice" {
-			return m.Kind == "message" && m.Author.Role == channels.RoleAgent
+			return m
 		}
 	}
-	return false
+	return agents.Message{}
 }

@@ -85,6 +85,7 @@ func TestAnAgentOnTheProtocolsOwnSDK(t *testing.T) {
 			func(turn *agents.Turn) { turn.Messages[0].Choice = &channels.Press{ID: "of-an-older-question"} },
 			func(turn *agents.Turn) { turn.Messages = append(turn.Messages, Turn("Wait, no").Messages...) },
 			func(turn *agents.Turn) { turn.History = append(turn.History, Said(channels.RoleOperator, "All well?")) },
+			func(turn *agents.Turn) { turn.History[1].Seq = turn.Messages[0].Seq + 1 }, // written before the question
 		} {
 			turn := next(Turn("refund"), asked, "Yes")
 			change(&turn)
