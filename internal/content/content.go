@@ -103,6 +103,12 @@ func checkSources(sources []channels.Source) (checked []channels.Source, err err
 // unsafeInLink escapes what would end an address in some markup.
 var unsafeInLink = strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", `"`, "%22", "|", "%7C", `\`, "%5C")
 
+// Linkable reports whether an address can be a source's.
+func Linkable(address string) bool {
+	_, ok := link(address)
+	return ok
+}
+
 // link reports whether an address is empty or leads to the web.
 func link(given string) (address string, ok bool) {
 	address = unsafeInLink.Replace(strings.TrimSpace(payload.Clean(given)))

@@ -3,6 +3,7 @@ package a2a_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"chatgateway/channels"
@@ -93,4 +94,17 @@ func TestFilesThatAreRefusedAreLeftOut(t *testing.T) {
 		saying("Hi")(w, c)
 	})
 	Expect(t, connect(t, server.URL), WithFiles(), Says("Hi"))
+}
+
+func TestAFileThatCannotBeLinkedDoesNotCostTheAnswer(t *testing.T) {
+	server := Serve(t, Respond(200, `{"result": {"message": {"parts": [{"text": "Here."},
+{"url": "gs://bucket/a.pdf", "filename": "a.pdf"}, {"url": "https://example.com/b.pdf"}]}}}`))
+	answer, err := connect(t, server.URL).Call(t.Context(), Turn(Question))
+	said := answer.Reply.Messages
+	if err != nil || len(said) != 2 || len(said[0].Sources) != 1 || !said[1].Note {
+		t.Fatalf("got %+v, %v", said, err)
+	}
+	if !strings.HasSuffix(said[1].Text, ": a.pdf") {
+		t.Errorf("operators are told %q", said[1].Text)
+	}
 }

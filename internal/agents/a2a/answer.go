@@ -7,6 +7,8 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
+	"chatgateway/internal/content"
+	"chatgateway/internal/lib/payload"
 )
 
 // memory is what lasts from one turn to the next, as the conversation's state.
@@ -65,6 +67,7 @@ func (w *work) pieces() []*piece {
 func spoken(pieces []*piece) (agents.Answer, error) {
 	var texts []string
 	var beside channels.Content
+	var unlinked []string
 	for _, p := range pieces {
 		if p.damaged {
 			return agents.Answer{}, agents.Fail("%s sent a file that is not base64; mend how it encodes them", name)
@@ -72,8 +75,31 @@ func spoken(pieces []*piece) (agents.Answer, error) {
 		if text := strings.TrimSpace(p.text.String()); text != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
-		beside.Attachments, beside.Sources = append(beside.Attachments, p.files...), append(beside.Sources, p.links...)
+		beside.Attachments = append(beside.Attachments, p.files...)
+		for _, link := range p.links {
+			if content.Linkable(link.URL) && len(beside.Sources) < content.MaxSources {
+				beside.Sources = append(beside.Sources, link)
+			} else {
+				unlinked = append(unlinked, link.Title)
+			}
+		}
 	}
+	answer, err := answerOf(texts, beside)
+	if err == nil && unlinked != nil {
+		answer.Reply.Messages = append(answer.Reply.Messages, noteOfUnlinked(unlinked))
+	}
+	return answer, err
+}
+
+// noteOfUnlinked tells operators what the party did not get. It leaves out addresses, which may be signed.
+func noteOfUnlinked(names []string) agents.ReplyMessage {
+	const longest = 1000
+	text := "The party got no link to these files, which are not on the web or are too many: " +
+		payload.Clip(strings.Join(names, ", "), longest)
+	return agents.ReplyMessage{Content: channels.Content{Text: text}, Note: true}
+}
+
+func answerOf(texts []string, beside channels.Content) (agents.Answer, error) {
 	if texts == nil && beside.Sources != nil {
 		texts = []string{beside.Sources[0].Title}
 	}
