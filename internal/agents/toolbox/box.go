@@ -7,15 +7,11 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"chatgateway/internal/agents"
 )
-
-// openTime is how long a server gets to list its tools.
-const openTime = 10 * time.Second
 
 // Box is the tools that one turn can use.
 type Box struct {
@@ -40,44 +36,30 @@ type tool struct {
 // Open asks each server for its tools. One that fails is left out, since a turn may not need it.
 func (servers Servers) Open(ctx context.Context, client *http.Client) *Box {
 	b := &Box{byName: map[string]tool{}, inDoubt: map[string]bool{}}
+	listings := servers.list(ctx, client)
 	for _, id := range slices.Sorted(maps.Keys(servers)) {
-		missing, err := b.add(ctx, servers[id], client)
-		switch {
-		case err != nil: // whose words may hold the address
+		if l := listings[id]; l.session == nil {
 			b.Remarks = append(b.Remarks, fmt.Sprintf("the MCP server %s did not list its tools, so the model "+
 				"goes without them; check that it runs, and its url and headers", id))
-		case len(missing) > 0:
+		} else if missing := b.add(servers[id], l); len(missing) > 0 {
 			b.Remarks = append(b.Remarks, fmt.Sprintf("the MCP server %s has no tools named %q; check tools", id, missing))
 		}
 	}
 	return b
 }
 
-func (b *Box) add(ctx context.Context, s Server, shared *http.Client) (missing []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, openTime)
-	defer cancel()
-	client := *shared
-	client.Transport = transport{shared.Transport, s.Headers}
-	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "chat-gateway", Version: "1"}, options).Connect(ctx,
-		&mcp.StreamableClientTransport{Endpoint: string(s.URL), HTTPClient: &client, DisableStandaloneSSE: true}, nil)
-	if err != nil {
-		return nil, err
-	}
-	b.sessions, missing = append(b.sessions, session), slices.Clone(s.Tools)
-	for listed, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return nil, err
-		}
+func (b *Box) add(s Server, l listing) (missing []string) {
+	b.sessions, missing = append(b.sessions, l.session), slices.Clone(s.Tools)
+	for _, listed := range l.tools {
 		if i := slices.Index(missing, listed.Name); i >= 0 {
 			missing = slices.Delete(missing, i, i+1)
 			name, readOnly := modelName(listed.Name), listed.Annotations != nil && listed.Annotations.ReadOnlyHint
 			schema, _ := json.Marshal(listed.InputSchema) // it was read from JSON
 			b.Tools = append(b.Tools, agents.Tool{Name: name, Description: listed.Description, Parameters: schema})
-			b.byName[name] = tool{listed.Name, !readOnly, s, session}
+			b.byName[name] = tool{listed.Name, !readOnly, s, l.session}
 		}
 	}
-	return missing, nil
+	return missing
 }
 
 // Close ends the sessions, without waiting for a server that is slow to hear of it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,14 +63,38 @@ func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeou
 // withoutSecrets takes the server's credentials out of what it says, which is stored and shown.
 func (s Server) withoutSecrets(text string) string {
 	const shortestSecret = 8
-	for _, value := range append(slices.Collect(maps.Values(s.Headers)), s.URL) {
-		for word := range strings.FieldsSeq(string(value)) {
-			if len(word) >= shortestSecret {
-				text = strings.ReplaceAll(text, word, "[secret]")
-			}
+	for _, secret := range s.secrets() {
+		if len(secret) >= shortestSecret {
+			text = strings.ReplaceAll(text, secret, "[secret]")
 		}
 	}
 	return text
+}
+
+// secrets are the words of the headers, the address, and those parts of it that may be a key.
+func (s Server) secrets() []string {
+	const shortestKeyInPath = 16 // a shorter step is a word such as "invoices"
+	secrets := []string{string(s.URL)}
+	for _, value := range s.Headers {
+		secrets = append(secrets, strings.Fields(string(value))...)
+	}
+	address, err := url.Parse(string(s.URL))
+	if err != nil {
+		return secrets
+	}
+	password, _ := address.User.Password()
+	secrets = append(secrets, password)
+	for pair := range strings.SplitSeq(address.RawQuery, "&") {
+		_, written, _ := strings.Cut(pair, "=")
+		decoded, _ := url.QueryUnescape(written)
+		secrets = append(secrets, written, decoded)
+	}
+	for step := range strings.SplitSeq(address.Path, "/") {
+		if len(step) >= shortestKeyInPath {
+			secrets = append(secrets, step)
+		}
+	}
+	return secrets
 }
 
 // transport adds a server's headers to each request, and bounds each answer.
