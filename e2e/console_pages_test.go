@@ -163,6 +163,7 @@ func (r *consoleRig) fillWithHostileText(hub *githubtest.Server) [][2]string {
 	r.fromRepo(deleted.Delete(githubtest.Visitor()))
 	note := r.Post(revised+"/messages", `{"text": "Oops", "note": true}`).Text("seq")
 	r.Do(http.MethodDelete, revised+"/entries/"+note, "").Expect(http.StatusNoContent)
+	r.Post(revised+"/messages", fmt.Sprintf(`{"text": %q, "draft": true}`, h)).Expect(http.StatusCreated)
 	r.Post("/v1/saved-replies", fmt.Sprintf(`{"title": %q, "text": %q}`, h[:80], h)).Expect(http.StatusCreated)
 	r.Post("/v1/inbox", fmt.Sprintf(
 		`{"operator": "lead", "subject": %q, "body": %[1]q, "payload": {"conversation_id": "\ud800", "channel": %[1]q}}`, h)).
@@ -173,7 +174,7 @@ func (r *consoleRig) fillWithHostileText(hub *githubtest.Server) [][2]string {
 		{path, ".row-name, .row-title, .exchange h2, .party .bubble, .note .bubble, .failed .bubble, .event.bad, .details"},
 		{drafted, ".handoff, .briefing, .draft .bubble, .attachment, .choices, .sources"},
 		{r.uploadPicture(), ".attachment:not(.picture)"},
-		{revised, ".party .bubble, .versions"},
+		{revised, ".party .bubble, .versions, .draft .bubble"},
 		{informed, ".given .passage-head, .given .plain"},
 		{"Knowledge", ".left-out, .record-title, .excerpt"}, {"Gaps", ".record-title, .excerpt"},
 		{"Inbox", ".record-title, .excerpt"}, {"Dead turns", ".excerpt"}, {"Undelivered", ".excerpt"},
@@ -244,6 +245,10 @@ func TestConsoleShowsEveryPageSafelyAndAccessibly(t *testing.T) {
 		s.inspect(t, "channel")
 
 		s.inspectKnowledge(t, pages[4][0])
+
+		s.read(pages[3][0])
+		s.Await(`getComputedStyle(document.querySelector(".operator.draft .bubble")).color ===
+			getComputedStyle(document.querySelector(".party .bubble:not(.gone)")).color`)
 
 		s.read(pages[1][0])
 		s.press("edit")
