@@ -23,7 +23,8 @@ const (
 	// MaxMessages bounds the messages of one turn.
 	MaxMessages  = 100
 	maxMessageID = 200
-	maxState     = 16 << 10
+	// MaxState bounds what comes back with the next turn.
+	MaxState = 16 << 10
 )
 
 const replyShape = `{"messages": [{"text": "…"}]}`
@@ -118,8 +119,8 @@ func (r *Reply) Check() error {
 	if len(r.Messages) > MaxMessages {
 		return fmt.Errorf("a turn may have %d messages; join some", MaxMessages)
 	}
-	if r.State != nil && len(*r.State) > maxState {
-		return fmt.Errorf("state may have %d bytes; keep the rest yourself", maxState)
+	if r.State != nil && len(*r.State) > MaxState {
+		return fmt.Errorf("state may have %d bytes; keep the rest yourself", MaxState)
 	}
 	for i, tag := range r.Tags {
 		if _, err := label.Parse(tag); err != nil {

@@ -1,8 +1,6 @@
 package ledger
 
-import (
-	"chatgateway/channels"
-)
+import "chatgateway/internal/ledger/stored"
 
 // toolReach bounds how far back a transcript is searched for a call that must not be repeated.
 const toolReach = 1000
@@ -41,13 +39,18 @@ func (t ToolCalls) Note(use ToolUse, text string, of int64) (int64, error) {
 // an attempt has ended without telling anyone, so this one would take the same request for a new one.
 func (t ToolCalls) Unanswered(tool string) (past PastCall, err error) {
 	c := t.Conversation
-	err = EachEntry(c.tx.sql, c.ID, c.HeadSeq-toolReach, c.HeadSeq, func(e *StoredEntry) error {
+	since := c.HeadSeq - toolReach
+	err = c.tx.sql.QueryRow(`SELECT e.seq FROM entries e
+		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.kind = 'message' AND e.role <> 'party'
+		AND NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.conversation_id = e.conversation_id AND d.seq = e.seq
+			AND d.kind = 'reply' AND d.state IN ('draft', 'withdrawn', 'failed'))
+		ORDER BY e.seq DESC LIMIT 1`, c.ID, since).Scan(&since)
+	if err := stored.Optional(err); err != nil {
+		return past, err
+	}
+	err = EachEntry(c.tx.sql, c.ID, since, c.HeadSeq, func(e *StoredEntry) error {
 		switch use := e.Facts.Tool; {
-		case use == nil:
-			if e.answersParty() {
-				past = PastCall{}
-			}
-		case use.Name != tool || e.Facts.TurnID == t.ID.String() && use.Epoch == t.Epoch:
+		case use == nil || use.Name != tool || e.Facts.TurnID == t.ID.String() && use.Epoch == t.Epoch:
 		case e.Facts.Of == 0:
 			past = PastCall{Seq: e.Seq, Arguments: e.Text}
 		case e.Facts.Of == past.Seq:
@@ -56,8 +59,4 @@ func (t ToolCalls) Unanswered(tool string) (past PastCall, err error) {
 		return nil
 	})
 	return past, err
-}
-
-func (e *Entry) answersParty() bool {
-	return e.Kind == EntryMessage && e.Author.Role != channels.RoleParty && !e.isWithheld()
 }

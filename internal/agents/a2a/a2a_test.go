@@ -108,3 +108,12 @@ func TestAFileThatCannotBeLinkedDoesNotCostTheAnswer(t *testing.T) {
 		t.Errorf("operators are told %q", said[1].Text)
 	}
 }
+
+func TestFilesThatOneMessageCannotHoldFollowIt(t *testing.T) {
+	parts := `{"text": "Here"}` + strings.Repeat(`, {"raw": "QQ==", "filename": "a.txt"}`, 7)
+	server := Serve(t, Respond(200, `{"result": {"parts": [`+parts+`]}}`))
+	reply, _ := Expect(t, connect(t, server.URL), Turn(Question), Says("Here", ""))
+	if len(reply.Messages[0].Attachments) != 5 || len(reply.Messages[1].Attachments) != 2 {
+		t.Errorf("the messages are %+v", reply.Messages)
+	}
+}

@@ -84,7 +84,13 @@ func spoken(pieces []*piece) (agents.Answer, error) {
 			}
 		}
 	}
+	files := beside.Attachments
+	beside.Attachments = files[:min(len(files), content.MaxFiles)]
 	answer, err := answerOf(texts, beside)
+	for more := range slices.Chunk(files[len(beside.Attachments):], content.MaxFiles) {
+		further := agents.ReplyMessage{Content: channels.Content{Attachments: more}}
+		answer.Reply.Messages = append(answer.Reply.Messages, further)
+	}
 	if err == nil && unlinked != nil {
 		answer.Reply.Messages = append(answer.Reply.Messages, noteOfUnlinked(unlinked))
 	}

@@ -1,6 +1,7 @@
 package agui_test
 
 import (
+	"strings"
 	"testing"
 
 	"chatgateway/channels"
@@ -58,4 +59,10 @@ func TestHowRunsEnd(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnInterruptTooLargeToKeepGetsAPerson(t *testing.T) {
+	call := `{"type": "TOOL_CALL_CHUNK", "toolCallId": "c", "delta": "` + strings.Repeat("1", 20_000) + `"}`
+	const interrupt = `{"type": "RUN_FINISHED", "outcome": {"interrupts": [{"id": "i", "message": "May I?"}]}}`
+	Expect(t, connect(t, Serve(t, Events(call, interrupt)).URL), Turn(Question), Outcome{Handoff: true})
 }

@@ -32,6 +32,11 @@ func (m memory) after(reply agents.Reply, turn agents.Turn) (agents.Answer, erro
 	m.Answers = m.Answers[max(0, len(m.Answers)-historyMessages):]
 	m.Asked = turn.Messages[len(turn.Messages)-1].Author.ID
 	encoded, err := json.Marshal(m)
+	if len(encoded) > agents.MaxState {
+		const reason = name + " waits for input on a call that is too large to keep"
+		reply = agents.Reply{Handoff: &agents.HandoffRequest{Reason: reason}}
+		encoded, err = json.Marshal(memory{})
+	}
 	reply.State = new(string(encoded))
 	return agents.Answer{Reply: reply}, err
 }

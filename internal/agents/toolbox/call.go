@@ -80,6 +80,8 @@ func (t tool) run(ctx context.Context, asker party, arguments string) agents.Too
 		return agents.ToolResult{Text: t.bounded(refusal.Message), Failed: true}
 	case t.changes:
 		return agents.ToolResult{Text: agents.UnknownOutcome, Failed: true}
+	case errors.Is(ctx.Err(), context.Canceled):
+		return agents.ToolResult{Text: "The turn ended before a result came.", Failed: true}
 	default:
 		return agents.ToolResult{Text: "The tool's server failed, or took too long.", Failed: true}
 	}
