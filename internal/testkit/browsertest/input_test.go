@@ -15,7 +15,7 @@ func TestInput(t *testing.T) {
 	inEachBrowser(t, scenarios{
 		"waits": clickWaits, "obstacles": clickNamesItsObstacle, "shift": clickFollowsALateShift, "tap": clickIsATap,
 		"frame": inputReachesAFrame, "double": doubleClickCounts, "wheel": wheelScrolls, "keys": keysAreReal,
-		"targets": smallTargetsFail,
+		"targets": smallTargetsFail, "slip": clickFollowsAShiftDuringThePress,
 	})
 }
 
@@ -31,6 +31,12 @@ func clickWaits(t *testing.T, browser *browsertest.Browser) {
 		</script>`)
 	tab.Click("button :text(Save all (2))")
 	tab.AwaitValue("heard", "[0]")
+}
+
+func clickFollowsAShiftDuringThePress(t *testing.T, browser *browsertest.Browser) {
+	tab := show(t, browser, `<button onmousedown="this.style.marginTop = '100px'" onclick="heard.push(1)">Go</button>`)
+	tab.Click("button")
+	tab.AwaitValue("heard", "[1]")
 }
 
 func clickNamesItsObstacle(t *testing.T, browser *browsertest.Browser) {

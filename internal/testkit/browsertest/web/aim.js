@@ -64,6 +64,7 @@ function guard(find) {
     if (!element || !reaches(pressed, element)) current.miss = `${describe(pressed)} took its place`;
     else if (!isEnabled(element)) current.miss = "it became disabled or busy";
     if (event.pointerType === "touch") current.clicked = nextClick();
+    else if (element && !current.miss) guardRelease(element, current, options);
   }, { ...options, once: true });
   for (const type of pressEvents) {
     addEventListener(type, (event) => {
@@ -72,6 +73,19 @@ function guard(find) {
       event.stopImmediatePropagation();
     }, options);
   }
+}
+
+/** A press is no click either if the page shifts before its release.
+ * @param {Element} element @param {Guard} current @param {AddEventListenerOptions} options */
+function guardRelease(element, current, options) {
+  const place = () => JSON.stringify(element.getBoundingClientRect());
+  const before = place();
+  addEventListener("pointerup", (event) => {
+    if (!element.isConnected || !isVisible(element)) return; // the press itself has had an effect
+    const released = /** @type {Element} */ (event.composedPath()[0]);
+    if (place() !== before && !reaches(released, element)) current.miss = "it moved away during the press";
+    else if (element.ariaDisabled === "true") current.miss = "it became disabled during the press";
+  }, { ...options, once: true });
 }
 
 /** A tap's click follows the touch by a moment, unless the page prevents it. */
