@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 // posting matches the calls that change a room.
@@ -84,6 +85,7 @@ func copyOfDatabase(t testing.TB, database string) string {
 }
 
 func TestABridgeLosesAndRepeatsNothingInACrashAtEachStep(t *testing.T) {
+	need.FullRun(t)
 	t.Parallel()
 	for name, start := range teamChats() {
 		for moment, platformHasIt := range map[string]bool{"before": false, "after": true} {

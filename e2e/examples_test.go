@@ -44,6 +44,7 @@ func runExample(t *testing.T, program *exec.Cmd, env ...string) <-chan string {
 }
 
 func TestPushExample(t *testing.T) {
+	need.FullRun(t)
 	binary := filepath.Join(t.TempDir(), "push-go.exe")
 	if output, err := exec.Command("go", "build", "-o", binary, "../examples/push-go").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -71,6 +72,7 @@ func TestPushExample(t *testing.T) {
 }
 
 func TestPullExample(t *testing.T) {
+	need.FullRun(t)
 	python, err := exec.LookPath("python3")
 	if err != nil && os.Getenv("GATEWAY_TEST_ALL") == "1" {
 		t.Fatal("GATEWAY_TEST_ALL=1 needs python3 for the pull example")
@@ -95,6 +97,7 @@ func TestPullExample(t *testing.T) {
 }
 
 func TestJavaScriptExample(t *testing.T) {
+	need.FullRun(t)
 	t.Parallel()
 	node, err := exec.LookPath("node")
 	if err != nil {

@@ -158,6 +158,7 @@ func TestEachDescribedFieldOfAHookReachesTheAgent(t *testing.T) {
 }
 
 func TestTheDocumentPassesRedoclysRecommendedRules(t *testing.T) {
+	need.FullRun(t)
 	redocly, err := exec.LookPath("../node_modules/.bin/redocly")
 	if err != nil && os.Getenv("GATEWAY_TEST_ALL") == "" {
 		t.Skip("Redocly is not installed; run npm ci")
@@ -186,6 +187,7 @@ await api.listConversations({ state: "asleep" });
 `
 
 func TestTheDocumentYieldsATypeScriptClientThatCompiles(t *testing.T) {
+	need.FullRun(t)
 	modules, _ := filepath.Abs("../node_modules")
 	if _, err := os.Stat(filepath.Join(modules, "swagger-typescript-api")); err != nil {
 		need.Missing(t, "no swagger-typescript-api package (run npm ci at the project's root)")

@@ -25,6 +25,7 @@ import (
 	"chatgateway/internal/record/archive"
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 	"chatgateway/internal/testkit/standin/discordtest"
 	"chatgateway/internal/testkit/standin/githubtest"
 	"chatgateway/internal/testkit/standin/mailtest"
@@ -121,6 +122,7 @@ func echoRaw(w http.ResponseWriter, credential, request string) {
 }
 
 func TestNoSecretShowsWhateverOthersAnswer(t *testing.T) {
+	need.FullRun(t)
 	t.Parallel()
 	for name, fail := range map[string]echo{
 		"success": nil, "200": echoJSON(200), "302": echoJSON(302), "400": echoJSON(400), "401": echoJSON(401),

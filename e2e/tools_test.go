@@ -13,6 +13,7 @@ import (
 
 	"chatgateway/internal/testkit/agentstest"
 	"chatgateway/internal/testkit/apptest"
+	"chatgateway/internal/testkit/need"
 )
 
 const shopKey = "key-of-the-shop"
@@ -158,6 +159,7 @@ func TestAModelThatNeverStopsCallingGetsAPerson(t *testing.T) {
 }
 
 func TestNoToolThatChangesSomethingIsRepeatedAfterACrash(t *testing.T) {
+	need.FullRun(t)
 	t.Parallel()
 	s, running, crashed := startShop(t, true), make(chan struct{}), make(chan struct{})
 	s.lease = "4s" // which the crashed attempt keeps
