@@ -77,8 +77,11 @@ func TestAReportSettlesASendThatHasNotReturnedOrWasLeftInDoubt(t *testing.T) {
 		end := g.Divert(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 			answer, err := next.RoundTrip(r)
 			if len(s.Posted()) == 1 {
-				held <- struct{}{}
-				<-release
+				select { // the sign of typing may be on its way too
+				case held <- struct{}{}:
+					<-release
+				case <-release:
+				}
 			}
 			return answer, err
 		})
