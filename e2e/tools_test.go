@@ -98,6 +98,11 @@ func TestAModelUsesTheListedToolsOnRecord(t *testing.T) {
 			awaitAgentTexts(g, path, "It ships.")
 			g.Get(path+"/entries").Has(`items.#(tool)#|#`, "6", `items.#(tool)#|1.[of,text]`, `[2,"done for app"]`,
 				`items.#(tool.failed==true).text`, "no such order for [secret]")
+			for _, line := range []string{`stage="started"} 3`, `stage="done"} 2`, `stage="failed"} 1`} {
+				if !strings.Contains(g.Get("/metrics").Raw, `gateway_tool_calls_total{channel="app",`+line) {
+					t.Errorf("the metrics lack %s", line)
+				}
+			}
 			request := model.Calls()[1].JSON
 			offered, results := request.Get("tools.#.function.name").Raw, request.Get(`messages.#(role=="tool")#.content`)
 			if offered != `["request_person","stay_silent","order_status","refund"]` || len(results.Raw) > 17000 ||
@@ -145,6 +150,25 @@ func TestARetryRepeatsOnlyWhatChangesNothing(t *testing.T) {
 	awaitAgentTexts(g, path, "Refunded.", "Refunded.")
 	if s.refunds.Load() != 2 {
 		t.Errorf("a new request made it %d refunds", s.refunds.Load())
+	}
+}
+
+func TestAToolIsNotRepeatedForAPartyWhoseAnswerFailed(t *testing.T) {
+	t.Parallel()
+	s := startShop(t, true)
+	g, model := startWithTools(t, s, calling("refund 7"), answering("Refunded."))
+	gone := apptest.NewPeer(t, func(c *apptest.Call) { c.Respond(http.StatusGone, "") })
+	g.Stop()
+	g.Config = fmt.Sprintf("%s\nchannels: {app: {kind: webhook, agent: bot, secrets: [%q], reply_url: %q}}",
+		g.Config[:strings.Index(g.Config, "\nchannels:")], apptest.Secret, gone.URL)
+	g.Start()
+	path := apptest.Conversation(g.Say("app", "1", "c", agentstest.Question))
+	g.Await(path, "handoff.state", "requested")
+	g.Post(path+"/dismiss", "").Expect(http.StatusOK)
+	awaitAgentTexts(g, path, "Refunded.", "Refunded.")
+	told := model.Calls()[3].JSON.Get("messages.@reverse.0.content").Str
+	if s.refunds.Load() != 1 || !strings.HasPrefix(told, "Not run again") {
+		t.Errorf("after %d refunds the model was told %q", s.refunds.Load(), told)
 	}
 }
 

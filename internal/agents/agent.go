@@ -66,7 +66,7 @@ type Settings struct {
 	// CancelGrace is how long a call may go on after its turn is cancelled, so
 	// that an answer which is nearly done is kept for operators.
 	CancelGrace time.Duration              `yaml:"cancel_grace"`
-	Headers     map[string]channels.Secret `yaml:"headers"`
+	Headers     map[string]channels.Secret `yaml:"headers" validate:"dive,keys,header_name,endkeys,header_value"`
 	// Knowledge names the bases whose passages come with each turn.
 	Knowledge []string `yaml:"knowledge"`
 }

@@ -40,6 +40,8 @@ type ToolCall struct {
 type ToolResult struct {
 	Text   string
 	Failed bool
+	// InDoubt says that the call may or may not have had its effect.
+	InDoubt bool
 }
 
 // UseTool runs a call if the fence allows, and records it. Without a record, as in a trial, nothing is changed.

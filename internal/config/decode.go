@@ -20,9 +20,7 @@ type decoder struct {
 }
 
 func newDecoder(dir string, lookUp func(string) (string, bool)) *decoder {
-	v := validator.New()
-	v.RegisterTagNameFunc(func(f reflect.StructField) string { return keyOf(f) })
-	return &decoder{dir: dir, lookUp: lookUp, validator: v}
+	return &decoder{dir: dir, lookUp: lookUp, validator: newValidator()}
 }
 
 func keyOf(f reflect.StructField) string {

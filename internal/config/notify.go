@@ -3,8 +3,6 @@ package config
 import (
 	"time"
 
-	"golang.org/x/net/http/httpguts"
-
 	"chatgateway/channels"
 	"chatgateway/internal/auth"
 	"chatgateway/internal/operator/notify"
@@ -27,13 +25,10 @@ func (b *builder) notifyTarget(_ string, n *node, path string) *notify.Target {
 		target.Scheme = b.signingScheme(n, path, s.Secret)
 	case notify.Ntfy:
 		var s struct {
-			Token channels.Secret `yaml:"token"`
+			Token channels.Secret `yaml:"token" validate:"header_value"`
 		}
 		b.section(n, path, target, &s)
 		target.Token = s.Token
-		if !httpguts.ValidHeaderFieldValue(string(s.Token)) {
-			b.faultAt(n, path, "token", "must be on one line")
-		}
 	default:
 		b.section(n, path, target)
 	}

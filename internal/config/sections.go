@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
 	"chatgateway/internal/auth"
@@ -96,10 +94,6 @@ func (b *builder) agent(id string, n *node, path string) *agents.Agent {
 	b.checkKnowledge(n, path, a, kind.readsPassages)
 	env := agents.Env{HTTP: b.HTTP, Header: http.Header{}, HasKnowledge: len(a.Knowledge) > 0}
 	for header, value := range a.Headers {
-		if !httpguts.ValidHeaderFieldName(header) || !httpguts.ValidHeaderFieldValue(string(value)) {
-			const cure = "use a name without spaces and a value on one line"
-			b.faultAt(n, path, "headers", "%q is not a valid header; %s", header, cure)
-		}
 		env.Header.Set(header, string(value))
 	}
 	caller, err := build(env)

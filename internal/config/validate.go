@@ -7,17 +7,37 @@ import (
 	"strings"
 
 	"github.com/go-playground/validator/v10"
+	"golang.org/x/net/http/httpguts"
 
 	"chatgateway/channels"
 )
+
+func newValidator() *validator.Validate {
+	v := validator.New()
+	v.RegisterTagNameFunc(keyOf)
+	for tag, holds := range map[string]func(string) bool{
+		"header_name": httpguts.ValidHeaderFieldName, "header_value": httpguts.ValidHeaderFieldValue,
+	} {
+		check := func(f validator.FieldLevel) bool { return holds(f.Field().String()) }
+		_ = v.RegisterValidation(tag, check) // it refuses only an empty or reserved tag
+	}
+	return v
+}
+
+// writtenKey turns the validator's "Settings.mcp[shop].tools[0]" into "mcp.shop.tools".
+func writtenKey(namespace string) string {
+	_, key, _ := strings.Cut(namespace, ".")
+	if strings.HasSuffix(key, "]") {
+		key = key[:strings.LastIndex(key, "[")]
+	}
+	return strings.NewReplacer("[", ".", "]", "").Replace(key)
+}
 
 // validate reports each broken validate tag of target at its key's line.
 func (d *decoder) validate(n *node, path string, target any) {
 	broken, _ := errors.AsType[validator.ValidationErrors](d.validator.Struct(target))
 	for _, e := range broken {
-		_, key, _ := strings.Cut(e.Namespace(), ".")
-		key, _, _ = strings.Cut(key, "[")
-		d.faultAt(n, path, key, "%s", explain(e))
+		d.faultAt(n, path, writtenKey(e.Namespace()), "%s", explain(e))
 	}
 }
 
@@ -38,6 +58,10 @@ func explain(e validator.FieldError) string {
 		return "must be more than " + e.Param() + unit
 	case "http_url", "url":
 		return "must be an address that starts with http:// or https://"
+	case "header_name":
+		return fmt.Sprintf("%q is not a valid header; use a name without spaces", e.Value())
+	case "header_value":
+		return "must be on one line"
 	case "number", "numeric":
 		return "must be digits only"
 	default:

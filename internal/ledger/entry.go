@@ -118,8 +118,13 @@ func (e *Entry) reopens() bool {
 }
 
 // NotWithheld leaves drafts and withdrawn replies out of entries named e.
-const NotWithheld = `NOT EXISTS (SELECT 1 FROM deliveries w WHERE w.conversation_id = e.conversation_id
-	AND w.seq = e.seq AND w.kind = 'reply' AND w.state IN ('draft', 'withdrawn'))`
+const NotWithheld = noReplyIn + `('draft', 'withdrawn'))`
+
+// notLost leaves out failed replies too.
+const notLost = noReplyIn + `('draft', 'withdrawn', 'failed'))`
+
+const noReplyIn = `NOT EXISTS (SELECT 1 FROM deliveries w WHERE w.conversation_id = e.conversation_id
+	AND w.seq = e.seq AND w.kind = 'reply' AND w.state IN `
 
 // isWithheld reports a reply that was not sent as it stands.
 func (e *Entry) isWithheld() bool {

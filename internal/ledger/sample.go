@@ -15,6 +15,7 @@ const (
 	SampleHandoff  = "handoff"
 	SampleRating   = "rating"
 	SampleGap      = "gap"
+	SampleTool     = "tool"
 )
 
 // measure notes an outcome, and how long it took if it began at a known time.

@@ -15,6 +15,16 @@ type ToolUse struct {
 	Failed bool  `json:"failed,omitempty"`
 }
 
+func (u ToolUse) stage(of int64) string {
+	switch {
+	case of == 0:
+		return "started"
+	case u.Failed:
+		return "failed"
+	}
+	return "done"
+}
+
 // PastCall is a tool's call as the transcript has it. Its Result is empty if none was recorded.
 type PastCall struct {
 	Seq               int64
@@ -31,6 +41,7 @@ func (t *Turn) ToolCalls() ToolCalls { return ToolCalls{t} }
 func (t ToolCalls) Note(use ToolUse, text string, of int64) (int64, error) {
 	e := &Entry{Kind: EntryNote, Author: t.author(), Text: text}
 	e.Facts = Facts{TurnID: t.ID.String(), Tool: &use, Of: of}
+	t.Conversation.measure(SampleTool, use.stage(of), 0)
 	err := t.Conversation.append(e)
 	return e.Seq, err
 }
@@ -41,9 +52,7 @@ func (t ToolCalls) Unanswered(tool string) (past PastCall, err error) {
 	c := t.Conversation
 	since := c.HeadSeq - toolReach
 	err = c.tx.sql.QueryRow(`SELECT e.seq FROM entries e
-		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.kind = 'message' AND e.role <> 'party'
-		AND NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.conversation_id = e.conversation_id AND d.seq = e.seq
-			AND d.kind = 'reply' AND d.state IN ('draft', 'withdrawn', 'failed'))
+		WHERE e.conversation_id = $1 AND e.seq > $2 AND e.kind = 'message' AND e.role <> 'party' AND `+notLost+`
 		ORDER BY e.seq DESC LIMIT 1`, c.ID, since).Scan(&since)
 	if err := stored.Optional(err); err != nil {
 		return past, err

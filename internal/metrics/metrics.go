@@ -42,6 +42,7 @@ func New() *Metrics {
 		ledger.SampleHandoff:  m.counter("handoffs_total", "Changes of handoff.", "action"),
 		ledger.SampleRating:   m.counter("ratings_total", "Ratings by their first score.", "score"),
 		ledger.SampleGap:      m.counter("gaps_total", "Turns that the knowledge had no answer for."),
+		ledger.SampleTool:     m.counter("tool_calls_total", "Calls of the owner's tools, at their start and end.", "stage"),
 		ledger.SampleTurn:     m.histogram("turn_seconds", "Time from a turn's creation to its end.", seconds, "state"),
 		ledger.SampleDelivery: m.histogram("delivery_seconds",
 			"Time from a delivery's creation to its end.", seconds, "state"),

@@ -39,7 +39,7 @@ type Settings struct {
 	// Tools, left out, offers them until the server says that it cannot take them.
 	Tools *bool `yaml:"tools"`
 	// MCP has the servers whose tools the model may use.
-	MCP         toolbox.Servers `yaml:"mcp" validate:"max=16"`
+	MCP         toolbox.Servers `yaml:"mcp" validate:"max=16,dive"`
 	Temperature *float64        `yaml:"temperature" validate:"omitempty,min=0,max=2"`
 	// Servers disagree on the name of the limit, so each is sent as it is set.
 	MaxTokens           int `yaml:"max_tokens" validate:"min=0"`

@@ -75,7 +75,8 @@ func (r *rounds) isWanted(c *completion) bool {
 		return func(call *toolCall) bool { return modeltext.NewCall(call.name, "").Tool == tool }
 	}
 	others := slices.DeleteFunc(slices.Clone(c.calls), calls(staySilent))
-	return r.rule() != "" && len(others) > 0 && c.unfinished() == nil && !slices.ContainsFunc(others, calls(requestPerson))
+	goesOn := len(others) > 0 && !slices.ContainsFunc(others, calls(requestPerson))
+	return r.box.IsConfigured() && goesOn && c.unfinished() == nil
 }
 
 // run makes the model's calls, one after another, and keeps them with their results for its next request.

@@ -35,6 +35,9 @@ type tool struct {
 
 // Open asks each server for its tools. One that fails is left out, since a turn may not need it.
 func (servers Servers) Open(ctx context.Context, client *http.Client) *Box {
+	if len(servers) == 0 {
+		return &Box{}
+	}
 	b := &Box{byName: map[string]tool{}, inDoubt: map[string]bool{}}
 	listings := servers.list(ctx, client)
 	for _, id := range slices.Sorted(maps.Keys(servers)) {
@@ -61,6 +64,9 @@ func (b *Box) add(s Server, l listing) (missing []string) {
 	}
 	return missing
 }
+
+// IsConfigured reports whether the owner has named tools, though their servers may be away.
+func (b *Box) IsConfigured() bool { return b.byName != nil }
 
 // Close ends the sessions, without waiting for a server that is slow to hear of it.
 func (b *Box) Close() {

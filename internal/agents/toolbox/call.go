@@ -57,7 +57,7 @@ func (b *Box) Call(ctx context.Context, turn agents.Turn, name, arguments string
 	}
 	run := func() agents.ToolResult {
 		result := t.run(ctx, partyOf(turn), arguments)
-		b.inDoubt[name] = result.Text == agents.UnknownOutcome
+		b.inDoubt[name] = result.InDoubt
 		return result
 	}
 	result, err := turn.UseTool(ctx, agents.ToolCall{Name: t.name, Arguments: arguments, Changes: t.changes, Run: run})
@@ -79,7 +79,7 @@ func (t tool) run(ctx context.Context, asker party, arguments string) agents.Too
 	case refused && refusal.Code == jsonrpc.CodeInvalidParams:
 		return agents.ToolResult{Text: t.bounded(refusal.Message), Failed: true}
 	case t.changes:
-		return agents.ToolResult{Text: agents.UnknownOutcome, Failed: true}
+		return agents.ToolResult{Text: agents.UnknownOutcome, Failed: true, InDoubt: true}
 	case errors.Is(ctx.Err(), context.Canceled):
 		return agents.ToolResult{Text: "The turn ended before a result came.", Failed: true}
 	default:

@@ -12,23 +12,18 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/net/http/httpguts"
-
 	"chatgateway/channels"
 	"chatgateway/internal/agents"
 )
 
-const (
-	defaultTimeout = 30 * time.Second
-	maxTools       = 64
-)
+const defaultTimeout = 30 * time.Second
 
 // Server is the settings of one MCP server.
 type Server struct {
-	URL     channels.Secret            `yaml:"url"`
-	Headers map[string]channels.Secret `yaml:"headers"`
+	URL     channels.Secret            `yaml:"url" validate:"http_url"`
+	Headers map[string]channels.Secret `yaml:"headers" validate:"dive,keys,header_name,endkeys,header_value"`
 	// Tools are the only ones that the model is offered.
-	Tools []string `yaml:"tools"`
+	Tools []string `yaml:"tools" validate:"min=1,max=64,dive,required"`
 	// Timeout bounds one call.
 	Timeout time.Duration `yaml:"timeout"`
 }
@@ -45,16 +40,13 @@ func modelName(tool string) string {
 	return name[:min(len(name), longest)]
 }
 
-// Check refuses a server that cannot work, and tools that a model could not tell apart.
+// Check refuses tools that a model could not tell apart.
 func (servers Servers) Check() error {
 	taken := map[string]bool{}
 	for _, tool := range agents.OwnTools() {
 		taken[tool.Name] = true
 	}
 	for _, id := range slices.Sorted(maps.Keys(servers)) {
-		if problem := servers[id].problem(); problem != "" {
-			return &channels.SettingError{Key: "mcp", Problem: "has the server " + id + ", " + problem}
-		}
 		for _, tool := range servers[id].Tools {
 			if taken[modelName(tool)] {
 				problem := fmt.Sprintf("lists %q under %s, and another tool has that name; list only one", tool, id)
@@ -64,24 +56,6 @@ func (servers Servers) Check() error {
 		}
 	}
 	return nil
-}
-
-func (s Server) problem() string {
-	if _, err := agents.ParseURL(s.URL); err != nil {
-		return "whose url must start with http:// or https://"
-	}
-	for name, value := range s.Headers {
-		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(string(value)) {
-			return "whose headers have a name or a value that HTTP does not allow; look for a space or a line break"
-		}
-	}
-	switch {
-	case len(s.Tools) == 0 || len(s.Tools) > maxTools || slices.Contains(s.Tools, ""):
-		return fmt.Sprintf("whose tools must list from 1 to %d names", maxTools)
-	case s.Timeout < 0:
-		return "whose timeout must not be negative"
-	}
-	return ""
 }
 
 func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }

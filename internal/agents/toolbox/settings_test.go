@@ -1,23 +1,33 @@
 package toolbox_test
 
 import (
+	"log/slog"
 	"strings"
 	"testing"
 
-	"chatgateway/channels"
-	"chatgateway/internal/agents/toolbox"
+	"chatgateway/internal/app"
 )
 
 func TestAServerThatCannotWorkIsRefusedByName(t *testing.T) {
-	const url = "https://shop.example.com/mcp"
-	for want, server := range map[string]toolbox.Server{
-		"shop, whose url":     {URL: "shop.example.com", Tools: []string{"a"}},
-		"shop, whose tools":   {URL: url, Tools: []string{""}},
-		"shop, whose headers": {URL: url, Tools: []string{"a"}, Headers: map[string]channels.Secret{"a b": "c"}},
-		`"a_b" under shop`:    {URL: url, Tools: []string{"a.b", "a_b"}},
-		`"stay_silent" under`: {URL: url, Tools: []string{"stay_silent"}},
+	const url = "url: https://shop.example.com/mcp, "
+	for want, keys := range map[string]string{
+		"f:7: agents.a.mcp.shop.url: must be an address": "url: shop.example.com, tools: [a]",
+		"mcp.shop.tools: is missing or empty":            url + `tools: [""]`,
+		"mcp.shop.tools: must be at least 1":             url,
+		`mcp.shop.headers: "a b" is not a valid header`:  url + "tools: [a], headers: {a b: c}",
+		"mcp.shop.headers: must be on one line":          url + `tools: [a], headers: {a: "b\nc"}`,
+		"mcp.shop.timeout: ":                             url + "tools: [a], timeout: -1s",
+		`"a_b" under shop`:                               url + "tools: [a.b, a_b]",
+		`"stay_silent" under`:                            url + "tools: [stay_silent]",
 	} {
-		if err := (toolbox.Servers{"shop": server}).Check(); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := app.NewLoader(slog.New(slog.DiscardHandler)).Parse("f", []byte(`agents:
+  a:
+    kind: openai
+    url: https://model.example.com
+    model: m
+    mcp:
+      shop: {`+keys+"}"))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
