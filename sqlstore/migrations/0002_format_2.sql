@@ -239,6 +239,7 @@ CREATE TABLE account_changes (
     action   TEXT NOT NULL,
     detail   TEXT NOT NULL
 ) {table};
+CREATE INDEX account_changes_by_time ON account_changes (at);
 
 -- Edits and deletions that came before their message, which may yet come.
 CREATE TABLE early_revisions (

@@ -13,6 +13,7 @@ import (
 	"chatgateway/internal/auth"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/lib/budget"
+	"chatgateway/internal/record/views"
 	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/sqlstore"
 )
@@ -81,5 +82,20 @@ func TestAHashIsSaltedNormalizedAndWaitsForRoom(t *testing.T) {
 	defer cancel()
 	if _, err := h.hash(ctx, "any"); !errors.Is(err, budget.ErrSpent) {
 		t.Errorf("without room: %v", err)
+	}
+}
+
+func TestTheRecordKeepsALineForTwoYears(t *testing.T) {
+	now := time.Now()
+	s, owner := newService(t, &now)
+	for _, id := range []string{"ann", "bo", "cy"} {
+		if _, err := s.Invite(t.Context(), owner, Newcomer{ID: id}); err != nil {
+			t.Fatal(err)
+		}
+		now = now.Add(changeLife - time.Second)
+	}
+	list, err := s.Changes(t.Context(), owner, views.Page{Limit: 10})
+	if err != nil || len(list.Items) != 2 || list.Items[1].Operator != "bo" {
+		t.Errorf("the record has %v (%v)", list.Items, err)
 	}
 }

@@ -30,6 +30,9 @@ const (
 	cursorPurpose = "cursor/account-changes"
 )
 
+// changeLife is how long the record keeps a line.
+const changeLife = 731 * 24 * time.Hour
+
 // Change is one line of the record.
 type Change struct {
 	ID       string    `json:"id"`
@@ -40,9 +43,12 @@ type Change struct {
 	Detail   string    `json:"detail"`
 }
 
-// record notes a change, and tells every node of it.
+// record notes a change, and tells every node of it. Each new line takes expired ones out.
 func record(tx *ledger.Tx, by, operator, action, detail string) error {
 	tx.SQL().Wake(ledger.TopicOperators)
+	if err := tx.SQL().Queue(`DELETE FROM account_changes WHERE at < $1`, tx.Now().Add(-changeLife)); err != nil {
+		return err
+	}
 	return tx.SQL().Queue(`INSERT INTO account_changes (at, actor, operator, action, detail)
 		VALUES ($1, $2, $3, $4, $5)`, tx.Now(), by, operator, action, detail)
 }
