@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"chatgateway/internal/testkit/apptest"
+	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/internal/testkit/standin"
 )
 
@@ -221,4 +222,46 @@ func TestTheAgentNeverFollowsATakeoverFromABridge(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheRestOfANoteThatTheAppHasCutStaysInTheRoom(t *testing.T) {
+	onEveryChat(t, bridgeSetup{}, func(_ *testing.T, b *bridged) {
+		path, thread := b.request("ada", "Help")
+		b.chat.write(thread, leadAccount, "note: "+strings.Repeat("a long story ", 140))
+		b.awaitShown(thread, "Kept as a note.")
+		b.chat.write(thread, leadAccount, "and so we owe her nothing")
+		b.awaitShown(thread, "the rest of your long note")
+		b.chat.write(thread, secondAccount, "Hello Ada")
+		b.wantReceived("Hello Ada")
+		b.Get(path+"/entries").Has(`items.#(text%"and so*").kind`, "note")
+	})
+}
+
+func TestTwoNodesShareABridgeAndOneGoesOnAlone(t *testing.T) {
+	t.Parallel()
+	for name, start := range teamChats() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b := newBridged(t, dbtest.Postgres(t), start(t), bridgeSetup{})
+			first, second := b.Gateway, apptest.StartOn(t, b.Database, b.Config)
+			_, thread := b.request("ada", "Help")
+			var lines []string
+			for n := range 10 {
+				b.Gateway = []*apptest.Gateway{first, second}[n%2]
+				lines = append(lines, fmt.Sprintf("Line %d.", n))
+				b.post("ada", lines[n])
+			}
+			b.chat.write(thread, leadAccount, "With both")
+			b.wantReceived("With both")
+			first.Stop()
+			b.post("ada", "With one")
+			b.wantOnceInOrder(thread, append(lines, "With one")...)
+			b.Await("/v1/channels", `items.#(id=="chat").connection.up`, "true")
+			b.chat.write(thread, leadAccount, "Still here")
+			b.wantReceived("With both", "Still here")
+			if threads := b.chat.threads(); len(threads) != 1 {
+				t.Errorf("the room has the threads %v", threads)
+			}
+		})
+	}
 }

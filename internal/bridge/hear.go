@@ -94,15 +94,18 @@ func (a *act) identify() error {
 }
 
 func (a *act) write(meant intent) (seq int64, err error) {
+	if !meant.isNote && a.ContinuesNote(a.by.ID, a.event.Event) {
+		meant.isNote, meant.why = true, "it may be the rest of your long note; if not, write it again in half a minute"
+	}
 	if err := sendable(a.event.Event, meant); err != nil {
 		return 0, err
 	}
 	m := ledger.Message{By: a.by, Note: meant.isNote, Via: a.Bridge.ID, SeenSeq: new(a.Shown())}
 	m.Written = ledger.Carried(meant.text, a.event.Files, a.Bridge.Via)
-	if !meant.isNote {
-		if err := a.Operator().MayReply(a.by); err != nil {
-			return 0, err
-		}
+	if meant.isNote {
+		a.Noted(a.by.ID, a.event.Event)
+	} else if err := a.Operator().MayReply(a.by); err != nil {
+		return 0, err
 	}
 	seq, _, err = a.Operator().Writes(m)
 	switch {

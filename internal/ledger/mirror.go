@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"chatgateway/channels"
 	"chatgateway/handoff"
@@ -25,6 +26,16 @@ func (m Mirror) thread() *work.Thread { return m.work.Threads[m.room()] }
 
 // Shown returns the last entry that the thread has been sent.
 func (m Mirror) Shown() int64 { return m.thread().Copied }
+
+// ContinuesNote reports whether an operator's message in the thread may be the rest of a note that their app has cut.
+func (m Mirror) ContinuesNote(operator string, ev *channels.Event) bool {
+	return m.thread().ContinuesNote(operator, m.Reach().writtenAt(ev.At))
+}
+
+// Noted follows a note that an operator has written in the thread.
+func (m Mirror) Noted(operator string, ev *channels.Event) {
+	m.thread().Noted(operator, utf8.RuneCountInString(ev.Text), m.Reach().writtenAt(ev.At))
+}
 
 // shows reports whether an entry belongs in the thread. Notes stay where they were written.
 func (m Mirror) shows(e *Entry) bool {

@@ -12,6 +12,9 @@ const (
 	maxRemarks = 20
 	// maxRemakeWait bounds the wait before a thread that keeps vanishing is made again.
 	maxRemakeWait = time.Hour
+	// A chat app cuts a message at about 4,000 characters, or at a line's end well before, and sends the rest at once.
+	shortestCut = 1500
+	restWithin  = 30 * time.Second
 )
 
 // Bridged has the conversation's threads in the team's chat, by their room.
@@ -31,6 +34,25 @@ type Thread struct {
 	Remarks []Remark `json:"remarks,omitempty"`
 	// Remakes counts the times that it has vanished since something arrived there.
 	Remakes int `json:"remakes,omitempty"`
+	// CutNotes has, by operator, when they wrote a note so long that more of it may follow.
+	CutNotes map[string]stored.Time `json:"cut_notes,omitempty"`
+}
+
+// ContinuesNote reports whether an operator's message may be the rest of their note.
+func (t *Thread) ContinuesNote(operator string, at stored.Time) bool {
+	noted, cut := t.CutNotes[operator]
+	return cut && at.Sub(noted) <= restWithin
+}
+
+// Noted follows an operator's note of so many characters.
+func (t *Thread) Noted(operator string, chars int, at stored.Time) {
+	if chars < shortestCut {
+		return
+	}
+	if t.CutNotes == nil {
+		t.CutNotes = map[string]stored.Time{}
+	}
+	t.CutNotes[operator] = at
 }
 
 // Remark is something that the gateway says in a thread. It holds none of the conversation's words.
