@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"chatgateway/internal/testkit/standin/twiliotest"
 )
@@ -66,6 +67,7 @@ func TestWhatTwilioCouldNotHandOverIsCaughtUpOnce(t *testing.T) {
 		g.nextTurn().say("Hi")
 		g.awaitReplies("sent")
 		g.Stop()
+		s.Age(s.Posted()[0], 48*time.Hour)
 		s.Report(s.Posted()[0], "undelivered")
 		late := s.Receive(twiliotest.Ada, twiliotest.Number, "One", false)
 		s.Receive(twiliotest.Ada, twiliotest.Number, "Two", true)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -181,6 +182,29 @@ func TestOnePersonStaysOneConversationWhateverTheirIDs(t *testing.T) {
 			t.Errorf("the reply is %s", sent.Raw)
 		}
 		g.Get("/v1/contacts").Has("items.#", "1")
+	})
+}
+
+func TestAMessageThatOvertakesItsChangeOfIDKeepsItsHolderOrItsOptOut(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(_ *testing.T, g subject, _ *whatsapptest.Server) {
+		for n, c := range []struct{ first, action, field, want string }{
+			{"Hello", "/takeover", "handoff.state", "person"},
+			{"STOP", "", `@keys.#(=="opted_out_at")`, "opted_out_at"},
+			{"Hello", "", "handoff.state", "requested"},
+		} {
+			was, now := whatsapptest.Person{User: fmt.Sprint("US.1", n)}, whatsapptest.Person{User: fmt.Sprint("US.2", n)}
+			path := func(p whatsapptest.Person) string {
+				return "/v1/conversations/" + g.Get("/v1/conversations").Text(`items.#(key=="`+p.User+`").id`)
+			}
+			postWhatsApp(g.Gateway, "messages", was.Says(c.first), now.Says("Early"))
+			if c.action != "" {
+				g.Post(path(was)+c.action, "").Expect(http.StatusOK)
+			}
+			change := fmt.Sprintf(`{"type": "user_changed_user_id", "user_id": %q}`, now.User)
+			postWhatsApp(g.Gateway, "messages", was.Sends(time.Now(), "system", change))()
+			g.Get(path(now)).Has(c.field, c.want)
+			g.Get(path(was)+"/entries").Has(`items.#(text%"They go on in*")#|#`, "1")
+		}
 	})
 }
 

@@ -24,18 +24,25 @@ const (
 	// headStart lets a webhook come first, since it says more than the list does.
 	headStart = 20 * time.Second
 	// overlap allows for Twilio's clock, and for a message that is listed late.
-	overlap  = 2 * time.Minute
-	maxPages = 50
-	pageSize = "200"
-	callTime = 30 * time.Second
+	overlap = 2 * time.Minute
+	// A carrier may take days to give a reply up, so the first round, and one an hour, looks that far for failures.
+	failureReach  = 72 * time.Hour
+	roundsPerHour = int(time.Hour / roundPause)
+	maxPages      = 50
+	pageSize      = "200"
+	callTime      = 30 * time.Second
 	// storedKept is as many as one round reads.
 	storedKept = 10_000
 )
 
 // Listen reads what the webhooks did not bring, since Twilio gives one up within seconds.
 func (a *adapter) Listen(ctx context.Context, host channels.Host) error {
-	for {
-		if err := a.catchUp(ctx, host, time.Now()); err != nil {
+	for round := 0; ; round++ {
+		var lookBack time.Duration
+		if round%roundsPerHour == 0 {
+			lookBack = failureReach
+		}
+		if err := a.catchUp(ctx, host, time.Now(), lookBack); err != nil {
 			return err
 		}
 		host.Report(true, "caught up")
@@ -46,7 +53,7 @@ func (a *adapter) Listen(ctx context.Context, host channels.Host) error {
 }
 
 // catchUp makes one round. The mark moves only after a whole one.
-func (a *adapter) catchUp(ctx context.Context, host channels.Host, now time.Time) error {
+func (a *adapter) catchUp(ctx context.Context, host channels.Host, now time.Time, lookBack time.Duration) error {
 	values, err := host.Values(ctx, markValue)
 	if err != nil {
 		return fmt.Errorf("read the mark: %w", err)
@@ -64,7 +71,8 @@ func (a *adapter) catchUp(ctx context.Context, host channels.Host, now time.Time
 			return err
 		}
 	}
-	if err := errors.Join(a.readMessages(ctx, host, mark, now), a.readFailures(ctx, host, mark)); err != nil {
+	err = errors.Join(a.readMessages(ctx, host, mark, now), a.readFailures(ctx, host, mark.Add(-lookBack)))
+	if err != nil {
 		return err
 	}
 	if next := now.Add(-overlap); next.After(mark) {

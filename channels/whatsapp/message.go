@@ -84,7 +84,7 @@ func moved(was, now person) channels.Event {
 	thread.Key = was.id()
 	return channels.Event{
 		Action: channels.Move, ID: was.id() + ">" + now.id(), Scope: "moved", Text: "Their number or id on WhatsApp changed.",
-		Thread: thread, Refs: was.ids(), Names: now.ids(), Route: now.route(),
+		Thread: thread, Refs: was.ids(), Names: now.ids(), Route: now.route(), SoleParty: true,
 	}
 }
 

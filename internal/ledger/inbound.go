@@ -125,15 +125,3 @@ func (c Inbound) OperatorSaid(ev Arrival) (*Entry, error) {
 	}
 	return e, err
 }
-
-// Move records that the platform's thread goes on elsewhere, and sends what is
-// still unsent there.
-func (c Inbound) Move(ev Arrival) error {
-	e := &Entry{Kind: EntryRecord, Author: System(), Text: ev.Text, route: ev.Route, receipt: ev.Receipt}
-	e.Facts.Action = "move"
-	if err := c.append(e); err != nil || len(ev.Route) == 0 {
-		return err
-	}
-	c.work.MovedSeq = e.Seq
-	return nil
-}

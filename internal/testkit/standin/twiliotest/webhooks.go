@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/twilio/twilio-go/client"
 )
@@ -85,4 +86,11 @@ func (s *Server) Report(m Message, status string) int {
 	}
 	defer answer.Body.Close()
 	return answer.StatusCode
+}
+
+// Age moves a message into the past.
+func (s *Server) Age(m Message, by time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.all[slices.IndexFunc(s.all, func(other Message) bool { return other.SID == m.SID })].At = m.At.Add(-by)
 }
