@@ -19,7 +19,7 @@ linters:
         - name: var-naming
         - name: receiver-naming
         - name: superfluous-else
-    # Imports flow one way; docs/architecture.md has the layers.
+    # Imports flow one way; docs/internals/architecture.md has the layers.
     depguard:
       rules:
         ground:
@@ -227,7 +227,7 @@ linters:
             - "!**/internal/testkit/**"
             - "!$test"
           deny:
-            - {pkg: chatgateway/, desc: add this package to a layer here and in docs/architecture.md}
+            - {pkg: chatgateway/, desc: add this package to a layer here and in docs/internals/architecture.md}
         pure-rules:
           files: ["**/internal/ledger/work/*.go", "**/handoff/*.go", "!$test"]
           deny:

@@ -1,4 +1,4 @@
-# Every common key of Chat Gateway. docs/configuration.md is the reference.
+# Every common key of Chat Gateway. docs/reference/configuration.md is the reference.
 #
 # Set these, then run: gateway check --config config.example.yaml
 #   LEAD_TOKEN, WORKER_TOKEN, GITHUB_SECRET    openssl rand -hex 24
@@ -24,12 +24,12 @@ operators:
     email: lead@example.com # how single sign-on first knows them
     read_only: false
 
-oidc: # single sign-on; docs/accounts.md
+oidc: # single sign-on; docs/reference/accounts.md
   issuer: https://accounts.example.com
   client_id: chat-gateway
   client_secret: ${OIDC_SECRET:-unset}
 
-knowledge: # docs/knowledge.md
+knowledge: # docs/reference/knowledge.md
   manual:
     paths: [docs, README.md]
     base_url: https://example.com/docs # turns a path into a link
@@ -37,7 +37,7 @@ knowledge: # docs/knowledge.md
     refresh: 1h
     # embeddings: {url: "http://127.0.0.1:11434/v1", model: nomic-embed-text}
 
-agents: # each kind's own keys: docs/agents.md
+agents: # each kind's own keys: docs/reference/agents.md
   bot:
     kind: webhook
     url: http://127.0.0.1:9000/turn
@@ -63,7 +63,7 @@ agents: # each kind's own keys: docs/agents.md
     api_key: ${OPENAI_API_KEY:-}
 
 channels:
-  app: # docs/webhook.md
+  app: # docs/channels/webhook.md
     kind: webhook
     verifier: standard # or stripe, hmac, github, secret-url
     secrets: ["${APP_SECRET}"] # several during a rotation
@@ -107,7 +107,7 @@ channels:
       max_bytes: 268435456
       max_age: 30d
 
-  repo: # docs/github.md
+  repo: # docs/channels/github.md
     kind: github
     agent: bot
     secrets: ["${GITHUB_SECRET}"]
@@ -115,7 +115,7 @@ channels:
     threads: [issues, discussions] # and pull_requests
     respond: author # or mention, all
 
-  site: # docs/widget.md
+  site: # docs/channels/widget.md
     kind: widget
     agent: bot
     origins: ["https://www.example.com"] # the sites that may embed it
@@ -125,13 +125,13 @@ channels:
     # email_via: mail # mails a visitor who has left the replies that they missed
     # email_after: 2m # how long a reply waits to be seen first
 
-  # guild: # docs/discord.md
+  # guild: # docs/channels/discord.md
   #   kind: discord
   #   agent: model
   #   application_id: ${DISCORD_APPLICATION_ID}
   #   token: ${DISCORD_TOKEN}
 
-  # mail: # docs/email.md
+  # mail: # docs/channels/email.md
   #   kind: email
   #   agent: bot
   #   address: Help <help@example.com>
@@ -140,7 +140,7 @@ channels:
   #   lists: [] # groups, beside address, whose mail is answered
   #   forms: [] # senders that mark a person's words as automatic
 
-  # team: # docs/slack.md
+  # team: # docs/channels/slack.md
   #   kind: slack
   #   agent: bot
   #   app_token: ${SLACK_APP_TOKEN} # Socket Mode, which needs no public address
@@ -148,13 +148,13 @@ channels:
   #   token: ${SLACK_BOT_TOKEN}
   #   watch: [] # Slack channels in which no mention is needed
 
-  # chat: # docs/telegram.md
+  # chat: # docs/channels/telegram.md
   #   kind: telegram
   #   agent: bot
   #   token: ${TELEGRAM_TOKEN} # it polls, unless secrets are set for a webhook
   #   respond: mention # or all, in groups
 
-  # wa: # docs/whatsapp.md
+  # wa: # docs/channels/whatsapp.md
   #   kind: whatsapp
   #   agent: bot
   #   secrets: ["${WHATSAPP_APP_SECRET}"]
@@ -163,7 +163,7 @@ channels:
   #   phone_number_id: "106540352242922"
   #   reopen_template: {name: come_back, language: en} # none: a reply after 24 hours is refused
 
-  # sms: # docs/twilio.md
+  # sms: # docs/channels/twilio.md
   #   kind: twilio
   #   agent: bot
   #   account_sid: ${TWILIO_ACCOUNT_SID}
@@ -175,7 +175,7 @@ hours: # outside them: the away notice, and no reminders
   mon-fri: "09:00-17:00"
 
 alert_retention: 90d # 0s keeps alerts for ever
-notify: # alerts, for people: docs/inbox.md
+notify: # alerts, for people: docs/reference/inbox.md
   phone:
     kind: ntfy # or discord, slack, webhook (which needs a secret)
     url: ${NTFY_URL:-http://127.0.0.1:9003/gateway}

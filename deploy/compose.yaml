@@ -1,4 +1,4 @@
-# docs/deployment.md has the steps. The gateway reads gateway.yaml from its volume.
+# docs/reference/deployment.md has the steps. The gateway reads gateway.yaml from its volume.
 #   docker compose run --rm -T gateway configure - < gateway.yaml
 #   docker compose exec gateway /gateway reload 1
 # Never reload with "kill -s HUP": Docker takes it for a stop by hand, which ends unless-stopped.

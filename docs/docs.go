@@ -5,5 +5,5 @@ import "embed"
 
 // Pages are the manual's Markdown files.
 //
-//go:embed *.md
+//go:embed */*.md
 var Pages embed.FS

@@ -120,7 +120,7 @@ func TestPublicRepliesAreTrimmedAsTheirLibraryTrimsThem(t *testing.T) {
 	matched := len(replies) - len(others)
 	t.Logf("%d of %d match; the others are %v", matched, len(replies), others)
 	if matched < documented {
-		t.Errorf("%d match, and docs/email.md says %d", matched, documented)
+		t.Errorf("%d match, and docs/channels/email.md says %d", matched, documented)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // documentedScopes reads the set-up page's manifest with Slack's library.
 func documentedScopes(t *testing.T) string {
-	page, err := os.ReadFile("../../docs/slack.md")
+	page, err := os.ReadFile("../../docs/channels/slack.md")
 	if err != nil {
 		t.Fatal(err)
 	}

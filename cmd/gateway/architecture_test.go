@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheArchitectureNamesEveryPackage(t *testing.T) {
-	page, err := os.ReadFile("../../docs/architecture.md")
+	page, err := os.ReadFile("../../docs/internals/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}

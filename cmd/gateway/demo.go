@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,16 +47,18 @@ func welcomeToDemo(cmd *cobra.Command, gateway *app.App, url string) {
 
 // unpackManual writes the pages that are missing, or are another version's.
 func unpackManual() error {
-	names, _ := fs.Glob(docs.Pages, "*.md") // fails only for a bad pattern
+	names, _ := fs.Glob(docs.Pages, "*/*.md") // fails only for a bad pattern
 	files := map[string][]byte{demoQuestions: []byte(faq.AboutTheGateway())}
 	for _, name := range names {
 		files[filepath.Join(demoManual, name)], _ = docs.Pages.ReadFile(name) // it is there
 	}
-	err := os.MkdirAll(demoManual, 0o700)
 	for path, text := range files {
-		if present, _ := os.ReadFile(path); err == nil && !bytes.Equal(present, text) {
-			err = os.WriteFile(path, text, 0o600)
+		if present, _ := os.ReadFile(path); bytes.Equal(present, text) {
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600)); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheEmailRecipesAreValid(t *testing.T) {
-	page, err := os.ReadFile("../../docs/email.md")
+	page, err := os.ReadFile("../../docs/channels/email.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,9 +35,11 @@ func TestTheManualsExamplesGiveThreeBotsOnOneModel(t *testing.T) {
 	}))
 	t.Cleanup(model.Close)
 	head, _, _ := strings.Cut(firstYAML(t, "README.md"), "channels:")
-	channel := func(page string) string { return strings.TrimPrefix(firstYAML(t, page), "\nchannels:\n") }
+	channel := func(kind string) string {
+		return strings.TrimPrefix(firstYAML(t, "docs/channels/"+kind+".md"), "\nchannels:\n")
+	}
 	config := fmt.Sprintf("listen: ${GATEWAY_LISTEN}%schannels:\n%s    api_url: %s\n%s    api_url: %s\n%s",
-		head, channel("docs/github.md"), hub.URL, channel("docs/discord.md"), discord.URL, channel("docs/widget.md"))
+		head, channel("github"), hub.URL, channel("discord"), discord.URL, channel("widget"))
 	s := newFolder(t, strings.NewReplacer(
 		"agent: bot", "agent: model", "http://127.0.0.1:11434", model.URL, "${GITHUB_SECRET}", githubtest.Secret,
 		"${GITHUB_TOKEN}", githubtest.Token, "1234567890123456789", discordtest.ApplicationID, "${DISCORD_TOKEN}",

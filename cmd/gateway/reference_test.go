@@ -45,13 +45,17 @@ func quotedWords(text string) []string { return captures(`([\w-]+)`, captures("`
 
 func TestEveryConfigKeyIsInTheManualAndNoOther(t *testing.T) {
 	pages, known := project(t, `^docs/.*\.md$`), []string{"timezone"}
+	general := pages["docs/channels/bridges.md"]
+	for _, name := range []string{"configuration", "agents", "inbox"} {
+		general += pages["docs/reference/"+name+".md"]
+	}
 	for name, source := range project(t, `\.go$`) {
-		manual := pages["docs/configuration.md"] + pages["docs/agents.md"] + pages["docs/inbox.md"] + pages["docs/bridges.md"]
+		manual := general
 		if kind := captures(`^channels/(\w+)/`, name); kind != nil {
-			manual = pages["docs/"+kind[0]+".md"]
+			manual = pages["docs/channels/"+kind[0]+".md"]
 		}
 		if strings.HasPrefix(name, "internal/knowledge/") {
-			manual = pages["docs/knowledge.md"]
+			manual = pages["docs/reference/knowledge.md"]
 		}
 		words := quotedWords(manual)
 		for _, key := range captures(`yaml:"(\w+)`, source) {
@@ -73,7 +77,7 @@ func TestEveryConfigKeyIsInTheManualAndNoOther(t *testing.T) {
 }
 
 func TestEveryCommandAndFlagIsInTheManualAndNoOther(t *testing.T) {
-	page := project(t, `^docs/commands\.md$`)["docs/commands.md"]
+	page := project(t, `^docs/reference/commands\.md$`)["docs/reference/commands.md"]
 	rows := map[string]string{}
 	for _, row := range captures("(?m)^\\| `(.*)$", page) {
 		rows[captures(`^(\w+)`, row)[0]] = row
@@ -102,7 +106,7 @@ func TestEveryErrorCodeIsInTheManualAndNoOther(t *testing.T) {
 	for _, source := range project(t, `^(channels|internal/(httpapi|widget))/\w+\.go$`) {
 		raised = append(raised, captures(`(?:Code: +|Code = |http\.Status\w+, )"([a-z_]+)"[,\n]`, source)...)
 	}
-	errors := captures(`(?s)\n## Errors\n(.*?)(?:\n## |$)`, project(t, `^docs/api\.md$`)["docs/api.md"])
+	errors := captures(`(?s)\n## Errors\n(.*?)(?:\n## |$)`, project(t, `^docs/reference/api\.md$`)["docs/reference/api.md"])
 	listed := quotedWords(strings.Join(captures(`(?m)^\| \d[^|]*\|([^|]*)`, errors...), " "))
 	slices.Sort(raised)
 	raised = slices.Compact(raised)

@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
-// The digests were computed apart from this code, from the encoding in docs/architecture.md.
+// The digests were computed apart from this code, from the encoding in docs/reference/record.md.
 func TestTheEncodingOfAnEntryIsPinned(t *testing.T) {
 	first := ledger.Hash(nil, 7, &ledger.Entry{
 		Seq:    1,

@@ -25,7 +25,7 @@ func exported(c *coretest.Core, format string, only archive.Selection) string {
 	return out.String()
 }
 
-// It follows docs/record.md, and uses none of the code that made the hashes.
+// It follows docs/reference/record.md, and uses none of the code that made the hashes.
 func TestAnExportHoldsAllThatItsHashesCover(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, database string) {
 		c := history(t, database)

@@ -1,5 +1,5 @@
 // Bench measures the real binary beside two baselines, on loopback, and prints a table.
-// docs/performance.md gives the method.
+// docs/internals/performance.md gives the method.
 package main
 
 import (
