@@ -133,6 +133,21 @@ func TestAPathBecomesALink(t *testing.T) {
 	}
 }
 
+func TestALinkToARepositoryStartsAtItsCloneWhereverThatLies(t *testing.T) {
+	const blob = "https://github.com/o/r/blob/main"
+	root := write(t, t.TempDir(), files{"clone/.git/HEAD": "", "clone/site/docs/a.md": "Apples."})
+	for folder, listed := range map[string]string{
+		".": "clone/site/docs", "clone": "site/docs", "own": "../clone/site/docs", "far": root + "/clone/site/docs",
+	} {
+		for _, base := range []string{blob, blob + "/site/docs"} {
+			s := knowledge.Settings{Folder: filepath.Join(root, folder), Paths: []string{listed}, BaseURL: base}
+			if got := best(t, loaded(t, nil, s), "apples").URL; got != blob+"/site/docs/a.md" {
+				t.Errorf("%s under %s leads to %s", listed, base, got)
+			}
+		}
+	}
+}
+
 func TestHiddenFilesAndLinksOutStayOutAndTheUnreadableAreListed(t *testing.T) {
 	folder := write(t, t.TempDir(), files{
 		"docs/a.md": "Apples.", "docs/.b.md": "Secret.", "docs/.git/c.md": "Secret.", "d.md": "Secret.",

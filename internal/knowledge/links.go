@@ -3,7 +3,9 @@ package knowledge
 import (
 	"cmp"
 	"net/url"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,14 +29,35 @@ func (s *Settings) linkerFor(folder string) linker {
 	base.Path, base.RawPath = strings.TrimSuffix(base.Path, "/"), ""
 	l := linker{base, s.LinkEnding}
 	// A site begins inside the folder. A repository's pages, and the gateway's, show files under their whole paths.
-	switch inside := strings.TrimSuffix(path.Clean("/"+folder), "/"); {
-	case s.Publish, strings.Contains(base.Path, "/blob/") && !strings.HasSuffix(base.Path, inside):
-		base.Path += inside
+	switch {
+	case s.Publish:
+		base.Path += rooted(folder)
 	case !strings.Contains(base.Path, "/blob/"):
 		l.ending = cmp.Or(l.ending, new(""))
+	case !strings.HasSuffix(base.Path, rooted(path.Base(folder))):
+		base.Path += rooted(s.inRepository(folder))
 	}
 	base.Path += "/"
 	return l
+}
+
+// rooted returns a path with a slash in front, or nothing for the root.
+func rooted(name string) string { return strings.TrimSuffix(path.Clean("/"+name), "/") }
+
+// inRepository returns a folder's path from the root of its clone. Without a clone of its own,
+// the configuration's folder stands for that root.
+func (s *Settings) inRepository(folder string) string {
+	dir, inside := filepath.Clean(folder), ""
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(s.Folder, dir)
+	}
+	for ; dir != s.Folder && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return inside
+		}
+		inside = path.Join(filepath.Base(dir), inside)
+	}
+	return folder
 }
 
 // from returns where the links in a file lead. name is its path under the listed folder.
