@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # Every common key of Chat Gateway. docs/reference/configuration.md is the reference.
 #
 # Set these, then run: gateway check --config config.example.yaml
@@ -61,6 +62,12 @@ agents: # each kind's own keys: docs/reference/agents.md
     knowledge: [manual]
     images: false # true shows the model the party's pictures
     api_key: ${OPENAI_API_KEY:-}
+  # clerk:
+  #   kind: openai
+  #   url: https://api.openai.com/v1
+  #   model: ${OPENAI_MODEL}
+  #   mcp: {shop: {url: "http://127.0.0.1:9004/mcp", tools: [order_status]}}
+  # planner: {kind: a2a, url: "https://agent.example.com"} # or agui, n8n, dify, flowise, faq
 
 channels:
   app: # docs/channels/webhook.md

@@ -74,39 +74,50 @@ func describe(cmd *cobra.Command, cfg *config.Config, stored ledger.Directory, d
 	}
 	say(cmd, "The configuration is valid.")
 	for _, id := range slices.Sorted(maps.Keys(cfg.Channels)) {
-		c := cfg.Channels[id]
-		switch {
-		case c.Policy.Outlet == channels.Pulled:
-			say(cmd, "\n%s (%s) serves visitors at %s/widget/%s", id, c.Kind, cfg.PublicURL, id)
-		case c.Adapter.Traits().TakesHook():
-			say(cmd, "\n%s (%s) takes events at %s/hooks/%s", id, c.Kind, cfg.PublicURL, id)
-		default:
-			say(cmd, "\n%s (%s) fetches its events, so it needs no public address", id, c.Kind)
-		}
-		var notes []string
-		if c.Policy.BridgeOnly {
-			notes = append(notes, "It answers nobody outside the rooms of its bridges.")
-		} else if c.Policy.Agent == "" {
-			notes = append(notes, "It has no agent, so every message requests a person.")
-		}
-		if c.Policy.Outlet == channels.Recorded {
-			notes = append(notes, "It has nowhere to send, so replies are recorded only.")
-		}
-		if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && !c.Policy.BridgeOnly && onlyOpensHere(cfg.PublicURL) {
-			notes = append(notes, "Links to files will not open for its parties until public_url is set.")
-		}
-		switch roles, anyone := rolesOn(cfg, stored, id); {
-		case !anyone:
-			notes = append(notes, "No operator may see it and answer, so nobody comes when a person is needed.")
-		case c.Policy.AssignTo != "" && !slices.Contains(roles, c.Policy.AssignTo):
-			notes = append(notes, "None of its operators has the role in assign_to, so its requests go to everyone.")
-		}
-		if adviser, ok := c.Adapter.(channels.Adviser); ok {
-			notes = append(notes, adviser.Hints()...)
-		}
-		for _, note := range notes {
-			say(cmd, "  %s", note)
-		}
+		describeChannel(cmd, cfg, id, remarksOnStaff(cfg, stored, id))
+	}
+}
+
+func remarksOnStaff(cfg *config.Config, stored ledger.Directory, id string) []string {
+	assignTo := cfg.Channels[id].Policy.AssignTo
+	switch roles, anyone := rolesOn(cfg, stored, id); {
+	case !anyone:
+		return []string{"No operator may see it and answer, so nobody comes when a person is needed."}
+	case assignTo != "" && !slices.Contains(roles, assignTo):
+		return []string{"None of its operators has the role in assign_to, so its requests go to everyone."}
+	}
+	return nil
+}
+
+// describeChannel says where a channel is reached, and what it lacks.
+func describeChannel(cmd *cobra.Command, cfg *config.Config, id string, remarks []string) {
+	c := cfg.Channels[id]
+	switch {
+	case c.Policy.Outlet == channels.Pulled:
+		say(cmd, "\n%s (%s) serves visitors at %s/widget/%s", id, c.Kind, cfg.PublicURL, id)
+	case c.Adapter.Traits().TakesHook():
+		say(cmd, "\n%s (%s) takes events at %s/hooks/%s", id, c.Kind, cfg.PublicURL, id)
+	default:
+		say(cmd, "\n%s (%s) fetches its events, so it needs no public address", id, c.Kind)
+	}
+	var notes []string
+	if c.Policy.BridgeOnly {
+		notes = append(notes, "It answers nobody outside the rooms of its bridges.")
+	} else if c.Policy.Agent == "" {
+		notes = append(notes, "It has no agent, so every message requests a person.")
+	}
+	if c.Policy.Outlet == channels.Recorded {
+		notes = append(notes, "It has nowhere to send, so replies are recorded only.")
+	}
+	if c.Policy.Outlet == channels.Pushed && c.Kind != "webhook" && !c.Policy.BridgeOnly && onlyOpensHere(cfg.PublicURL) {
+		notes = append(notes, "Links to files will not open for its parties until public_url is set.")
+	}
+	notes = append(notes, remarks...)
+	if adviser, ok := c.Adapter.(channels.Adviser); ok {
+		notes = append(notes, adviser.Hints()...)
+	}
+	for _, note := range notes {
+		say(cmd, "  %s", note)
 	}
 }
 

@@ -73,6 +73,6 @@ func describeAnswer(cmd *cobra.Command, answer agents.Answer) {
 		say(cmd, "It stayed silent.")
 	}
 	for _, field := range answer.Reply.UnknownFields {
-		say(cmd, "Its reply has the unknown field %q, which is ignored; docs/reference/agents.md lists the known ones.", field)
+		say(cmd, "Its reply has the unknown field %q, which is ignored; see docs/reference/agents.md.", field)
 	}
 }

@@ -49,7 +49,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Set up and run", initCommand, checkCommand, serveCommand, configureCommand, reloadCommand)
+	group("Set up and run", initCommand, checkCommand, serveCommand, configureCommand, reloadCommand, schemaCommand)
 	group("Try an agent", askCommand, replayCommand)
 	group("Call a running gateway", sendCommand, healthCommand, linkCommand,
 		conversationsCommand, showCommand, takeoverCommand, replyCommand, handbackCommand)

@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -16,14 +14,8 @@ import (
 	"chatgateway/internal/testkit/standin/githubtest"
 )
 
-// firstYAML returns a page's first example, without the indent of a list around it.
 func firstYAML(t *testing.T, page string) string {
-	text, err := os.ReadFile("../../" + page)
-	block := regexp.MustCompile("(?s)( *)```yaml(\n.*?)```").FindStringSubmatch(string(text))
-	if err != nil || block == nil {
-		t.Fatalf("%s has no example: %v", page, err)
-	}
-	return strings.TrimRight(strings.ReplaceAll(block[2], "\n"+block[1], "\n"), " ")
+	return examples(project(t, "^"+page+"$")[page], "yaml")[0]
 }
 
 // The examples are run as printed, but for credentials and the addresses of the stand-ins.

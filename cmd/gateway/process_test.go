@@ -103,10 +103,10 @@ type printed struct {
 	text strings.Builder
 }
 
-func (o *printed) add(line string) {
+func (o *printed) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.text.WriteString(line + "\n")
+	return o.text.Write(p)
 }
 
 func (o *printed) String() string {
@@ -142,7 +142,7 @@ func (f folder) start(cmd *exec.Cmd) func() *server {
 		defer close(s.ended)
 		defer close(address)
 		for lines := bufio.NewScanner(pipe); lines.Scan(); {
-			s.output.add(lines.Text())
+			fmt.Fprintln(&s.output, lines.Text())
 			if match := listening.FindStringSubmatch(lines.Text()); match != nil {
 				address <- match[1]
 			}

@@ -78,6 +78,7 @@ func TestEveryConfigKeyIsInTheManualAndNoOther(t *testing.T) {
 
 func TestEveryCommandAndFlagIsInTheManualAndNoOther(t *testing.T) {
 	page := project(t, `^docs/reference/commands\.md$`)["docs/reference/commands.md"]
+	page = regexp.MustCompile(`(?s)\n### .*?\n## `).ReplaceAllString(page, "") // more on one command
 	rows := map[string]string{}
 	for _, row := range captures("(?m)^\\| `(.*)$", page) {
 		rows[captures(`^(\w+)`, row)[0]] = row

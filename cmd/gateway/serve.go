@@ -83,6 +83,8 @@ func serve(cmd *cobra.Command, source *configSource, log *slog.Logger) error {
 		"max_connections", connections.Cap())
 	if source.isDemo() {
 		welcomeToDemo(cmd, gateway, local)
+	} else {
+		welcome(cmd, log, gateway, cfg, source.path)
 	}
 
 	served := make(chan error, 1)

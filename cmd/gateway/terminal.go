@@ -15,6 +15,11 @@ import (
 	"chatgateway/internal/record/archive"
 )
 
+// atTerminal reports whether a person types the input and reads the output.
+func atTerminal() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+}
+
 // printable keeps text from outside from steering the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -10,12 +10,13 @@ import (
 // The rules that hold for configured and stored operators alike.
 const (
 	IDRule    = "up to 64 lower-case letters, digits, - and _, starting with a letter or digit"
+	IDPattern = `^[a-z0-9][a-z0-9_-]{0,63}$`
 	EmailRule = "must be a bare address such as ann@example.com, of up to 254 bytes"
 
 	maxEmail = 254
 )
 
-var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+var idPattern = regexp.MustCompile(IDPattern)
 
 // IsID reports whether text follows [IDRule].
 func IsID(text string) bool { return idPattern.MatchString(text) }

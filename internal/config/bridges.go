@@ -16,15 +16,17 @@ type Bridge struct {
 	Gap time.Duration
 }
 
+type bridgeKeys struct {
+	Via          string        `yaml:"via" validate:"required"`
+	Room         string        `yaml:"room" validate:"required"`
+	Channels     []string      `yaml:"channels"`
+	When         string        `yaml:"when" validate:"oneof=requested always"`
+	SendInterval time.Duration `yaml:"send_interval" validate:"max=1m"`
+}
+
 // bridge comes before the channels, whose adapters are told of their rooms.
 func (b *builder) bridge(id string, n *node, path string) *Bridge {
-	s := struct {
-		Via          string        `yaml:"via" validate:"required"`
-		Room         string        `yaml:"room" validate:"required"`
-		Channels     []string      `yaml:"channels"`
-		When         string        `yaml:"when" validate:"oneof=requested always"`
-		SendInterval time.Duration `yaml:"send_interval" validate:"max=1m"`
-	}{Channels: b.channelIDs, When: "requested"}
+	s := bridgeKeys{Channels: b.channelIDs, When: "requested"}
 	b.section(n, path, &s)
 	b.known(n, path, "channels", s.Channels, b.channelIDs)
 	rules := ledger.Bridge{ID: id, Via: s.Via, Room: s.Room, Channels: s.Channels, Always: s.When == "always"}

@@ -34,6 +34,13 @@ type file struct {
 	AlertRetention time.Duration   `yaml:"alert_retention"`
 }
 
+func defaultFile() file {
+	return file{
+		Listen: "127.0.0.1:8080", Database: "data/gateway.db", WorkMemoryMiB: defaultWorkMemoryMiB,
+		AlertRetention: defaultAlertRetention,
+	}
+}
+
 // builder makes a [Config] of a file's tree, section by section, and gathers every fault on the way.
 type builder struct {
 	*Loader
@@ -60,8 +67,7 @@ func newBuilder(l *Loader, dir string) *builder {
 }
 
 func (b *builder) build(root *node) {
-	f := file{Listen: "127.0.0.1:8080", Database: "data/gateway.db", AlertRetention: defaultAlertRetention}
-	f.WorkMemoryMiB = defaultWorkMemoryMiB
+	f := defaultFile()
 	b.section(root, "", &f)
 	b.server(root, f)
 	if f.Channels != nil {

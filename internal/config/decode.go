@@ -28,6 +28,10 @@ func keyOf(f reflect.StructField) string {
 	return key
 }
 
+func isSetting(f reflect.StructField) bool {
+	return f.IsExported() && keyOf(f) != "" && keyOf(f) != "-"
+}
+
 // fault notes a problem, unless it only follows from one at the same key.
 func (d *decoder) fault(line int, key, format string, args ...any) {
 	if !slices.ContainsFunc(d.faults, func(f Fault) bool { return f.Key == key }) {
@@ -75,8 +79,8 @@ func (d *decoder) fields(n *node, path string, strict bool, targets ...any) {
 	known := map[string]field{}
 	for _, target := range targets {
 		for f, value := range reflect.ValueOf(target).Elem().Fields() {
-			if key := keyOf(f); key != "" && key != "-" && f.IsExported() {
-				known[key] = field{value, f.Tag.Get("path") == "true"}
+			if isSetting(f) {
+				known[keyOf(f)] = field{value, f.Tag.Get("path") == "true"}
 			}
 		}
 	}

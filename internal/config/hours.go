@@ -17,6 +17,9 @@ type hours struct {
 	shifts [7][]shift
 }
 
+// writtenHours has the times by their days, and the timezone.
+type writtenHours map[string][]string
+
 // shift is in minutes from a day's midnight. One that runs overnight ends past 24 hours.
 type shift struct{ from, to int }
 
@@ -24,7 +27,7 @@ var shiftShape = regexp.MustCompile(`^\d\d?:[0-5]\d-\d\d?:[0-5]\d$`)
 
 func (b *builder) hours(n *node) *hours {
 	h := &hours{zone: time.UTC}
-	var written map[string][]string
+	var written writtenHours
 	b.value(n, "hours", reflect.ValueOf(&written).Elem())
 	for key, values := range written {
 		if err := h.set(key, strings.Join(values, ",")); err != nil {

@@ -13,16 +13,18 @@ import (
 	"chatgateway/webhooks"
 )
 
+type operatorKeys struct {
+	Name     string            `yaml:"name"`
+	Email    string            `yaml:"email"`
+	Roles    []string          `yaml:"roles"`
+	Token    channels.Secret   `yaml:"token"`
+	Accounts map[string]string `yaml:"accounts"`
+	Channels []string          `yaml:"channels"`
+	ReadOnly bool              `yaml:"read_only"`
+}
+
 func (b *builder) operator(id string, n *node, path string) *Operator {
-	var s struct {
-		Name     string            `yaml:"name"`
-		Email    string            `yaml:"email"`
-		Roles    []string          `yaml:"roles"`
-		Token    channels.Secret   `yaml:"token"`
-		Accounts map[string]string `yaml:"accounts"`
-		Channels []string          `yaml:"channels"`
-		ReadOnly bool              `yaml:"read_only"`
-	}
+	var s operatorKeys
 	b.section(n, path, &s)
 	knownOtherwise := len(s.Accounts) > 0 || (s.Email != "" && b.config.OIDC != nil)
 	if (n.get("token") != nil || !knownOtherwise) && len(s.Token) < minToken {
@@ -68,6 +70,10 @@ const (
 	kindPull  = "pull"
 )
 
+type pullKeys struct {
+	Token channels.Secret `yaml:"token"`
+}
+
 func (b *builder) agent(id string, n *node, path string) *agents.Agent {
 	name, ok := b.kind(n, path, append(sortedKeys(b.Agents), kindPull))
 	if !ok {
@@ -75,9 +81,7 @@ func (b *builder) agent(id string, n *node, path string) *agents.Agent {
 	}
 	a := &agents.Agent{ID: id, Kind: name, Settings: agents.DefaultSettings()}
 	if name == kindPull {
-		var s struct {
-			Token channels.Secret `yaml:"token"`
-		}
+		var s pullKeys
 		b.section(n, path, &kindKey{}, &a.Settings, &s)
 		if len(s.Token) < minToken {
 			b.faultAt(n, path, "token", "%s", tokenRule)
@@ -155,14 +159,16 @@ func (b *builder) channel(id string, n *node, path string) *Channel {
 	return c
 }
 
+type subscriptionKeys struct {
+	URL      channels.Secret `yaml:"url"`
+	Secret   channels.Secret `yaml:"secret"`
+	Types    []string        `yaml:"types"`
+	Channels []string        `yaml:"channels"`
+}
+
 func (b *builder) subscription(id string, n *node, path string) *Subscription {
 	types := []string{ledger.HandoffChanged, ledger.ConversationClosed, ledger.DeliveryFailed}
-	s := struct {
-		URL      channels.Secret `yaml:"url"`
-		Secret   channels.Secret `yaml:"secret"`
-		Types    []string        `yaml:"types"`
-		Channels []string        `yaml:"channels"`
-	}{Types: types, Channels: b.channelIDs}
+	s := subscriptionKeys{Types: types, Channels: b.channelIDs}
 	b.section(n, path, &s)
 	b.checkURL(n, path, s.URL)
 	scheme := b.signingScheme(n, path, s.Secret)

@@ -6,12 +6,14 @@ import (
 	"io/fs"
 )
 
+type tlsKeys struct {
+	Cert string `yaml:"cert" validate:"required"`
+	Key  string `yaml:"key" validate:"required"`
+}
+
 // certificate reads the pair of files that tls names.
 func (b *builder) certificate(n *node) *tls.Certificate {
-	var s struct {
-		Cert string `yaml:"cert" validate:"required"`
-		Key  string `yaml:"key" validate:"required"`
-	}
+	var s tlsKeys
 	if b.section(n, "tls", &s); s.Cert == "" || s.Key == "" {
 		return nil
 	}

@@ -38,6 +38,9 @@ func expand(text string, lookUp func(string) (string, bool)) (string, error) {
 	}), errors.Join(unset...)
 }
 
+// Literal returns a text so that nothing in it is read as a variable.
+func Literal(text string) string { return variable.ReplaceAllString(text, "$$$0") }
+
 // parseDuration reads Go's durations, with days as well.
 func parseDuration(text string) (time.Duration, error) {
 	wrong := errors.New("must be a length of time with a unit, such as 500ms, 30s, 15m, 2h or 90d")

@@ -44,7 +44,7 @@ const (
 type Target struct {
 	Kind        string          `yaml:"kind"`
 	URL         channels.Secret `yaml:"url"`
-	SeverityMin alerts.Severity `yaml:"severity_min"`
+	SeverityMin alerts.Severity `yaml:"severity_min" validate:"oneof=info warning urgent critical"`
 	// Operator, if set, keeps the target to what reaches that operator's inbox.
 	Operator    string        `yaml:"operator"`
 	RepeatAfter time.Duration `yaml:"repeat_after" validate:"gt=0"`

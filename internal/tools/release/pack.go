@@ -59,7 +59,8 @@ func (f file) checksumLine() string {
 // It takes only what git tracks, since a clone may also hold its owner's configuration.
 func readCompanions(ctx context.Context, module string) (files []file, err error) {
 	tracked, err := exec.CommandContext(ctx, "git", "-C", module, "ls-files", "-z", "--error-unmatch",
-		"LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "docs", "deploy", "examples").Output()
+		"LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "config.schema.json",
+		"docs", "deploy", "examples").Output()
 	if err != nil {
 		return nil, fmt.Errorf("ask git for the docs: %w", err)
 	}

@@ -48,7 +48,8 @@ func usedClone(t *testing.T) (dir string, secrets []string) {
 		}
 	}
 	for _, name := range []string{
-		".gitignore", "LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "docs/reference/deployment.md",
+		".gitignore", "LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "config.schema.json",
+		"docs/reference/deployment.md",
 		"deploy/gateway.service", "examples/push-go/main.go",
 	} {
 		write(name, need.Value(os.ReadFile("../../../"+name)))
@@ -94,7 +95,8 @@ func TestAnArchiveHoldsTheBinaryAndTheDocsInOneFolder(t *testing.T) {
 			t.Errorf("%s holds a changed binary, or one of mode %v", archive.name, mode)
 		}
 		for _, name := range []string{
-			"LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "docs/reference/deployment.md", "deploy/gateway.service",
+			"LICENSE", "README.md", "CONTRIBUTING.md", "config.example.yaml", "config.schema.json",
+			"docs/reference/deployment.md", "deploy/gateway.service",
 		} {
 			if !bytes.Equal(need.Value(fs.ReadFile(inside, name)), need.Value(fs.ReadFile(module, name))) {
 				t.Errorf("%s differs in %s", name, archive.name)
