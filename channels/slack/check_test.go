@@ -21,7 +21,8 @@ func documentedScopes(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, rest, _ := strings.Cut(string(page), "```yaml\n")
+	_, steps, _ := strings.Cut(string(page), "\n## Set up\n")
+	_, rest, _ := strings.Cut(steps, "```yaml\n")
 	source, _, _ := strings.Cut(rest, "```")
 	var manifest library.Manifest
 	if err := yaml.UnmarshalWithOptions([]byte(source), &manifest, yaml.Strict()); err != nil {
