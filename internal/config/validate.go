@@ -58,8 +58,8 @@ func explain(e validator.FieldError) string {
 		return "must be more than " + e.Param() + unit
 	case "http_url", "url":
 		return "must be an address that starts with http:// or https://"
-	case "header_name":
-		return fmt.Sprintf("%q is not a valid header; use a name without spaces", e.Value())
+	case "header_name": // without its colon, the name holds the secret too
+		return "has a name that is not a valid header; write each as Name: value, with no space in the name"
 	case "header_value":
 		return "must be on one line"
 	case "number", "numeric":

@@ -14,7 +14,7 @@ func TestAServerThatCannotWorkIsRefusedByName(t *testing.T) {
 		"f:7: agents.a.mcp.shop.url: must be an address": "url: shop.example.com, tools: [a]",
 		"mcp.shop.tools: is missing or empty":            url + `tools: [""]`,
 		"mcp.shop.tools: must be at least 1":             url,
-		`mcp.shop.headers: "a b" is not a valid header`:  url + "tools: [a], headers: {a b: c}",
+		"mcp.shop.headers: has a name that is not":       url + "tools: [a], headers: {Authorization Bearer hunter2}",
 		"mcp.shop.headers: must be on one line":          url + `tools: [a], headers: {a: "b\nc"}`,
 		"mcp.shop.timeout: ":                             url + "tools: [a], timeout: -1s",
 		`"a_b" under shop`:                               url + "tools: [a.b, a_b]",
@@ -27,8 +27,8 @@ func TestAServerThatCannotWorkIsRefusedByName(t *testing.T) {
     model: m
     mcp:
       shop: {`+keys+"}"))
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v, want %q and no secret", err, want)
 		}
 	}
 }
