@@ -45,7 +45,10 @@ func TestEveryFaultAtOnce(t *testing.T) {
 		{"subscriptions:"},
 		{"  crm: {url: crm.example.com, types: [handoff.change]}", "http://", "secret: is empty", `"handoff.changed"?`},
 		{"notify:"},
-		{"  pager: {kind: webhook, url: pager, severity_min: loud}", "http://", "secret: is empty", "critical, info, urgent, warning"},
+		{
+			"  pager: {kind: webhook, url: pager, severity_min: loud}",
+			"http://", "secret: is empty", "critical, info, urgent, warning",
+		},
 		{
 			"  team: {kind: slack, url: http://x.test, token: t, operator: b b, repeat_after: 0s}",
 			"unknown key",
