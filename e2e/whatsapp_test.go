@@ -191,6 +191,7 @@ func TestAMessageThatOvertakesItsChangeOfIDKeepsItsHolderOrItsOptOut(t *testing.
 			{"Hello", "/takeover", "handoff.state", "person"},
 			{"STOP", "", `@keys.#(=="opted_out_at")`, "opted_out_at"},
 			{"Hello", "", "handoff.state", "requested"},
+			{"Hello", "/ban", "replies_refused", "true"},
 		} {
 			was, now := whatsapptest.Person{User: fmt.Sprint("US.1", n)}, whatsapptest.Person{User: fmt.Sprint("US.2", n)}
 			path := func(p whatsapptest.Person) string {
@@ -205,6 +206,21 @@ func TestAMessageThatOvertakesItsChangeOfIDKeepsItsHolderOrItsOptOut(t *testing.
 			g.Get(path(now)).Has(c.field, c.want)
 			g.Get(path(was)+"/entries").Has(`items.#(text%"They go on in*")#|#`, "1")
 		}
+	})
+}
+
+func TestStopUnderANewIDHoldsInTheConversationOfTheFormerOne(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(_ *testing.T, g subject, _ *whatsapptest.Server) {
+		was, now := whatsapptest.Person{User: "US.1"}, whatsapptest.Person{User: "US.2"}
+		postWhatsApp(g.Gateway, "messages", was.Says("Hello"), now.Says("STOP"))
+		former := "/v1/conversations/" + g.Get("/v1/conversations").Text(`items.#(key=="US.1").id`)
+		change := was.Sends(time.Now(), "system", `{"type": "user_changed_user_id", "user_id": "US.2"}`)
+		postWhatsApp(g.Gateway, "messages", change)
+		g.Post(former+"/messages", `{"text": "Hi"}`).Has("code", "opted_out")
+		postWhatsApp(g.Gateway, "messages", now.Says("START"))
+		g.Post(former+"/messages", `{"text": "Hi"}`).Expect(http.StatusCreated)
+		postWhatsApp(g.Gateway, "messages", now.Says("STOP"))
+		g.Post(former+"/messages", `{"text": "Hi"}`).Has("code", "opted_out")
 	})
 }
 

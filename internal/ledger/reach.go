@@ -75,20 +75,26 @@ func (c Reach) writtenAt(t time.Time) stored.Time {
 
 // Consent follows the party's word, unless a later one is on record.
 func (c Reach) Consent(ev *channels.Event) error {
-	at := c.writtenAt(ev.At)
-	if ev.Consent == "" || at < c.work.ConsentAt {
+	if ev.Consent == "" {
+		return nil
+	}
+	return c.follow(ev.Consent == channels.OptOut, c.writtenAt(ev.At), PartyAuthor(ev.Party))
+}
+
+func (c Reach) follow(optsOut bool, at stored.Time, by channels.Author) (err error) {
+	if at < c.work.ConsentAt {
 		return nil
 	}
 	was := c.work.OptedOut
 	c.work.ConsentAt = at
 	switch {
-	case ev.Consent == channels.OptOut && !was:
-		return c.optOut(PartyAuthor(ev.Party))
-	case ev.Consent == channels.OptIn && was:
+	case optsOut && !was:
+		err = c.optOut(by)
+	case !optsOut && was:
 		c.work.OptedOut = false
-		return c.Record(PartyAuthor(ev.Party), "", Facts{Action: string(channels.OptIn)})
+		err = c.Record(by, "", Facts{Action: string(channels.OptIn)})
 	}
-	return nil
+	return firstError(err, c.tellPredecessor)
 }
 
 // optOut ends all work, as a ban does. What an operator has queued is withdrawn when its turn comes, which is now.

@@ -17,6 +17,8 @@ type Reach struct {
 	// OptedOut stands since ConsentAt, by the platform's clock.
 	OptedOut  bool        `json:"opted_out,omitempty"`
 	ConsentAt stored.Time `json:"consent_at,omitempty"`
+	// Predecessor is the party's conversation under their former id. Its replies reach them too, so it shares their word.
+	Predecessor stored.ConversationID `json:"predecessor,omitempty"`
 }
 
 // Wrote has a party's message keep the window open. One that comes late counts from when it was written.
