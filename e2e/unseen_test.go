@@ -79,6 +79,6 @@ func TestACloseCanBeUndone(t *testing.T) {
 		r.nextTurn().Has(messageList, `["Hello"]`)
 		r.As(apptest.ColleagueToken).Post(path+"/takeover", `{"confirm": true}`).Expect(http.StatusOK)
 		undo(path, "handoff.state", "requested", "unanswered", "1")
-		r.expectSoundRecord()
+		expectSoundRecord(r.Gateway)
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"chatgateway/sqlstore"
 )
 
-func (r *rig) expectSoundRecord() {
+func expectSoundRecord(r *apptest.Gateway) {
 	r.T.Helper()
 	r.Get("/v1/stats").Expect(http.StatusOK)
 	db := dbtest.Open(r.T, r.Database, sqlstore.Options{ReadOnly: true})
@@ -39,7 +39,7 @@ func TestAWithdrawnDraftLeavesThePartyWaiting(t *testing.T) {
 		r.expectNoTurn()
 		r.Post(path+"/dismiss", "").Expect(http.StatusOK)
 		r.nextTurn().Has(messageList, `["Where is it?"]`)
-		r.expectSoundRecord()
+		expectSoundRecord(r.Gateway)
 	})
 }
 
@@ -75,7 +75,7 @@ func TestAReplyThatFailsLeavesThePartyWaitingUntilItIsSentAgain(t *testing.T) {
 		r.Post(path+"/close", "").Expect(http.StatusOK)
 		r.Post(failed+"/withdraw", "").Expect(http.StatusOK)
 		r.Get(path).Has("closed", "true")
-		r.expectSoundRecord()
+		expectSoundRecord(r.Gateway)
 	})
 }
 
@@ -102,7 +102,7 @@ func TestAQuestionComesBackWhicheverOfItsRepliesFallsLast(t *testing.T) {
 			r.lastDelivery("failed")
 			r.Get(path).Has("unanswered", "2")
 		}
-		r.expectSoundRecord()
+		expectSoundRecord(r.Gateway)
 	})
 }
 

@@ -224,6 +224,21 @@ func TestStopUnderANewIDHoldsInTheConversationOfTheFormerOne(t *testing.T) {
 	})
 }
 
+func TestTheRecordVerifiesAfterAFirstReplyHasFailedLate(t *testing.T) {
+	onPhone(t, whatsappWith(""), func(_ *testing.T, g subject, s *whatsapptest.Server) {
+		postWhatsApp(g.Gateway, "messages", whatsapptest.Ada().Says("Hello"))
+		g.nextTurn().say("First")
+		g.awaitReplies("sent")
+		expectSoundRecord(g.Gateway)
+		postWhatsApp(g.Gateway, "statuses", s.Posted()[0].Status("failed"))
+		failed := g.awaitReplies("failed").Text("items.#.delivery|0.id")
+		expectSoundRecord(g.Gateway)
+		g.Post("/v1/deliveries/"+failed+"/retry", "").Expect(http.StatusOK)
+		g.awaitReplies("sent")
+		expectSoundRecord(g.Gateway)
+	})
+}
+
 func TestVoiceNotesPlacesCardsAndQuotesCanBeUsed(t *testing.T) {
 	onPhone(t, whatsappWith(""), func(t *testing.T, g subject, s *whatsapptest.Server) {
 		ada, now := whatsapptest.Ada(), time.Now()

@@ -69,7 +69,9 @@ func (a *Audit) MatchesTranscript() bool {
 	expected.observeArrivals(a.sent)
 	// Replies arrive outside the record, so the feed may not have heard yet, or have heard of a later one first.
 	unheard := a.stored.repliedAt == 0 && (a.stored.awaitsReply || a.behind)
-	if unheard || (a.stored.repliedAt != 0 && slices.Contains(a.replyTimes, a.stored.repliedAt)) {
+	// A late report may take back an arrival that the feed has counted, and its time is then kept nowhere else.
+	takenBack := a.sent.revisedFrom != 0 && a.stored.repliedAt >= a.sent.revisedFrom
+	if unheard || takenBack || (a.stored.repliedAt != 0 && slices.Contains(a.replyTimes, a.stored.repliedAt)) {
 		expected.repliedAt = a.stored.repliedAt
 	}
 	expected.awaitsReply = a.stored.awaitsReply

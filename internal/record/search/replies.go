@@ -11,6 +11,8 @@ type replies struct {
 	// arrivals holds the seq of each, with when it reached the party, or 0.
 	arrivals map[int64]stored.Time
 	onTheWay bool
+	// revisedFrom is when the first was written whose arrival a report or a retry may have changed, or 0.
+	revisedFrom stored.Time
 }
 
 func readReplies(tx *sqlstore.Tx, id stored.ConversationID) (replies, error) {
@@ -21,6 +23,9 @@ func readReplies(tx *sqlstore.Tx, id stored.ConversationID) (replies, error) {
 			return err
 		}
 		found.arrivals[d.Seq] = 0
+		if len(d.Fates) > 0 || len(d.RetriedEpochs) > 0 {
+			found.revisedFrom = stored.Earliest(found.revisedFrom, d.CreatedAt)
+		}
 		switch d.State {
 		case ledger.Sent, ledger.Recorded:
 			found.arrivals[d.Seq] = max(d.EndedAt, d.CreatedAt)
