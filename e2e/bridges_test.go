@@ -16,6 +16,7 @@ import (
 
 func TestAnOwnerReadsAndAnswersInTheirOwnChat(t *testing.T) {
 	onEveryChat(t, bridgeSetup{}, func(t *testing.T, b *bridged) {
+		b.Get("/v1/channels").Has("items.#(notifies==true)#.id", `["app"]`)
 		b.open("quiet", "Nobody needs to see this")
 		b.nextTurn().say("Indeed")
 		b.open("ada", "Good morning")

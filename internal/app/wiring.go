@@ -23,6 +23,7 @@ import (
 	"chatgateway/internal/record/health"
 	"chatgateway/internal/record/views"
 	"chatgateway/internal/turns"
+	"chatgateway/internal/visitor"
 	"chatgateway/sqlstore"
 )
 
@@ -81,6 +82,10 @@ func wire(p *process, cfg *config.Config) *wiring {
 		Traits:     mapValues(w.adapters, channels.Adapter.Traits),
 		Addressing: mapValues(cfg.Channels, addressingOf),
 		AgentKinds: mapValues(cfg.Agents, func(a *agents.Agent) string { return a.Kind }),
+		Demos:      mapValues(w.adapters, visitor.HasDemo),
+	}
+	for _, target := range cfg.Notify {
+		w.health.Notified = append(w.health.Notified, target.Operator)
 	}
 	w.desk = &desk.Desk{Ledger: w.ledger, Gate: w.gate, Views: w.views, Adapters: w.adapters}
 	w.inbox = &inbox.Inbox{Ledger: w.ledger, Retention: cfg.AlertRetention}

@@ -49,11 +49,19 @@ type Channel struct {
 	mailChannel channels.Addresser
 }
 
+type widgetAdapter interface{ Widget() kind.Settings }
+
+// HasDemo reports whether an adapter is that of a widget with a demo page.
+func HasDemo(adapter channels.Adapter) bool {
+	widget, ok := adapter.(widgetAdapter)
+	return ok && widget.Widget().Demo
+}
+
 // Channels returns a channel for each adapter that is a widget's.
 func Channels(core Core, adapters map[string]channels.Adapter) map[string]*Channel {
 	found := map[string]*Channel{}
 	for id, adapter := range adapters {
-		widget, ok := adapter.(interface{ Widget() kind.Settings })
+		widget, ok := adapter.(widgetAdapter)
 		if !ok {
 			continue
 		}

@@ -878,6 +878,9 @@ components:
         bridge_only: {type: boolean}
         problems: {type: array, items: {$ref: '#/components/schemas/HealthProblem'}}
         takes_hook: {type: boolean, description: Events arrive at its hook}
+        sends: {type: boolean, description: False if its replies are only recorded}
+        notifies: {type: boolean, description: 'A bridge brings its conversations, or a notify target takes your alerts'}
+        demo: {type: boolean, description: It is a widget with a demo page}
         connection: {$ref: '#/components/schemas/Connection'}
         last_event_at: {type: string, format: date-time}
         waiting: {type: integer, format: int64}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,12 @@ type Channel struct {
 	Mode  string  `json:"mode"`
 	// TakesHook is false for a channel that fetches its events, or whose visitors have routes of their own.
 	TakesHook bool `json:"takes_hook"`
+	// Sends is false if replies are only recorded.
+	Sends bool `json:"sends"`
+	// Notifies says that a bridge or a notify target tells the operator of its requests for a person.
+	Notifies bool `json:"notifies"`
+	// Demo says that a widget has a demo page.
+	Demo bool `json:"demo,omitempty"`
 	// Addressing says whom the channel can write to first, if anyone.
 	Addressing string `json:"addressing,omitempty"`
 	// Health is ok, degraded, down, suspended, or removed if only its stored work is left.
@@ -60,10 +67,20 @@ func (m *Monitor) Channels(ctx context.Context, o *auth.Operator) (all []Channel
 			if err != nil {
 				return fmt.Errorf("read the health of the channel %s: %w", name, err)
 			}
+			all[i].Notifies = m.notifies(name, o.ID)
 		}
 		return nil
 	})
 	return all, err
+}
+
+func (m *Monitor) notifies(channel, operator string) bool {
+	if slices.Contains(m.Notified, "") || slices.Contains(m.Notified, operator) {
+		return true
+	}
+	return slices.ContainsFunc(m.Ledger.Bridges, func(b *ledger.Bridge) bool {
+		return slices.Contains(b.Channels, channel)
+	})
 }
 
 func (m *Monitor) channel(tx *sqlstore.Tx, id string) (Channel, error) {
@@ -73,6 +90,8 @@ func (m *Monitor) channel(tx *sqlstore.Tx, id string) (Channel, error) {
 		c.Agent = &policy.Agent
 	}
 	c.TakesHook = c.Kind != "" && m.Traits[id].TakesHook()
+	c.Sends = policy.Outlet != channels.Recorded
+	c.Demo = m.Demos[id]
 	c.Addressing = m.Addressing[id]
 	var f channelFacts
 	var paused stored.Time

@@ -17,6 +17,10 @@ type Monitor struct {
 	Traits map[string]channels.Traits
 	// Addressing has what each channel that can write first needs for that.
 	Addressing map[string]string
+	// Demos marks the widgets that have a demo page.
+	Demos map[string]bool
+	// Notified has the operator of each notify target, or "" for one that takes everyone's alerts.
+	Notified []string
 	// AgentKinds maps each configured agent to its kind.
 	AgentKinds map[string]string
 }
