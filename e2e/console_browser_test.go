@@ -64,6 +64,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	onceIsEnough(t)
 	runScenarios(t, workplace{browser: browsertest.Start(t)}, []scenario{
 		{"signing in and out", consoleSignsInAndOut},
+		{"what is left to set up", consoleShowsWhatIsLeftToSetUp},
 		{"a proxy that buffers", consolePollsWithoutAStream},
 		{"queues and keys", consoleFindsConversations},
 		{"contacts and shared work", consoleSharesWork},
@@ -91,6 +92,7 @@ func consoleFollowsTheSidebar(t *testing.T, place workplace) {
 	if len(labels) < 14 {
 		t.Fatalf("the sidebar has only %v", labels)
 	}
+	s.awaitAll(".folding a:not([hidden])", "")
 	for _, label := range labels {
 		s.visit(label.Str)
 	}
@@ -98,6 +100,10 @@ func consoleFollowsTheSidebar(t *testing.T, place workplace) {
 		s.Press(kb.Tab, chromedp.ModifierShift)
 		s.Press(kb.Enter)
 		s.AwaitText("h1", labels[len(labels)-2].Str)
+		s.press("fold-settings")
+		s.Reload()
+		s.awaitAll(`[aria-label="Settings"] a:not([hidden])`, labels[len(labels)-2].Str)
+		s.AwaitVisible(`.sidebar a[href="#/turns"]`)
 	}
 }
 

@@ -142,7 +142,7 @@ func consoleLearnsFromAGap(t *testing.T, place workplace) {
 	r.Get("/v1/knowledge/docs/answers").Has("items.#", "0")
 
 	s.visit("Gaps")
-	s.awaitAll(".record-title", "Do you ship to Norway?Asked 2 times|Are dogs welcome?Asked 1 time")
+	s.awaitAll(".record-title", "Do you ship to Norway?Asked 2 times|Are dogs welcome?Asked once")
 	s.Click(".askings a")
 	s.AwaitText(".sought", "Norway")
 	s.visit("Gaps")

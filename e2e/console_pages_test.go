@@ -61,10 +61,10 @@ func consoleMendsTrouble(t *testing.T, place workplace) {
 	r.Post(path+"/ban", "").Expect(http.StatusOK)
 	r.Say("app", "d", "k", "From the banned").Expect(http.StatusForbidden)
 	s.visit("Quarantine")
-	s.AwaitText(".selection", "Select all 4")
+	s.AwaitText(".selection", "Choose all 4")
 	s.Click(".record:nth-child(3) [name=discard]")
 	s.answerDialog("If the sender tries again", "accept")
-	s.AwaitText(".selection", "Select all 3")
+	s.AwaitText(".selection", "Choose all 3")
 	s.press("all")
 	s.press("release-selected")
 	s.AwaitText("#toasts", "Released 2 events")
@@ -179,7 +179,8 @@ func (r *consoleRig) fillWithHostileText(hub *githubtest.Server) [][2]string {
 		{"Knowledge", ".left-out, .record-title, .excerpt"}, {"Gaps", ".record-title, .excerpt"},
 		{"Inbox", ".record-title, .excerpt"}, {"Dead turns", ".excerpt"}, {"Undelivered", ".excerpt"},
 		{"Quarantine", ".excerpt, .meta"},
-		{"Bans", ".record-title"}, {"Saved replies", ".excerpt"}, {"Overview", ""}, {"Channels", ""},
+		{"Bans", ".record-title"}, {"Saved replies", ".excerpt"}, {"Overview", ""}, {"Set-up", ""},
+		{"Channels", ""},
 	}
 }
 
@@ -308,7 +309,8 @@ func (s *seat) inspect(t *testing.T, name string) {
 		s.Screenshot("console-" + width + "-" + name + "-" + scheme)
 	}
 	const planted = `body script, [onerror], img[src="x"],
-		a:not([href^="#/"], [href^="files/"], [href^="https://example.com/"], [href^="https://github.com/acme/"])`
+		a:not([href^="#/"], [href^="files/"], [href="widget/site/demo"], [href^="https://example.com/"],
+			[href^="https://github.com/acme/"])`
 	s.AwaitValue(browsertest.Find(planted)+`?.outerHTML ?? ""`, "")
 	s.AwaitValue(`[...document.querySelectorAll("main, .page-scroll, .transcript")]
 		.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className).join()`, "")

@@ -172,9 +172,14 @@ func (s *seat) openMenu() {
 	s.Click(".menu-button")
 }
 
-// visit follows the sidebar's link.
+// visit follows the sidebar's link, and first unfolds its group.
 func (s *seat) visit(label string) {
 	s.openMenu()
+	link := fmt.Sprintf(`[...document.querySelectorAll(".sidebar a")].find(a => a.textContent.startsWith(%q))`, label)
+	s.Await(link)
+	if fold := s.Eval(link + `.parentElement.querySelector("[aria-expanded=false]")?.name ?? ""`).Str; fold != "" {
+		s.press(fold)
+	}
 	s.Click(".sidebar a :text(" + label + ")")
 	s.AwaitText("h1", label)
 	s.awaitLoaded()

@@ -74,7 +74,7 @@ func consoleActsOnOneRow(t *testing.T, place workplace) {
 
 	// The keyboard goes on from the next row, but not from its button.
 	s.press("release")
-	s.AwaitText(".selection", "Select all 1")
+	s.AwaitText(".selection", "Choose all 1")
 	s.Await(`document.activeElement.matches(".record")`)
 }
 

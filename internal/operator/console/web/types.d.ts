@@ -225,6 +225,9 @@ export interface Channel {
   agent: string | null;
   mode: "auto" | "approve";
   takes_hook: boolean;
+  sends: boolean;
+  notifies: boolean;
+  demo?: boolean;
   addressing?: string;
   health: "ok" | "degraded" | "down" | "suspended" | "removed";
   bridge_only?: boolean;

@@ -3,6 +3,7 @@
 /** @import { Account } from "./types" */
 import { checkbox, field } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
 
 /** The kinds of channel on which nobody writes as staff. */
 const withoutStaff = ["widget", "webhook"];
@@ -25,7 +26,7 @@ export function operatorFields(shell, account) {
     h(
       "details.further",
       {},
-      h("summary", {}, "Roles and accounts on platforms"),
+      h("summary", {}, "Roles and accounts on platforms", icon("fold")),
       field("Other roles, with commas between", h("input", { name: "roles", value: otherRoles, ...plain })),
       accountFields(shell, account?.accounts ?? {}),
     ),

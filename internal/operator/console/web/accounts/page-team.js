@@ -1,7 +1,7 @@
 // The operators, and the record of changes to their accounts. It is for owners.
 /** @import { Shell } from "../shell/shell.js" */
 /** @import { Account, AccountChange } from "./types" */
-import { call, post } from "../shared/api.js";
+import { call } from "../shared/api.js";
 import { ask } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
@@ -9,8 +9,8 @@ import { chosen, filterTabs, pageFrame, record } from "../shared/layout.js";
 import { button, emptyState, iconButton, isolated, rows, when } from "../shared/parts.js";
 import { Listing } from "../shared/resource.js";
 import { accountRow } from "./account-row.js";
+import { invite, reinvite } from "./inviting.js";
 import { operatorFields, profileOf } from "./operator-form.js";
-import { showOnce } from "./shown-once.js";
 
 const parts = [
   ["", "Operators"],
@@ -58,36 +58,6 @@ export class TeamPage {
     if (this.shell.isOwner) await (this.#showsChanges ? this.changes : this.operators).reload();
   }
 
-  /**
-   * Asks a question whose answer issues an invitation, and shows that.
-   * @param {import("../shared/dialogs.js").Question} question @param {(fields: FormData) => Promise<Account>} issue
-   */
-  async #withInvitation(question, issue) {
-    /** @type {Account[]} */
-    const issued = [];
-    await ask({ ...question, submit: async (fields) => issued.push(await issue(fields)) });
-    for (const { name, invitation = "" } of issued) {
-      this.shell.refresh();
-      const instruction = "Send them this link. It works once, within 7 days, for whoever has it.";
-      await showOnce(`The invitation for ${name}`, instruction, invitation);
-    }
-  }
-
-  #invite() {
-    const question = { title: "Invite an operator", accept: "Make the invitation", body: operatorFields(this.shell) };
-    return this.#withInvitation(question, (fields) =>
-      post("operators", { id: fields.get("id"), ...profileOf(fields) }),
-    );
-  }
-
-  /** @param {Account} account */
-  #reinvite({ id, name }) {
-    const ends = " is signed out, and their password, single sign-on and earlier link stop working.";
-    const body = h("p", {}, isolated(name), ends, " Their API tokens stay.");
-    const question = { title: "Issue a new link?", accept: "Issue the link", body };
-    return this.#withInvitation(question, () => post(`operators/${id}/invitation`));
-  }
-
   /** @param {Account} account */
   #edit(account) {
     /** @param {FormData} fields */
@@ -117,7 +87,7 @@ export class TeamPage {
     if (!shell.isOwner) {
       return pageFrame(shell, { lead }, emptyState("lock", "This is for owners", "Ask one to change the team."));
     }
-    const invite = button([icon("plus"), "Invite"], () => this.#invite(), {
+    const inviteButton = button([icon("plus"), "Invite"], () => invite(shell), {
       name: "invite",
       class: "primary",
       changes: true,
@@ -126,7 +96,7 @@ export class TeamPage {
     const list = this.#showsChanges
       ? rows(this.changes, (change) => this.#changeRow(change), nothing)
       : rows(this.operators, (account) => accountRow(account, this.#actions(account)), null);
-    return pageFrame(shell, { lead, tools: [filterTabs(shell, "show", parts), invite] }, list);
+    return pageFrame(shell, { lead, tools: [filterTabs(shell, "show", parts), inviteButton] }, list);
   }
 
   /** @param {Account} account */
@@ -134,10 +104,10 @@ export class TeamPage {
     const { id, name, configured, hides_stored } = account;
     const remove = () => this.#remove(account);
     if (configured) return hides_stored && button("Remove the stored one", remove, { name: "remove", changes: true });
-    const reinvite = () => this.#reinvite(account);
+    const renew = () => reinvite(this.shell, account);
     return [
       id !== this.shell.me &&
-        button("New link", reinvite, { name: "reinvite", "aria-label": `New link for ${name}`, changes: true }),
+        button("New link", renew, { name: "reinvite", "aria-label": `New link for ${name}`, changes: true }),
       iconButton("pencil", `Change ${name}`, () => this.#edit(account), { name: "edit", changes: true }),
       iconButton("trash", `Remove ${name}`, remove, { name: "remove", changes: true }),
     ];

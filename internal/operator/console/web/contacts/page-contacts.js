@@ -73,11 +73,14 @@ export class ContactsPage {
 
   #contact() {
     const { shell, shown } = this;
-    const lead = h("a.contact-link", { href: linkTo("contacts") }, "All contacts");
+    const head = {
+      lead: "One person, across their conversations.",
+      tools: h("a.button", { href: linkTo("contacts") }, "All contacts"),
+    };
     if (shown.value)
       return pageFrame(
         shell,
-        { lead },
+        head,
         staleNotice(shown),
         contactView(shell, shown.value.contact, shown.value.conversations),
       );
@@ -86,7 +89,7 @@ export class ContactsPage {
       "This contact is not here",
       "They were forgotten, or write only where you may not see.",
     );
-    return pageFrame(shell, { lead }, shown.problem?.status === 404 ? gone : placeholder(shown));
+    return pageFrame(shell, head, shown.problem?.status === 404 ? gone : placeholder(shown));
   }
 
   #list() {

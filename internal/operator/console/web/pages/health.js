@@ -16,11 +16,11 @@ const healths = /** @type {const} */ ({
 
 /** For each cause, the page that lists what waits, and what that is. */
 const waitingAt = {
-  connection: ["deliveries", "send"],
+  connection: ["deliveries", "delivery", "deliveries"],
   signature: ["channels", ""],
-  sending: ["deliveries", "send"],
+  sending: ["deliveries", "delivery", "deliveries"],
   agent: ["turns", "turn"],
-  undelivered: ["deliveries", "send"],
+  undelivered: ["deliveries", "delivery", "deliveries"],
   quarantine: ["quarantine", "event"],
 };
 
@@ -29,8 +29,8 @@ export const healthBadge = (health) => badge(healths[health][0], healths[health]
 
 /** @param {HealthProblem} problem @param {string} [channel] */
 export function problemLine({ cause, detail, since, waiting }, channel) {
-  const [page, noun] = waitingAt[cause];
-  const label = `${count(waiting, noun)} ${waiting === 1 ? "waits" : "wait"}`;
+  const [page, noun, nouns] = waitingAt[cause];
+  const label = `${count(waiting, noun, nouns)} ${waiting === 1 ? "waits" : "wait"}`;
   const link = h("a", { href: linkTo(page, "", { channel }) }, label);
   return h(
     "p.failure",

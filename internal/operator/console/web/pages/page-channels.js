@@ -9,7 +9,7 @@ import { conversationLink, pageFrame, record } from "../shared/layout.js";
 import { badge, emptyState, facts, isolated, placeholder, rows, when } from "../shared/parts.js";
 import { Listing } from "../shared/resource.js";
 import { linkTo } from "../shared/route.js";
-import { setUpGuide } from "./set-up.js";
+import { channelGuide } from "../set-up/snippets.js";
 
 const receiptTones = /** @type {const} */ ({ accepted: "good", held: "warn", ignored: "neutral" });
 
@@ -72,7 +72,7 @@ export class ChannelsPage {
     return [
       card(channel, false),
       h("h2.section-title", {}, "Set-up"),
-      setUpGuide(channel, shell.session.public_url),
+      h("div.card.set-up", {}, channelGuide(channel, shell.session.public_url)),
       h("h2.section-title", {}, "Recent events"),
       rows(this.#events, receiptRow, emptyState("clock", "No events yet", "The first one shows here as it arrives.")),
     ];

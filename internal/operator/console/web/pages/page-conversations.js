@@ -12,6 +12,7 @@ import { emptyState, iconButton, rows } from "../shared/parts.js";
 import { queueOf } from "../shared/queues.js";
 import { Listing } from "../shared/resource.js";
 import { linkToList, linkWith } from "../shared/route.js";
+import { Welcome } from "../set-up/welcome.js";
 import { Selection } from "../team/selection.js";
 import { addressable, writeFirst } from "../team/write-first.js";
 
@@ -27,11 +28,13 @@ export class ConversationsPage {
   /** Where the open conversation stood, so that j and k go on from there once it has left the queue. */
   #place = 0;
   #rows = new Memo();
+  #welcome;
 
   /** @param {Shell} shell */
   constructor(shell) {
     this.shell = shell;
     this.listing = this.#newListing();
+    this.#welcome = new Welcome(shell);
     this.selection = new Selection(shell, () => this.#listed());
   }
 
@@ -60,6 +63,8 @@ export class ConversationsPage {
   navigate() {
     const { id, query } = this.shell.route;
     if (!this.#searchTimer && this.#words.trim() !== (query.q ?? "")) this.#words = query.q ?? "";
+    if (id) this.#welcome.end();
+    if (!this.#filter) this.#welcome.refresh();
     const filter = JSON.stringify(this.#query());
     if (filter !== this.#filter) {
       [this.#filter, this.#place, this.listing] = [filter, 0, this.#newListing()];
@@ -80,7 +85,7 @@ export class ConversationsPage {
   }
 
   refresh() {
-    return Promise.all([this.listing.reload(), this.#pane?.refresh()]);
+    return Promise.all([this.listing.reload(), this.#pane?.refresh(), this.#welcome.refresh()]);
   }
 
   keys() {
@@ -183,7 +188,9 @@ export class ConversationsPage {
       this.selection.bar(),
     ];
     const list = h("section.queue", { "aria-label": "Conversations" }, head, tools, this.#list(empty));
-    return h("div.desk", { class: this.#pane && "reading" }, list, this.#pane?.view() ?? noneChosen());
+    const beginning = this.#welcome.showsSteps && !q && !this.listing.items.length;
+    const beside = this.#pane?.view() ?? this.#welcome.view() ?? noneChosen();
+    return h("div.desk", { class: this.#pane ? "reading" : beginning && "beginning" }, list, beside);
   }
 
   /** @param {string} label */

@@ -46,9 +46,10 @@ export class GapsPage {
     const { id, question, answer = "", conversations } = gap;
     const answerer = conversations.find((asking) => asking.answer === answer)?.answered_by || "A person";
     const teaching = { origin: id, lesson: { question, answer }, afterwards: () => dismiss(gap) };
+    const times = gap.count === 1 ? "once" : count(gap.count, "time");
     const links = conversations.map((asking) => this.#link(asking));
     return record(id, {
-      title: [isolated(question), badge(gap.count > 1 ? "accent" : "neutral", `Asked ${count(gap.count, "time")}`)],
+      title: [isolated(question), badge(gap.count > 1 ? "accent" : "neutral", `Asked ${times}`)],
       body: [
         answer
           ? h("div.context", {}, h("p.hint", {}, isolated(answerer), " answered"), excerpt(answer))
@@ -66,6 +67,6 @@ export class GapsPage {
   /** @param {Asking} asking */
   #link({ id, seq, channel, question, at }) {
     const href = linkTo("conversations", id, { queue: "open", at: seq });
-    return h("li", {}, h("a", { href, title: question }, channelLabel(this.shell, channel), when(at)));
+    return h("li", {}, h("a", { href, title: question }, channelLabel(this.shell, channel), "·", when(at)));
   }
 }

@@ -103,7 +103,7 @@ function charts(stats) {
     panel(
       "Conversations",
       number(stats.conversations),
-      `${number(stats.agent_alone)} by the agent alone`,
+      `in all, ${number(stats.agent_alone)} by the agent alone`,
       barChart({
         labels,
         format: number,
@@ -114,7 +114,7 @@ function charts(stats) {
         ],
       }),
     ),
-    single("Handled by the agent alone", "with no person asked for or stepping in", share, percent),
+    single("Answered by the agent alone", "with no person asked for or stepping in", share, percent),
     single("Time to first reply", "median, until one arrived", (figures) => figures.median_first_reply_ms, duration),
     single(
       "Time to a person",

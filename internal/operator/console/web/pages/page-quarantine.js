@@ -87,7 +87,7 @@ export class QuarantinePage extends ListPage {
     const releaseAll = () =>
       shell.perform(async () => this.#report("Released", await actOnAll(shell, "quarantine/release")));
     const lead =
-      "These events were genuine, and refused. Releasing one admits it past every limit, though not past a ban.";
+      "These events were verified, and refused. Releasing one admits it past every limit, though not past a ban.";
     const tools = [
       filterTabs(shell, "state", states),
       channelFilter(shell),
@@ -129,7 +129,7 @@ export class QuarantinePage extends ListPage {
       onchange,
     });
     const shown = this.listing.value?.next_cursor ? " shown" : "";
-    return h("label.choice", {}, box, ticked ? `${ticked} selected` : `Select all ${open.length}${shown}`);
+    return h("label.choice", {}, box, ticked ? `${ticked} chosen` : `Choose all ${open.length}${shown}`);
   }
 
   /** @param {Quarantined} event */
@@ -137,7 +137,7 @@ export class QuarantinePage extends ListPage {
     const { id } = event;
     const [open, ticked] = [event.state === "open", this.#ticked.has(id)];
     const sender = event.party_name || event.party_id;
-    const label = `Select the event${sender && ` from ${sender}`} of ${moment(event.at)}`;
+    const label = `Choose the event${sender && ` from ${sender}`} of ${moment(event.at)}`;
     const onchange = () => this.#tick([id], !ticked);
     const box = h("input", { type: "checkbox", "aria-label": label, checked: ticked, onchange });
     return record(id, {

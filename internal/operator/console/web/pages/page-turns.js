@@ -30,7 +30,7 @@ export class TurnsPage extends ListPage {
     const tools = [
       channelFilter(shell),
       this.listing.items.some((turn) => turn.retryable) &&
-        button("Retry all", retryAll, { name: "retry-all", changes: true, class: "primary" }),
+        button("Retry all", retryAll, { name: "retry-all", changes: true }),
     ];
     const empty = emptyState(
       "done",

@@ -20,7 +20,7 @@ export const queues = [
     icon: "hand",
     key: "n",
     filter: () => ({ state: "requested" }),
-    empty: ["Nobody is waiting", "When the agent or a customer asks for a person, the conversation appears here."],
+    empty: ["Nobody is waiting", "When the agent or a party asks for a person, the conversation appears here."],
   },
   {
     id: "mine",

@@ -25,6 +25,7 @@ import { QuarantinePage } from "../pages/page-quarantine.js";
 import { SavedRepliesPage } from "../pages/page-saved-replies.js";
 import { TurnsPage } from "../pages/page-turns.js";
 import { ContactsPage } from "../contacts/page-contacts.js";
+import { SetUpPage } from "../set-up/page-set-up.js";
 import { Team } from "../team/team.js";
 import { Resource } from "../shared/resource.js";
 import { currentRoute } from "../shared/route.js";
@@ -51,6 +52,7 @@ const pages = new Map(
     gaps: GapsPage,
     "saved-replies": SavedRepliesPage,
     bans: BansPage,
+    "set-up": SetUpPage,
     team: TeamPage,
     account: AccountPage,
   }),
@@ -60,6 +62,8 @@ export class Shell {
   route = currentRoute();
   notifier = new Notifier();
   menuOpen = false;
+  /** The sidebar's groups that the operator has opened or folded. @type {Record<string, boolean | undefined>} */
+  unfolded = preferences.read("unfolded", {});
   #root;
   #life = new AbortController();
 

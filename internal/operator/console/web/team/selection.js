@@ -96,7 +96,7 @@ export class Selection {
         "label.choice",
         {},
         h("input", { ...box, onchange: () => this.#set(all ? [] : this.listed()) }),
-        chosen.length ? `${chosen.length} chosen` : "All",
+        chosen.length ? `${chosen.length} chosen` : "Choose all",
       ),
       action("assign", "Assign these", () =>
         askWho(shell, chosen, (operator) => this.#act(chosen, "Assigned", { action: "assign", operator })),

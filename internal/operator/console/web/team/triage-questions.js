@@ -16,6 +16,7 @@ const aside = (text) => h("span.hint", {}, ` ${text}`);
 export async function askWho(shell, chosen, assign) {
   await shell.team.reload();
   const able = shell.team.on(chosen.map((c) => c.channel)).filter((one) => !one.read_only);
+  able.sort((a, b) => a.name.localeCompare(b.name));
   const current = chosen.length === 1 ? chosen[0].assignee : null;
   const marked = able.find(({ id }) => id === current)?.id ?? shell.me;
   const options = able.map(({ id, name, away }) => {

@@ -1,6 +1,7 @@
 // What to paste where, for each kind of channel. No snippet holds a secret.
 /** @import { Channel } from "../types" */
 import { h } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
 import { iconButton } from "../shared/parts.js";
 import { toast } from "../shared/toasts.js";
 
@@ -68,10 +69,16 @@ function steps({ id, kind, takes_hook }, base) {
 }
 
 /** @param {Channel} channel @param {string} base the gateway's public address */
-export const setUpGuide = (channel, base) => h("div.card.set-up", {}, steps(channel, base).map(stepView));
+export function channelGuide(channel, base) {
+  const opensDemo = { href: `widget/${channel.id}/demo`, target: "_blank", rel: "noopener" };
+  return [
+    channel.demo && h("a.button.primary", opensDemo, "Try it on the demo page", icon("outside")),
+    steps(channel, base).map(snippetView),
+  ];
+}
 
 /** @param {[string, string]} step */
-export function stepView([instruction, snippet]) {
+export function snippetView([instruction, snippet]) {
   const copyButton = iconButton("copy", "Copy", () => copy(snippet));
   return h("div", {}, h("p", {}, instruction), h("div.snippet", {}, h("pre", {}, snippet), copyButton));
 }
