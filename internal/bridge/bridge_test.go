@@ -51,3 +51,17 @@ func TestQuotedWordsShowAsTheyWereTyped(t *testing.T) {
 		}
 	}
 }
+
+func FuzzANoteNeverGoesToThePartyAndAReplyGoesWhole(f *testing.F) {
+	f.Add("Your parcel left")
+	f.Add("\n**NOTE**： /close@bot")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := intentOf(&channels.Event{Text: "note:" + text}); !got.isNote || got.action != "" {
+			t.Fatalf("marked as a note, it means %+v", got)
+		}
+		got := intentOf(&channels.Event{Text: text})
+		if !got.isNote && got.action == "" && got.text != strings.TrimSpace(text) {
+			t.Fatalf("the party would get %q", got.text)
+		}
+	})
+}
