@@ -222,6 +222,7 @@ linters:
             - "!**/internal/httpapi/*.go"
             - "!**/internal/config/*.go"
             - "!**/internal/app/*.go"
+            - "!**/internal/starter/*.go"
             - "!**/cmd/**"
             - "!**/internal/tools/**"
             - "!**/internal/testkit/**"

@@ -83,7 +83,9 @@ func TestOnlyATerminalGetsALinkThatSignsIn(t *testing.T) {
 	f.expect(0, "gateway serve", "init")
 	s := f.serve("serve")
 	s.As("").Get("/readyz").Expect(http.StatusOK)
-	apptest.Until(t, "the log names the command", func() bool { return strings.Contains(s.output.String(), "gateway link") })
+	apptest.Until(t, "the log names the command", func() bool {
+		return strings.Contains(s.output.String(), "gateway link")
+	})
 	if strings.Contains(s.output.String(), "#link=") {
 		t.Error(s.output.String())
 	}
@@ -105,7 +107,8 @@ func TestInitNamesWhatIsWrongOrMissing(t *testing.T) {
 	f := newFolder(t, "")
 	f.expect(1, `--channel "fax" is unknown; use one of: widget, github`, "init", "--channel", "widget,fax")
 	f.expect(1, "reads no documents", "init", "--agent", "n8n", "--docs", ".")
-	f.expect(1, "--set names SITE; these kinds take: PUBLIC_URL, SITE_URL", "init", "--channel", "widget", "--set", "SITE=a")
+	f.expect(1, "--set names SITE; these kinds take: PUBLIC_URL, SITE_URL",
+		"init", "--channel", "widget", "--set", "SITE=a")
 	f.expect(1, "--set takes NAME=VALUE", "init", "--set", "hush")
 	f.expect(1, "channels.site.origins", "init", "a.yaml", "--channel", "widget", "--set", "SITE_URL=example com")
 	f.expect(0, "TELEGRAM_TOKEN ", "init", "--channel", "telegram")

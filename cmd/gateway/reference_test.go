@@ -107,7 +107,8 @@ func TestEveryErrorCodeIsInTheManualAndNoOther(t *testing.T) {
 	for _, source := range project(t, `^(channels|internal/(httpapi|widget))/\w+\.go$`) {
 		raised = append(raised, captures(`(?:Code: +|Code = |http\.Status\w+, )"([a-z_]+)"[,\n]`, source)...)
 	}
-	errors := captures(`(?s)\n## Errors\n(.*?)(?:\n## |$)`, project(t, `^docs/reference/api\.md$`)["docs/reference/api.md"])
+	page := project(t, `^docs/reference/api\.md$`)["docs/reference/api.md"]
+	errors := captures(`(?s)\n## Errors\n(.*?)(?:\n## |$)`, page)
 	listed := quotedWords(strings.Join(captures(`(?m)^\| \d[^|]*\|([^|]*)`, errors...), " "))
 	slices.Sort(raised)
 	raised = slices.Compact(raised)

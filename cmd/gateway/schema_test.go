@@ -19,7 +19,8 @@ import (
 // schemaCheck returns a validator that is not the library which wrote the schema.
 func schemaCheck(t *testing.T) func(config string) error {
 	compiler := jsonschema.NewCompiler()
-	need.NoError(t, compiler.AddResource("c.json", need.Value(jsonschema.UnmarshalJSON(strings.NewReader(configSchema())))))
+	document := need.Value(jsonschema.UnmarshalJSON(strings.NewReader(configSchema())))
+	need.NoError(t, compiler.AddResource("c.json", document))
 	schema := need.Value(compiler.Compile("c.json"))
 	return func(config string) error {
 		converted := need.Value(yaml.YAMLToJSON([]byte(config)))

@@ -16,8 +16,8 @@ import (
 const (
 	// MaxDocumentBytes bounds one JSON document: a whole answer, or an event of a stream.
 	MaxDocumentBytes = 8 << 20
-	// MaxStreamBytes bounds a stream, where each word comes in its own envelope.
-	MaxStreamBytes = 64 << 20
+	// maxStreamBytes bounds a stream, where each word comes in its own envelope.
+	maxStreamBytes = 64 << 20
 )
 
 // Body is a service's answer. Its form is told from its bytes, since servers and proxies mislabel it.
@@ -29,7 +29,7 @@ type Body struct {
 }
 
 func newBody(who string, body io.ReadCloser) *Body {
-	limit := &io.LimitedReader{R: body, N: MaxStreamBytes + 1}
+	limit := &io.LimitedReader{R: body, N: maxStreamBytes + 1}
 	return &Body{Closer: body, who: who, limit: limit, reader: bufio.NewReader(limit)}
 }
 
@@ -53,7 +53,7 @@ func (b *Body) first() (byte, error) {
 // BrokeOff is the failure of an answer that ends before its protocol says that it is whole.
 func (b *Body) BrokeOff() *Failure {
 	if b.limit.N <= 0 {
-		return Fail("the stream of %s is over %d bytes; have it answer more briefly", b.who, MaxStreamBytes)
+		return Fail("the stream of %s is over %d bytes; have it answer more briefly", b.who, maxStreamBytes)
 	}
 	return Fail("the answer of %s broke off before its end; see its log, and the time-outs of any proxy before it", b.who)
 }

@@ -11,8 +11,8 @@ import (
 	"chatgateway/internal/lib/payload"
 )
 
-// MaxQuestion is how many characters of a question are read.
-const MaxQuestion = 4000
+// maxQuestion is how many characters of a question are read.
+const maxQuestion = 4000
 
 // Passage is one that was found. Its Text is Markdown, and its Score compares only within one search.
 type Passage struct {
@@ -36,7 +36,7 @@ type Question struct {
 // Search returns up to limit passages that fit, best first, or none.
 func (b *Base) Search(ctx context.Context, q Question, limit int) []Passage {
 	s := b.shelf.Load()
-	query := rank.Query{Text: payload.Clip(q.Text, MaxQuestion), Context: payload.Clip(q.Context, MaxQuestion)}
+	query := rank.Query{Text: payload.Clip(q.Text, maxQuestion), Context: payload.Clip(q.Context, maxQuestion)}
 	if s.embedded && s.index.Passages() > 0 {
 		if vector, ok := b.embedder.question(ctx, payload.Join("\n", query.Text, query.Context)); ok {
 			query.Meaning = &rank.Meaning{Vector: vector, Stray: s.stray}

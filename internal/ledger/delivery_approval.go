@@ -157,7 +157,7 @@ func (d *Delivery) Retry(by channels.Author, a Approval) (stored.DeliveryID, err
 	if d.GoesAsOperators() {
 		return d.replace(by, "", a.Confirm)
 	}
-	if err := d.Conversation.tx.ProbeSoon(d.Target); err != nil {
+	if err := d.Conversation.tx.probeSoon(d.Target); err != nil {
 		return 0, err
 	}
 	if d.State == Pending {

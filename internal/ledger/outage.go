@@ -114,9 +114,9 @@ func (tx *Tx) TakeProbe(target string) error {
 		target, tx.Now().Add(maxProbeWait))
 }
 
-// ProbeSoon brings a target's next probe forward, if it is being probed.
+// probeSoon brings a target's next probe forward, if it is being probed.
 // It leaves the shortest wait, so that a retry of everything makes one call and not one for each.
-func (tx *Tx) ProbeSoon(target string) error {
+func (tx *Tx) probeSoon(target string) error {
 	tx.sql.Wake(TopicOutage(target))
 	return tx.sql.Queue(`UPDATE outages SET probe_at = $2 WHERE target = $1 AND probe_at > $2`,
 		target, tx.Now().Add(minProbeWait))

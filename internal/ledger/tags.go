@@ -8,8 +8,8 @@ import (
 	"chatgateway/sqlstore"
 )
 
-// MaxTags is how many one conversation may have.
-const MaxTags = 20
+// maxTags is how many one conversation may have.
+const maxTags = 20
 
 // Tags sort conversations by what they are about.
 type Tags struct{ *Conversation }
@@ -29,8 +29,8 @@ func (c Tags) Add(by channels.Author, written string) error {
 		return channels.Refuse(channels.Malformed, "a tag %v", err)
 	case has:
 		return nil
-	case len(c.work.Tags) >= MaxTags:
-		return channels.Refuse(channels.Malformed, "a conversation may have %d tags; remove one first", MaxTags)
+	case len(c.work.Tags) >= maxTags:
+		return channels.Refuse(channels.Malformed, "a conversation may have %d tags; remove one first", maxTags)
 	}
 	c.work.Tags = slices.Insert(c.work.Tags, at, tag)
 	err = c.tx.sql.Queue(`INSERT INTO tags (conversation_id, tag, channel, queue, activity_at) VALUES ($1, $2, $3, '', 0)`,
@@ -75,7 +75,7 @@ func (c Tags) reread() (err error) {
 func (t *Turn) Tag(tags []string) error {
 	c := t.Conversation
 	for _, tag := range tags {
-		if len(c.work.Tags) == MaxTags {
+		if len(c.work.Tags) == maxTags {
 			break
 		}
 		if err := c.Tags().Add(t.author(), tag); err != nil {

@@ -74,11 +74,11 @@ func (t *Turn) HasNote(id, text string) bool { return slices.Contains(t.Notes, n
 // Note keeps something of the turn's agent for operators, also after a takeover. It answers nothing.
 func (t *Turn) Note(id string, w Written) error { return t.note(id, w, false) }
 
-// SummaryID is the id of a turn's summary among its notes.
-const SummaryID = "\x00summary"
+// summaryID is the id of a turn's summary among its notes.
+const summaryID = "\x00summary"
 
 // Summarise keeps the note that whoever takes over reads first.
-func (t *Turn) Summarise(text string) error { return t.note(SummaryID, Text(text), true) }
+func (t *Turn) Summarise(text string) error { return t.note(summaryID, Text(text), true) }
 
 func (t *Turn) note(id string, w Written, summary bool) error {
 	if t.HasNote(id, w.Text) {
@@ -147,7 +147,7 @@ func (t *Turn) Retry(by channels.Author) (stored.TurnID, error) {
 	}
 	c.work.ResetLoopGuard()
 	c.work.AllowRetry()
-	if err := c.tx.ProbeSoon(AgentTarget(c.Policy.Agent)); err != nil {
+	if err := c.tx.probeSoon(AgentTarget(c.Policy.Agent)); err != nil {
 		return 0, err
 	}
 	err := firstError(c.Record(by, "", Facts{Action: "retry", TurnID: t.ID.String()}), c.resume)

@@ -23,7 +23,7 @@ import (
 
 // The refusals of calls under a lease.
 var (
-	ErrBadToken  = errors.New("the token is not one of this turn's")
+	errBadToken  = errors.New("the token is not one of this turn's")
 	ErrLeaseLost = errors.New("this attempt is over")
 	ErrCancelled = errors.New("the turn was cancelled")
 	ErrTooMany   = fmt.Errorf("a turn may have %d messages; join some", agents.MaxMessages)
@@ -55,7 +55,7 @@ func (s *Service) Lease(id, token string) (Lease, error) {
 	named, digits, _ := strings.Cut(claim, ".")
 	epoch, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || named != id {
-		return Lease{}, ErrBadToken
+		return Lease{}, errBadToken
 	}
 	return Lease{service: s, attemptID: attemptID{stored.ParseID[stored.TurnID](id), epoch}}, nil
 }

@@ -40,8 +40,8 @@ func scanParty(row sqlstore.Row) (p Party, err error) {
 	return p, err
 }
 
-// FindParty returns the zero party for one that has no contact yet.
-func FindParty(tx *sqlstore.Tx, channel, id string) (Party, error) {
+// findParty returns the zero party for one that has no contact yet.
+func findParty(tx *sqlstore.Tx, channel, id string) (Party, error) {
 	p, err := scanParty(tx.QueryRow(`SELECT `+partyColumns+` FROM contact_parties
 		WHERE party_id = $1 AND channel = $2`, id, channel))
 	return p, stored.Optional(err)
@@ -104,7 +104,7 @@ func scanCard(row sqlstore.Row) (k card, err error) {
 
 // Of returns a party's contact, which is the zero one if it has none yet.
 func Of(tx *sqlstore.Tx, channel, partyID string) (Contact, error) {
-	p, err := FindParty(tx, channel, partyID)
+	p, err := findParty(tx, channel, partyID)
 	if err != nil || p.Row == 0 {
 		return Contact{}, err
 	}

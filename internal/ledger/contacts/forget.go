@@ -33,7 +33,7 @@ func ForgetGuest(tx *sqlstore.Tx, id stored.ConversationID, channel, partyID str
 	if err := lock(tx); err != nil {
 		return err
 	}
-	p, err := FindParty(tx, channel, partyID)
+	p, err := findParty(tx, channel, partyID)
 	if err != nil || p.Row == 0 {
 		return err
 	}

@@ -48,7 +48,7 @@ func Note(tx *sqlstore.Tx, sightings []Sighting) error {
 }
 
 func note(tx *sqlstore.Tx, s Sighting) error {
-	p, err := FindParty(tx, s.Channel, s.ID)
+	p, err := findParty(tx, s.Channel, s.ID)
 	switch after := p.after(s); {
 	case err != nil:
 		return err

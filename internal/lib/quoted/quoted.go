@@ -13,8 +13,8 @@ import (
 	"chatgateway/internal/lib/payload"
 )
 
-// MaxOriginals is how many texts a [Record] holds.
-const MaxOriginals = 64
+// maxOriginals is how many texts a [Record] holds.
+const maxOriginals = 64
 
 const (
 	// candidates is how many originals a quote is aligned with.
@@ -32,10 +32,10 @@ type Record struct {
 	inOriginals map[[2]string]uint64
 }
 
-// NewRecord takes the first [MaxOriginals] of texts, which come latest first.
+// NewRecord takes the first [maxOriginals] of texts, which come latest first.
 func NewRecord(texts []string) Record {
 	r := Record{inOriginals: map[[2]string]uint64{}}
-	for n, text := range texts[:min(len(texts), MaxOriginals)] {
+	for n, text := range texts[:min(len(texts), maxOriginals)] {
 		words := split(text)
 		r.originals = append(r.originals, words)
 		for i, w := range words {

@@ -43,8 +43,8 @@ func (p *Pool) change(fn func()) {
 	p.freed = make(chan struct{})
 }
 
-// Reserve waits for a slot, takes all that are free and returns how many, or 0 once ctx ends.
-func (p *Pool) Reserve(ctx context.Context) int {
+// reserve waits for a slot, takes all that are free and returns how many, or 0 once ctx ends.
+func (p *Pool) reserve(ctx context.Context) int {
 	for {
 		p.mu.Lock()
 		free, freed := max(0, p.size-p.used), p.freed
@@ -70,7 +70,7 @@ type Claim[Job any] func(ctx context.Context, most int) ([]Job, time.Duration, e
 // Feed is a [Loop]'s step that claims as many jobs as the pool has room for, and runs each under running.
 func Feed[Job any](p *Pool, running *sync.WaitGroup, claim Claim[Job], run func(Job)) Step {
 	return func(ctx context.Context) (time.Duration, error) {
-		free := p.Reserve(ctx)
+		free := p.reserve(ctx)
 		if free == 0 {
 			return 0, nil
 		}

@@ -36,7 +36,7 @@ func TestAnInvitationExpires(t *testing.T) {
 	}
 	_, secret, _ := strings.Cut(invited.Invitation, "=")
 	for _, want := range []error{nil, ErrNoInvitation} {
-		now = now.Add(InvitationLife - time.Second)
+		now = now.Add(invitationLife - time.Second)
 		if _, err := s.Invited(t.Context(), InvitationOf(secret)); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}

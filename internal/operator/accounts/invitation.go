@@ -11,8 +11,8 @@ import (
 	"chatgateway/sqlstore"
 )
 
-// InvitationLife is how long an invitation can be used.
-const InvitationLife = 7 * stored.Day
+// invitationLife is how long an invitation can be used.
+const invitationLife = 7 * stored.Day
 
 // ErrNoInvitation says that a link is not, or is no longer, an invitation.
 var ErrNoInvitation = errors.New("this invitation has been used, replaced or has expired; ask an owner for a new link")
@@ -45,7 +45,7 @@ func (s *Service) Reinvite(ctx context.Context, by Caller, id string) (view Oper
 func (m management) issueInvitation(operator ledger.Member) (Operator, error) {
 	secret := rand.Text()
 	err := m.tx.SQL().Queue(`UPDATE operators SET invitation = $2, invited_until = $3, password = '', stamp = $4
-		WHERE id = $1`, operator.ID, digest(secret), m.tx.Now().Add(InvitationLife), rand.Text())
+		WHERE id = $1`, operator.ID, digest(secret), m.tx.Now().Add(invitationLife), rand.Text())
 	if err != nil {
 		return Operator{}, err
 	}

@@ -12,8 +12,8 @@ import (
 	"chatgateway/sqlstore"
 )
 
-// MaxWords is how many characters of a party's messages go with an alert.
-const MaxWords = 300
+// maxWords is how many characters of a party's messages go with an alert.
+const maxWords = 300
 
 const wordsSeparator = " / "
 
@@ -39,7 +39,7 @@ func (a *Alert) addWords(tx *sqlstore.Tx) error {
 func joinWords(latest []string) (words string) {
 	const leastWorthShowing = 20
 	for _, text := range latest {
-		room := MaxWords - utf8.RuneCountInString(words+wordsSeparator)
+		room := maxWords - utf8.RuneCountInString(words+wordsSeparator)
 		if room < leastWorthShowing {
 			break
 		}

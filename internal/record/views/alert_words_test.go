@@ -11,7 +11,7 @@ func TestAnAlertsWordsAreOneShortLineThatEndsWithTheLatest(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	got := joinWords([]string{"Help", strings.Repeat("é", 1000), "Hi"})
-	if utf8.RuneCountInString(got) > MaxWords || !strings.HasPrefix(got, "é") || !strings.HasSuffix(got, " / Help") {
+	if utf8.RuneCountInString(got) > maxWords || !strings.HasPrefix(got, "é") || !strings.HasSuffix(got, " / Help") {
 		t.Errorf("got %q", got)
 	}
 }

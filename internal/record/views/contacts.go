@@ -40,8 +40,8 @@ func contactView(c contacts.Contact) Contact {
 	return Contact{c.ID.String(), c.Name(), c.GivenName() != "", c.Parties, c.Attributes(), c.Parties[0].SeenAt.Std()}
 }
 
-// VisibleContact returns a contact within an operator's channels, or [stored.ErrNotFound].
-func VisibleContact(tx *sqlstore.Tx, o *auth.Operator, id stored.ContactID) (contacts.Contact, error) {
+// visibleContact returns a contact within an operator's channels, or [stored.ErrNotFound].
+func visibleContact(tx *sqlstore.Tx, o *auth.Operator, id stored.ContactID) (contacts.Contact, error) {
 	c, err := contacts.Read(tx, id)
 	if err != nil {
 		return c, err
@@ -61,7 +61,7 @@ func (r *Reader) Contact(ctx context.Context, o *auth.Operator, id string) (Cont
 
 // ContactOf is [Reader.Contact] within a transaction.
 func ContactOf(tx *sqlstore.Tx, o *auth.Operator, id stored.ContactID) (d ContactDetails, err error) {
-	c, err := VisibleContact(tx, o, id)
+	c, err := visibleContact(tx, o, id)
 	if err != nil {
 		return d, err
 	}
@@ -94,7 +94,7 @@ func suggestionsFor(tx *sqlstore.Tx, o *auth.Operator, c contacts.Contact) ([]Co
 	ids = slices.Compact(ids)
 	suggestions := []Contact{}
 	for _, id := range ids[:min(len(ids), maxSuggestions)] {
-		other, err := VisibleContact(tx, o, id)
+		other, err := visibleContact(tx, o, id)
 		if err != nil {
 			return nil, err
 		}

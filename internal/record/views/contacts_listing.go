@@ -57,7 +57,7 @@ func (r *Reader) Contacts(ctx context.Context, o *auth.Operator, text, channel s
 			return again || newestFirst(party.at, at) <= 0
 		})
 		return listed(r, "contacts", p, found, func(party listedParty) (Contact, position, error) {
-			c, err := VisibleContact(tx, o, party.contact)
+			c, err := visibleContact(tx, o, party.contact)
 			if err != nil {
 				return Contact{}, party.at, err
 			}
@@ -124,7 +124,7 @@ func afterPrefix(prefix string) []byte { return append([]byte(prefix), 0xff) }
 func ofContact(
 	tx *sqlstore.Tx, o *auth.Operator, f ConversationFilter, at position, p Page,
 ) (found []position, err error) {
-	c, err := VisibleContact(tx, o, stored.ParseID[stored.ContactID](f.Contact))
+	c, err := visibleContact(tx, o, stored.ParseID[stored.ContactID](f.Contact))
 	if errors.Is(err, stored.ErrNotFound) {
 		return nil, nil
 	}

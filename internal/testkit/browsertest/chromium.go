@@ -46,12 +46,6 @@ func (c chromium) open(events *journal) (driver, func(), error) {
 	return openChromiumTab(c.ctx, events, chromedp.WithNewBrowserContext())
 }
 
-// Do runs chromedp actions. It works in Chromium only.
-func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
-	tab.t.Helper()
-	tab.must(tab.devTools("Do").do(actions...))
-}
-
 // Command sends a DevTools command, such as Input.imeSetComposition. It works in Chromium only.
 func (tab *Tab) Command(method string, params map[string]any) {
 	tab.t.Helper()

@@ -172,12 +172,5 @@ func (s *Server) SetWebhookInfo(info models.WebhookInfo) {
 	s.webhook = info
 }
 
-// Webhook returns the registered address.
-func (s *Server) Webhook() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.webhook.URL
-}
-
 // Header returns the headers of a webhook call.
 func Header() http.Header { return http.Header{"X-Telegram-Bot-Api-Secret-Token": {Secret}} }

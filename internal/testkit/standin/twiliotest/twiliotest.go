@@ -50,7 +50,6 @@ type Server struct {
 	// all are the messages of both directions, oldest first.
 	all      []Message
 	optedOut []string
-	silent   bool
 }
 
 // Message is one that Twilio has handled.
@@ -162,9 +161,7 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, 21610, "Attempt to send to unsubscribed recipient")
 	default:
 		m = s.add(m)
-		if !s.silent {
-			s.reports.Go(func() { s.Report(m, "sent") })
-		}
+		s.reports.Go(func() { s.Report(m, "sent") })
 		w.WriteHeader(http.StatusCreated)
 		answerWith(m.resource())(w, r)
 	}

@@ -60,13 +60,6 @@ func (s *Server) Sign(address string, form url.Values) http.Header {
 	return http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Twilio-Signature": {signature}}
 }
 
-// KeepSilent has no status follow a send by itself.
-func (s *Server) KeepSilent() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.silent = true
-}
-
 // Report posts a status of a message to its callback, once, and returns the answer's status, or 0 without one.
 func (s *Server) Report(m Message, status string) int {
 	form := url.Values{"MessageSid": {m.SID}, "MessageStatus": {status}, "SmsStatus": {status}, "To": {m.To}}
