@@ -105,10 +105,13 @@ function queuePlaces({ route, summary }) {
 function group(shell, label, places) {
   const name = label.toLowerCase();
   const open = shell.unfolded[name] ?? false;
-  function onclick() {
+  /** @param {MouseEvent} event */
+  function onclick(event) {
+    const element = /** @type {Element} */ (event.target).closest(".folding");
     shell.unfolded[name] = !open;
     preferences.write("unfolded", shell.unfolded);
     shell.draw();
+    element?.scrollIntoView({ block: "nearest" });
   }
   const fold = { type: "button", name: `fold-${name}`, "aria-expanded": open, onclick };
   return h(
