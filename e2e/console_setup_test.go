@@ -26,7 +26,9 @@ operators:
 	s.Click("#step-colleague summary")
 	s.press("invite")
 	s.Click(`dialog [name="name"]`)
-	s.Press("Ann" + kb.Tab + kb.Enter)
+	s.Press("Ann")
+	s.Click(`dialog [name="email"]`)
+	s.Press(kb.Enter)
 	s.answerDialog("The invitation for Ann", "cancel")
 	path := r.open("k", "Hello")
 	const ticked = "Get a first message on app|Attach an agent|Invite a colleague"

@@ -14,8 +14,9 @@ export function operatorFields(shell, account) {
   const { name = "", email = "", roles = [], read_only = false } = account ?? {};
   const id = { name: "id", required: true, maxlength: 64, pattern: "[a-z0-9][a-z0-9_\\-]*", ...plain };
   const otherRoles = roles.filter((role) => role !== "owner").join(", ");
+  const named = { name: "name", required: true, maxlength: 80, autocomplete: "off", value: name };
   return [
-    field("Name", h("input", { name: "name", required: true, maxlength: 80, autocomplete: "off", value: name })),
+    field("Name", h("input", { ...named, onblur: suggestId })),
     !account && field("Id: lower-case letters, digits, - and _", h("input", { ...id, onfocus: suggestId })),
     field("Email (optional)", h("input", { name: "email", type: "email", value: email, ...plain })),
     group("Rights", [
@@ -35,12 +36,13 @@ export function operatorFields(shell, account) {
 
 /** @param {FocusEvent} event */
 function suggestId(event) {
-  const input = /** @type {HTMLInputElement} */ (event.target);
-  const name = String(new FormData(input.form ?? undefined).get("name"));
-  if (input.value) return;
+  const { form } = /** @type {HTMLInputElement} */ (event.target);
+  const input = form?.elements.namedItem("id");
+  if (!form || !(input instanceof HTMLInputElement) || input.value) return;
+  const name = String(new FormData(form).get("name"));
   const unaccented = name.normalize("NFD").replace(/\p{M}/gu, "");
   input.value = unaccented.toLowerCase().match(/[a-z0-9]+/)?.[0] ?? "";
-  input.select();
+  if (input === event.target) input.select();
 }
 
 /** @param {string} legend @param {import("../shared/dom.js").Child} content */
