@@ -65,6 +65,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	runScenarios(t, workplace{browser: browsertest.Start(t)}, []scenario{
 		{"signing in and out", consoleSignsInAndOut},
 		{"what is left to set up", consoleShowsWhatIsLeftToSetUp},
+		{"the tick for documents", consoleTicksDocumentsThatAnAgentReads},
 		{"a proxy that buffers", consolePollsWithoutAStream},
 		{"queues and keys", consoleFindsConversations},
 		{"contacts and shared work", consoleSharesWork},

@@ -3,12 +3,15 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/dbtest"
+	"chatgateway/internal/testkit/need"
 )
 
 func consoleShowsWhatIsLeftToSetUp(t *testing.T, place workplace) {
@@ -45,6 +48,17 @@ operators:
 	colleague := newConsoleRig(t, place, nil, "").seat(apptest.ColleagueToken)
 	colleague.AwaitText(".conversation", "No conversations yet")
 	colleague.awaitAll(`.steps, .sidebar [href="#/set-up"]`, "")
+}
+
+func consoleTicksDocumentsThatAnAgentReads(t *testing.T, place workplace) {
+	folder := t.TempDir()
+	need.NoError(t, os.WriteFile(filepath.Join(folder, "refunds.md"), []byte("# Refunds\nFive days."), 0o600))
+	base := fmt.Sprintf("\nknowledge:\n  docs: {paths: [%q]}", folder)
+	s := newConsoleRig(t, place, nil, base).seat(apptest.OwnerToken)
+	s.AwaitText("#step-documents:not(.done)", "No channel's agent is given docs.")
+
+	s = newConsoleRig(t, place, nil, "  help: {kind: widget, agent: reader}"+base).seat(apptest.OwnerToken)
+	s.AwaitText("#step-documents.done", "1 document read.")
 }
 
 func TestChannelsSayWhatIsSetUp(t *testing.T) {

@@ -961,6 +961,7 @@ components:
         queued: {type: integer, format: int64}
         running: {type: integer, format: int64}
         stalled: {type: integer, format: int64, description: Dead turns that are tried again when it answers}
+        knowledge: {type: array, items: {type: string}, description: The bases whose passages come with its turns}
         probe_at: {type: string, format: date-time}
     AgentList:
       type: object

@@ -31,6 +31,8 @@ type Agent struct {
 	Running  int64     `json:"running"`
 	// Stalled counts the dead turns that are tried again when it answers.
 	Stalled int64 `json:"stalled"`
+	// Knowledge names the bases whose passages come with its turns.
+	Knowledge []string `json:"knowledge,omitempty"`
 	// ProbeAt is when it is next tried, if it is down and anything waits.
 	ProbeAt time.Time `json:"probe_at,omitzero"`
 }
@@ -72,6 +74,7 @@ func readTurnLoad(tx *sqlstore.Tx, channel string) (l turnLoad, err error) {
 // agent judges an agent by all of its channels, and counts the work of those that are shown.
 func (m *Monitor) agent(tx *sqlstore.Tx, id string, shown func(channel string) bool) (Agent, error) {
 	a := Agent{ID: id, Kind: m.AgentKinds[id], Channels: []string{}, Problems: []Problem{}}
+	a.Knowledge = m.AgentBases[id]
 	var all turnLoad
 	for _, channel := range slices.Sorted(maps.Keys(m.Ledger.Policies)) {
 		policy := m.Ledger.Policies[channel]

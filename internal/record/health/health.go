@@ -23,6 +23,8 @@ type Monitor struct {
 	Notified []string
 	// AgentKinds maps each configured agent to its kind.
 	AgentKinds map[string]string
+	// AgentBases maps an agent to the bases that it is given.
+	AgentBases map[string][]string
 }
 
 // The healths. The last two are a channel's only.

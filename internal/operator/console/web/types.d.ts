@@ -215,6 +215,7 @@ export interface Agent {
   queued: number;
   running: number;
   stalled: number;
+  knowledge?: string[];
   probe_at?: string;
 }
 

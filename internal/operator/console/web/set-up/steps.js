@@ -26,11 +26,12 @@ import { channelGuide, snippetView } from "./snippets.js";
 export function stepsOf(shell, { agents, heard }) {
   const channels = inService(shell.channels);
   if (!channels.length) return [firstChannel(), colleague(shell)];
+  const attached = agents.filter((one) => one.channels.length);
   return [
     ...channels.map((channel) => firstMessage(channel, heard.has(channel.id), shell.session.public_url)),
     replies(channels),
-    agent(agents.filter((one) => one.channels.length)),
-    documents(shell.bases.items),
+    agent(attached),
+    documents(shell.bases.items, attached),
     alerts(channels),
     colleague(shell),
   ];
@@ -121,13 +122,18 @@ function agent(attached) {
   return { ...step, done: !ailing.length, state, next: [ailing.map(cure), manual("guides/own-agent")] };
 }
 
-/** @param {Base[]} bases @returns {Step} */
-function documents(bases) {
+/** @param {Base[]} bases @param {Agent[]} attached @returns {Step} */
+function documents(bases, attached) {
   const step = { id: "documents", title: "Give it your documents", done: false };
   if (!bases.length) {
     const instruction = "Name their folder, and write knowledge: [docs] in the agent:";
     const next = [snippetView([instruction, "knowledge:\n  docs: {paths: [./docs]}"]), manual("reference/knowledge")];
     return { ...step, state: "Skip this if your agent has knowledge of its own.", next };
+  }
+  if (attached.length && !attached.some(({ knowledge }) => knowledge)) {
+    const line = `knowledge: [${bases.map(({ id }) => id).join(", ")}]`;
+    const next = [snippetView(["Write this in the agent:", line]), manual("reference/knowledge")];
+    return { ...step, state: `No channel's agent is given ${named(bases)}.`, next };
   }
   const unread = bases.filter((base) => base.state === "failed" || !base.documents);
   const total = bases.reduce((sum, base) => sum + base.documents, 0);
