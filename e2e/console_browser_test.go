@@ -76,6 +76,7 @@ func TestConsoleInABrowser(t *testing.T) {
 		{"a phone's keyboard", consoleFitsAPhone},
 		{"an uncertain reply", consoleAsksBeforeRepeating},
 		{"figures that cannot be read", consoleShowsNoStaleFigures},
+		{"a holder from a platform", consoleNamesAHolderFromAPlatform},
 		{"a channel that needs no address", consoleGivesOnlyStepsThatApply},
 		{"held mail and context", consoleShowsHeldMailAndContext},
 		{"knowledge", consoleLearnsFromAGap},

@@ -132,6 +132,20 @@ func consoleGivesOnlyStepsThatApply(t *testing.T, place workplace) {
 	s.awaitAll(".snippet", "gateway check --channel chat")
 }
 
+func consoleNamesAHolderFromAPlatform(t *testing.T, place workplace) {
+	hub := githubtest.New(t)
+	r := newConsoleRig(t, place, nil, repoChannel(hub))
+	github := githubRig{Gateway: r.Gateway, hub: hub}
+	thread, path := github.ask("It crashes")
+	r.nextTurn().do("reply", `{"handoff": {}}`)
+	github.deliver(thread.Comment(githubtest.Owner(), "I'll take this.").Created()).Expect(http.StatusAccepted)
+	s := r.seat(apptest.OwnerToken)
+	s.read(path)
+	s.AwaitText(".handoff", "the-owner is answering.")
+	s.AwaitText(".lines", "The agent asked for a person")
+	s.AwaitValue(`document.querySelector(".lines").textContent.split("asked for a person").length`, "2")
+}
+
 const hostileText = `<img src=x onerror=alert(1)><script>alert(2)</script>"'&amp;[a](javascript:alert(3))`
 
 // fillWithHostileText puts it wherever text from outside goes.

@@ -28,7 +28,7 @@ func TestGitHubCommentIsAnsweredUntilAnOwnerTakesOver(t *testing.T) {
 	r.deliver(thread.Comment(githubtest.Visitor(), "1.2").Created()).Expect(202)
 	reply := r.thinking()
 	r.deliver(thread.Comment(githubtest.Owner(), "I'll take this.").Created()).Expect(202)
-	r.Get(conversation).Has("handoff.state", "person", "handoff.operator", "github:103")
+	r.Get(conversation).Has("handoff.state", "person", "handoff.operator", "github:103", "holder_name", "the-owner")
 	if decision := reply("Too late"); decision != "suppress" {
 		t.Fatalf("the late answer's decision is %q", decision)
 	}

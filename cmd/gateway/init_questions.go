@@ -110,7 +110,13 @@ func (i interview) ask(q starter.Question) (string, error) {
 		q.Text += " (optional)"
 	}
 	i.say("\n%s", q.Text)
-	return i.read(q)
+	for {
+		answer, err := i.read(q)
+		if err != nil || q.Takes(answer) {
+			return answer, err
+		}
+		i.say("Give the whole address, which begins with https:// or http://.")
+	}
 }
 
 func (i interview) read(q starter.Question) (string, error) {

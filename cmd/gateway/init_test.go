@@ -61,7 +61,8 @@ func TestATerminalLeadsFromNothingToTheConsole(t *testing.T) {
 	for _, step := range [][2]string{
 		{"Where do people write", "fax"}, {`"fax" is unknown`, "Widget, 2"}, {"Who answers", "1 2"}, {"only one", ""},
 		{"folder of documents", "nowhere"}, {"no such file", "refunds.md"}, {"others will reach", ""}, {"published", ""},
-		{"Your site", "https://www.example.com"}, {"GitHub token", `hush"${X}#`},
+		{"Your site", "www.example.com"}, {"whole address", "https://www.example.com/"},
+		{"GitHub token", `hush"${X}#`},
 	} {
 		s.answer(step[0], step[1]+"\r")
 	}

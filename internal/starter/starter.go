@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	_ "embed"
 	"encoding/base64"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,16 @@ type Question struct {
 	// Name is also that of the environment variable which stands in for a missing answer.
 	Name, Text, Default string
 	Secret, Optional    bool
+}
+
+// Takes reports whether an answer has the right shape. A question whose name ends in _URL wants an address.
+func (q Question) Takes(answer string) bool {
+	answer = strings.TrimSpace(answer)
+	if answer == "" || !strings.HasSuffix(q.Name, "_URL") {
+		return true
+	}
+	address, err := url.Parse(answer)
+	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http")
 }
 
 // Result is a configuration, and the questions that it cannot work without.

@@ -117,6 +117,7 @@ components:
       properties:
         contact_id: {type: string, nullable: true}
         contact_name: {type: string, description: The name that the team has given the contact}
+        holder_name: {type: string, description: 'The name of the person who holds it, as it was when they took over'}
         assignee: {type: string, nullable: true}
         tags: {type: array, maxItems: 20, items: {type: string}}
         snoozed_until: {type: string, format: date-time, nullable: true}

@@ -39,6 +39,8 @@ type Conversation struct {
 	Assignee     *string    `json:"assignee"`
 	Tags         []string   `json:"tags"`
 	SnoozedUntil *time.Time `json:"snoozed_until"`
+	// HolderName also names a holder who is known only from a platform.
+	HolderName string `json:"holder_name,omitempty"`
 	// Score is the party's rating of the last close that they were asked about.
 	Score int `json:"score,omitempty"`
 	// Viewers are the colleagues who have it open. A list leaves them out.
@@ -151,6 +153,10 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 	}
 	drafts, err := ledger.Drafts(tx, c.ID)
 	h := c.Handoff
+	var holder string
+	if h.State == handoff.Person {
+		holder = c.HolderName()
+	}
 	return Conversation{
 		ID: c.ID.String(), Channel: c.Channel, Key: c.Key,
 		Title: details.Title, URL: details.URL, Metadata: details.Metadata, Party: details.Party,
@@ -160,7 +166,7 @@ func (r *Reader) ConversationOf(tx *sqlstore.Tx, c *ledger.Conversation) (Conver
 		Preview: preview, PreviewSeq: previewSeq, RepliesRefused: refused, Summary: summary,
 		Drafts: int64(len(drafts)), DraftSeqs: drafts[:min(len(drafts), maxDraftSeqs)], Releasable: c.Held().Any(),
 		ContactID: orNull(contact.String()), ContactName: contactName, Score: c.Ratings().Score(),
-		OptedOutAt: c.Reach().OptedOutAt().Std(), Window: r.windowOf(c),
+		OptedOutAt: c.Reach().OptedOutAt().Std(), Window: r.windowOf(c), HolderName: holder,
 		Assignee: orNull(c.Assignee), Tags: c.Tags().List(), SnoozedUntil: timeOrNull(c.SnoozedUntil),
 	}, err
 }

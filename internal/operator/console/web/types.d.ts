@@ -50,6 +50,7 @@ export interface Conversation {
   summary?: { seq: number; text: string };
   preview_seq?: number;
   replies_refused: boolean;
+  holder_name?: string;
   opted_out_at?: string;
   window?: { ends_at: string | null; invites: boolean };
   releasable?: boolean;

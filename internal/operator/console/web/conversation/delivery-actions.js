@@ -166,7 +166,7 @@ const retry = (shell, conversation, delivery) =>
     const answersMore = takesOver && c.unanswered > 0;
     const body = [
       ...warnings(shell, c, { ...delivery, takes_over: takesOver }),
-      besideColleague && h("p", {}, `${shell.nameOf(c.handoff.operator)} is answering now.`),
+      besideColleague && h("p", {}, `${shell.holderOf(c)} is answering now.`),
       isOld && (c.preview_seq ?? 0) > (delivery.seq ?? 0) && [h("p", {}, "More has been said since."), lastMessage(c)],
       answersMore && h("p", {}, `It will count as the answer to ${count(c.unanswered, "unanswered message")}.`),
     ].filter(Boolean);

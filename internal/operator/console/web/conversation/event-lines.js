@@ -73,7 +73,8 @@ function deed(scene, entry) {
         ? "The gateway"
         : isolated(author.name || author.id || "Someone"),
   );
-  const detail = entry.erased || entry.redacted ? " (the reason was erased)" : text && [": ", isolated(text)];
+  const reason = text?.replace(new RegExp(`^the ${author.role} asked for a person(: |$)`), ""); // the line says so itself
+  const detail = entry.erased || entry.redacted ? " (the reason was erased)" : reason && [": ", isolated(reason)];
   switch (action ?? kind) {
     case "note":
       return ["agent", [who, " left the summary above"]];

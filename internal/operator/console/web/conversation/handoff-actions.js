@@ -22,8 +22,7 @@ export function handoffActions(shell, c, transcript, { byKey = false } = {}) {
   const { state, version } = c.handoff;
   const path = conversationPath(c.id);
   const unanswered = count(c.unanswered, "unanswered message");
-  const colleague =
-    confirm && h("p", {}, h("strong", {}, isolated(shell.nameOf(c.handoff.operator))), " is answering it.");
+  const colleague = confirm && h("p", {}, h("strong", {}, isolated(shell.holderOf(c))), " is answering it.");
 
   /**
    * @param {"handback" | "dismiss" | "close"} action

@@ -40,15 +40,15 @@ export function handoffBar(shell, c, transcript) {
 /** @param {Shell} shell @param {Conversation} c @returns {[Tone, IconName, Child, Child]} */
 function describe(shell, c) {
   const channel = shell.channel(c.channel);
+  const silence = channel?.agent === null ? "" : "The agent is silent.";
   if (c.banned) return ["bad", "ban", "Banned.", "New messages are refused."];
   if (c.opted_out_at) return ["bad", "ban", "Opted out.", "Nothing is sent, and the agent is silent."];
   if (c.closed) return ["neutral", "done", "Closed.", "The next message reopens it."];
   if (c.handoff.state === "requested")
     return ["warn", "hand", "Needs a person.", isolated(capitalised(c.handoff.reason ?? ""))];
-  if (heldByColleague(shell, c))
-    return ["accent", "person", [isolated(shell.nameOf(c.handoff.operator)), " is answering."], "The agent is silent."];
-  if (c.handoff.state === "person" && c.waiting) return ["warn", "person", "Your turn.", "The agent is silent."];
-  if (c.handoff.state === "person") return ["good", "person", "You are answering.", "The agent is silent."];
+  if (heldByColleague(shell, c)) return ["accent", "person", [isolated(shell.holderOf(c)), " is answering."], silence];
+  if (c.handoff.state === "person" && c.waiting) return ["warn", "person", "Your turn.", silence];
+  if (c.handoff.state === "person") return ["good", "person", "You are answering.", silence];
   if (c.releasable) return ["warn", "mail", "Held.", "It seems automatic, so nobody has answered it."];
   if (channel?.health === "suspended")
     return ["warn", "clock", "The channel is suspended.", "Turns and deliveries wait."];

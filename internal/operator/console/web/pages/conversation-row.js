@@ -97,13 +97,14 @@ function unsentMark({ outbox, writings }, id) {
 export const unsentLabel = ({ text }) => (text.trim() ? "Unsent text" : "Unsent file");
 
 /** @param {Shell} shell @param {Conversation} c */
-function standing(shell, { banned, closed, handoff, releasable, waiting, snoozed_until, score }) {
+function standing(shell, c) {
+  const { banned, closed, handoff, releasable, waiting, snoozed_until, score } = c;
   if (banned) return badge("bad", "Banned");
   if (closed) return badge("neutral", score ? `Closed · ★ ${score}` : "Closed");
   if (snoozed_until) return badge("neutral", `Until ${soon(snoozed_until)}`);
   if (handoff.state === "requested")
     return badge("warn", age(handoff.since) === "now" ? "Needs a person" : `Waiting ${age(handoff.since)}`);
   if (handoff.state !== "person") return releasable && badge("neutral", "Held");
-  if (handoff.operator !== shell.me) return badge("neutral", h("bdi.clip", {}, shell.nameOf(handoff.operator)));
+  if (handoff.operator !== shell.me) return badge("neutral", h("bdi.clip", {}, shell.holderOf(c)));
   return waiting ? badge("warn", "Your turn") : badge("good", "You");
 }

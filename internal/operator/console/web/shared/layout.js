@@ -30,7 +30,7 @@ export const channelFilter = (shell) =>
   routeFilter(
     shell,
     "channel",
-    shell.channels.map(({ id }) => id),
+    shell.channels.filter(({ bridge_only }) => !bridge_only).map(({ id }) => id),
   );
 
 /** @param {Shell} shell @param {string} parameter the route's @param {string[]} values */

@@ -258,8 +258,13 @@ export class Shell {
   }
 
   /** @param {string | null | undefined} id an operator's; staff known only to a platform are not in the team */
-  nameOf(id) {
-    return this.session.team.find((member) => member.id === id)?.name || id || "A colleague";
+  nameOf(id, otherwise = id) {
+    return this.session.team.find((member) => member.id === id)?.name || otherwise || "A colleague";
+  }
+
+  /** A holder may be known only from a platform. @param {import("../types").Conversation} c */
+  holderOf(c) {
+    return this.nameOf(c.handoff.operator, c.holder_name);
   }
 
   get channels() {
