@@ -65,6 +65,9 @@ func describeKnowledge(cmd *cobra.Command, cfg *config.Config) {
 	for _, id := range slices.Sorted(maps.Keys(cfg.Knowledge)) {
 		s := cfg.Knowledge[id]
 		say(cmd, "\n%s (knowledge) is read when the gateway starts, or by `gateway check --knowledge %[1]s`", id)
+		if !anyAgentUses(cfg, id) {
+			say(cmd, "  No agent answers from it, so only operators can search it. Give an agent `knowledge: [%s]`.", id)
+		}
 		for _, missing := range s.MissingPaths() {
 			say(cmd, "  There is nothing at %s. A path starts at the configuration's folder.", missing)
 		}
@@ -74,4 +77,13 @@ func describeKnowledge(cmd *cobra.Command, cfg *config.Config) {
 			say(cmd, "  It has no base_url, so answers name their sources without links.")
 		}
 	}
+}
+
+func anyAgentUses(cfg *config.Config, base string) bool {
+	for _, agent := range cfg.Agents {
+		if slices.Contains(agent.Knowledge, base) {
+			return true
+		}
+	}
+	return false
 }

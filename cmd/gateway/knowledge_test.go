@@ -28,6 +28,20 @@ func TestInitWithDocsAnswersFromThem(t *testing.T) {
 	f.expect(1, "no past", "replay", "-c", "own.yaml", "--agent", "bot")
 }
 
+func TestCheckSaysWhichBaseNoAgentUses(t *testing.T) {
+	f := newFolder(t, `
+knowledge:
+  docs: {paths: [.]}
+  spare: {paths: [.]}
+agents:
+  bot: {kind: faq, knowledge: [docs]}
+channels:
+  site: {kind: widget, agent: bot}`)
+	if said := f.expect(0, "Give an agent `knowledge: [spare]`", "check"); strings.Count(said, "No agent answers") != 1 {
+		t.Errorf("it said %s", said)
+	}
+}
+
 func TestTheDemoAnswersFromTheManualWithALinkThatOpens(t *testing.T) {
 	f := newFolder(t, "")
 	d := f.demo()
