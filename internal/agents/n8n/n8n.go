@@ -68,13 +68,14 @@ type metadata struct {
 	Handoff      string              `json:"handoff"`
 	Conversation json.RawMessage     `json:"conversation,omitempty"`
 	Attachments  []agents.Attachment `json:"attachments"`
+	Rehearsal    bool                `json:"rehearsal,omitempty"`
 }
 
 func newRequest(turn agents.Turn) request {
 	c := turn.Conversation
 	about := metadata{
 		Channel: c.Channel, ChannelKind: c.Kind, Title: c.Title, URL: c.URL, Party: c.Party,
-		Handoff: c.Handoff.State, Conversation: c.Metadata, Attachments: []agents.Attachment{},
+		Handoff: c.Handoff.State, Conversation: c.Metadata, Attachments: []agents.Attachment{}, Rehearsal: turn.Rehearsal,
 	}
 	for _, m := range turn.Messages {
 		about.Attachments = append(about.Attachments, m.Attachments...)

@@ -92,6 +92,17 @@ func TestRequest(t *testing.T) {
 	}
 }
 
+func TestAWorkflowIsToldOfARehearsal(t *testing.T) {
+	server, turn := N8N(t, Respond(200, `{"output": "Hi"}`)), Turn(Question)
+	Expect(t, connect(t, server.URL), turn, Says("Hi"))
+	turn.Rehearsal = true
+	Expect(t, connect(t, server.URL), turn, Says("Hi"))
+	live, rehearsed := server.Calls()[0].JSON, server.Calls()[1].JSON
+	if live.Get("metadata.rehearsal").Exists() || rehearsed.Get("metadata.rehearsal").Raw != "true" {
+		t.Errorf("got %s, then %s", live, rehearsed)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	url := N8N(t, Respond(500, `{"message": "Error in workflow"}`)).URL
 	Expect(t, connectAs(t, url+N8NPath, "wrong"), Turn(Question), Outcome{Fails: "Basic Auth", Permanent: true})
