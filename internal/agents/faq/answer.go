@@ -27,14 +27,14 @@ type findings struct {
 func (l *lookup) Call(_ context.Context, turn agents.Turn) (agents.Answer, error) {
 	var f findings
 	for _, m := range turn.Messages {
-		l.consider(&f, m, turn.History)
+		l.consider(&f, m, turn)
 	}
 	// A question may come in pieces, or as the title of a thread's first post.
 	pieces := strings.Join(f.unmatched, " ")
-	if len(f.unmatched) > 1 && f.add(l.index.find(pieces)) {
+	if len(f.unmatched) > 1 && f.add(l.find(pieces, turn)) {
 		f.unmatched = nil
 	}
-	if len(f.unmatched) > 0 && len(f.answers) == 0 && len(turn.History) == 0 && f.add(l.index.find(turn.Subject())) {
+	if len(f.unmatched) > 0 && len(f.answers) == 0 && len(turn.History) == 0 && f.add(l.find(turn.Subject(), turn)) {
 		f.unmatched = nil
 	}
 
@@ -69,7 +69,7 @@ func (l *lookup) Call(_ context.Context, turn agents.Turn) (agents.Answer, error
 	return agents.Answer{Reply: reply}, nil
 }
 
-func (l *lookup) consider(f *findings, m agents.Message, history []agents.Message) {
+func (l *lookup) consider(f *findings, m agents.Message, turn agents.Turn) {
 	text := payload.Clip(m.Text, maxQuestionChars)
 	said := terms.Words(text)
 	if f.add(l.index.exact(said)) {
@@ -79,7 +79,7 @@ func (l *lookup) consider(f *findings, m agents.Message, history []agents.Messag
 	case intent.AsksForPerson(said, l.phrases):
 		f.wantsPerson = true
 	case talk == intent.None, len(m.Attachments) > 0 && talk != intent.Thanks:
-		if !f.add(l.index.find(text)) && !f.add(l.pointedAt(m, history)) {
+		if !f.add(l.find(text, turn)) && !f.add(l.pointedAt(m, turn.History)) {
 			f.unmatched = append(f.unmatched, text)
 		}
 	case talk == intent.Hello:
@@ -87,6 +87,32 @@ func (l *lookup) consider(f *findings, m agents.Message, history []agents.Messag
 	case talk == intent.Thanks:
 		f.courtesy = l.lines.Thanks
 	}
+}
+
+// find returns the file's section for a text, unless the turn's best passage is more to the point.
+func (l *lookup) find(text string, turn agents.Turn) *section {
+	found := l.index.find(text)
+	if found != nil && len(turn.Passages) > 0 && found.givesWay(termsOf(text), turn.Passages[0]) {
+		return nil
+	}
+	return found
+}
+
+// givesWay reports whether a question has only a part of each of the section's headings, and a term
+// that they lack names the passage. So "connect Telegram" passes over "connect an agent" for "Telegram".
+func (s *section) givesWay(question []string, p agents.Passage) bool {
+	unasked := func(term string) bool { return !slices.Contains(question, term) }
+	var own []string
+	for _, heading := range s.headings {
+		named := termsOf(heading)
+		if len(named) > 0 && !slices.ContainsFunc(named, unasked) {
+			return false
+		}
+		own = append(own, named...)
+	}
+	return slices.ContainsFunc(termsOf(p.Source().Title), func(term string) bool {
+		return !unasked(term) && !slices.Contains(own, term)
+	})
 }
 
 // pointedAt finds the section for what a few words such as "What does this mean?" point to,

@@ -210,3 +210,17 @@ func TestAFewWordsAreLookedUpByWhatTheyQuote(t *testing.T) {
 	turn.History = []agents.Message{{Kind: "message", Text: password}}
 	Expect(t, caller, turn, unanswered)
 }
+
+func TestASectionThatHalfFitsGivesWayToAPassageNamedForTheQuestion(t *testing.T) {
+	const agent, telegram = "Name it in a channel, such as Telegram or Slack.", "Make a bot."
+	caller := open(t, faq.Settings{File: write(t, "## How do I connect an agent?\n"+agent)})
+	for question, want := range map[string]string{
+		"How do I connect Telegram?":             telegram,
+		"How do I connect Slack?":                agent,
+		"How do I connect an agent to Telegram?": agent,
+	} {
+		turn := Turn(question)
+		turn.Passages = []agents.Passage{{Title: "Telegram", Heading: "Connect", Text: telegram}}
+		t.Run(question, func(t *testing.T) { Expect(t, caller, turn, Says(want)) })
+	}
+}
