@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"chatgateway/internal/agents"
 	"chatgateway/internal/testkit/agentstest"
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/need"
@@ -70,18 +73,27 @@ func calling(calls ...string) agentstest.Handler {
 		`{"choices": [{"finish_reason": "tool_calls", "message": {"tool_calls": [`+strings.Join(listed, ",")+`]}}]}`)
 }
 
-// startWithTools has a model that first calls tools, and then answers with what then does.
-func startWithTools(t *testing.T, s *shop, first, then agentstest.Handler) (*apptest.Gateway, *agentstest.Server) {
-	model := agentstest.Serve(t, func(w http.ResponseWriter, c agentstest.Call) {
+// twoStepModel first calls tools, and then answers with what then does.
+func twoStepModel(t *testing.T, first, then agentstest.Handler) *agentstest.Server {
+	return agentstest.Serve(t, func(w http.ResponseWriter, c agentstest.Call) {
 		if c.JSON.Get("messages.@reverse.0.role").Str == "tool" {
 			then(w, c)
 		} else {
 			first(w, c)
 		}
 	})
-	return startWithAgent(t, `kind: openai, url: %q, model: m, timeout: %s,
+}
+
+// keysFor returns those of an agent that gives a model the shop's tools.
+func (s *shop) keysFor(model *agentstest.Server) string {
+	return fmt.Sprintf(`kind: openai, url: %q, model: m, timeout: %s,
     mcp: {shop: {url: %q, headers: {authorization: Bearer %s}, tools: [order.status, refund]}}`,
-		model.URL, s.lease, s.url, shopKey), model
+		model.URL, s.lease, s.url, shopKey)
+}
+
+func startWithTools(t *testing.T, s *shop, first, then agentstest.Handler) (*apptest.Gateway, *agentstest.Server) {
+	model := twoStepModel(t, first, then)
+	return startWithAgent(t, "%s", s.keysFor(model)), model
 }
 
 func answering(text string) agentstest.Handler {
@@ -109,6 +121,27 @@ func TestAModelUsesTheListedToolsOnRecord(t *testing.T) {
 				!strings.HasPrefix(results.Raw, `["done for app","Error: no such order for [secret]","Not run`) {
 				t.Errorf("the model was offered %s, and told %.300s", offered, results.Raw)
 			}
+		})
+	}
+}
+
+func TestOnlyAToolThatSucceedsStandsInForAPassage(t *testing.T) {
+	for call, want := range map[string]string{
+		"order_status 7": "It ships.", "order_status lost": agents.NoAnswer, "wipe 7": agents.NoAnswer,
+	} {
+		t.Run(call, func(t *testing.T) {
+			t.Parallel()
+			s, folder := startShop(t, true), t.TempDir()
+			need.NoError(t, os.WriteFile(filepath.Join(folder, "hours.md"), []byte("# Hours\nNine to five."), 0o600))
+			g := apptest.Start(t, fmt.Sprintf(`
+knowledge:
+  docs: {paths: [%q]}
+agents:
+  bot: {knowledge: [docs], %s}
+channels:
+  app: {kind: webhook, agent: bot, secrets: ["${SECRET}"]}
+`, folder, s.keysFor(twoStepModel(t, calling(call), answering("It ships.")))))
+			awaitAgentTexts(g, apptest.Conversation(g.Say("app", "1", "c", "Where is parcel 7?")), want)
 		})
 	}
 }

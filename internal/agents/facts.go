@@ -16,6 +16,9 @@ const MetadataFact = "metadata"
 // AttributesFact names the fact that holds the attributes of a verified party's contact, as a JSON object.
 const AttributesFact = "contact_attributes"
 
+// AdviceFact names the fact that says how to write for a channel that carries little.
+const AdviceFact = "channel_advice"
+
 // maxMetadataBytes has room for all that a signed identity can hold.
 const maxMetadataBytes = 4096
 
@@ -36,7 +39,7 @@ func (t Turn) Facts() Facts {
 		"handoff":        c.Handoff.State,
 	}
 	if c.Carries != nil {
-		facts["channel_advice"] = c.Carries.Advice
+		facts[AdviceFact] = c.Carries.Advice
 	}
 	if t.Rehearsal {
 		facts["rehearsal"] = "true"

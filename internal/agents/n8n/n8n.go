@@ -60,22 +60,25 @@ type request struct {
 
 // metadata appears in the trigger's output as it is.
 type metadata struct {
-	Channel      string              `json:"channel"`
-	ChannelKind  string              `json:"channel_kind"`
-	Title        string              `json:"title"`
-	URL          string              `json:"url"`
-	Party        channels.Party      `json:"party"`
-	Handoff      string              `json:"handoff"`
-	Conversation json.RawMessage     `json:"conversation,omitempty"`
-	Attachments  []agents.Attachment `json:"attachments"`
-	Rehearsal    bool                `json:"rehearsal,omitempty"`
+	Channel           string              `json:"channel"`
+	ChannelKind       string              `json:"channel_kind"`
+	Title             string              `json:"title"`
+	URL               string              `json:"url"`
+	Party             channels.Party      `json:"party"`
+	Handoff           string              `json:"handoff"`
+	Conversation      json.RawMessage     `json:"conversation,omitempty"`
+	Attachments       []agents.Attachment `json:"attachments"`
+	Rehearsal         bool                `json:"rehearsal,omitempty"`
+	ChannelAdvice     string              `json:"channel_advice,omitempty"`
+	ContactAttributes json.RawMessage     `json:"contact_attributes,omitempty"`
 }
 
 func newRequest(turn agents.Turn) request {
-	c := turn.Conversation
+	c, facts := turn.Conversation, turn.Facts()
 	about := metadata{
 		Channel: c.Channel, ChannelKind: c.Kind, Title: c.Title, URL: c.URL, Party: c.Party,
 		Handoff: c.Handoff.State, Conversation: c.Metadata, Attachments: []agents.Attachment{}, Rehearsal: turn.Rehearsal,
+		ChannelAdvice: facts[agents.AdviceFact], ContactAttributes: json.RawMessage(facts[agents.AttributesFact]),
 	}
 	for _, m := range turn.Messages {
 		about.Attachments = append(about.Attachments, m.Attachments...)
@@ -103,7 +106,7 @@ func (w *workflow) post(ctx context.Context, turn agents.Turn) (*agents.Body, er
 	if len(files) == 0 {
 		return w.service.Post(ctx, w.url, r)
 	}
-	about, _ := json.Marshal(r.Metadata) // its one raw field is valid JSON
+	about, _ := json.Marshal(r.Metadata) // its raw fields are valid JSON
 	fields := map[string]string{
 		"action": r.Action, "sessionId": r.SessionID, "chatInput": r.ChatInput, "metadata": string(about),
 	}

@@ -1,6 +1,7 @@
 package n8n_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -100,6 +101,17 @@ func TestAWorkflowIsToldOfARehearsal(t *testing.T) {
 	live, rehearsed := server.Calls()[0].JSON, server.Calls()[1].JSON
 	if live.Get("metadata.rehearsal").Exists() || rehearsed.Get("metadata.rehearsal").Raw != "true" {
 		t.Errorf("got %s, then %s", live, rehearsed)
+	}
+}
+
+func TestAWorkflowIsToldOfTheContactAndOfWhatTheChannelCarries(t *testing.T) {
+	server, turn := N8N(t, Respond(200, `{"output": "Hi"}`)), Turn(Question)
+	turn.Contact = &agents.Contact{Attributes: map[string]json.RawMessage{"plan": []byte(`"gold"`)}}
+	turn.Conversation.Carries = &channels.Carries{Advice: "Be brief."}
+	Expect(t, connect(t, server.URL), turn, Says("Hi"))
+	got := server.Calls()[0].JSON.Get("metadata.[contact_attributes.plan,channel_advice]").Raw
+	if got != `["gold","Be brief."]` {
+		t.Errorf("got %s", got)
 	}
 }
 

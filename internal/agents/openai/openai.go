@@ -119,7 +119,7 @@ func (m *model) Call(ctx context.Context, turn agents.Turn) (agents.Answer, erro
 			if err := used.run(ctx, turn, c); err != nil {
 				return agents.Answer{Remarks: remarks}, err
 			}
-			if nothingFits(turn) {
+			if nothingFits(turn) && used.box.Succeeded {
 				turn.Passages = nil // the answer stands on the tools instead
 			}
 			continue

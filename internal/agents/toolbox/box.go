@@ -19,6 +19,8 @@ type Box struct {
 	Tools []agents.Tool
 	// Remarks tell the owner which tools are missing.
 	Remarks []string
+	// Succeeded says that a call has given a result on which an answer can stand.
+	Succeeded bool
 
 	byName   map[string]tool
 	sessions []*mcp.ClientSession

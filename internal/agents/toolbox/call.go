@@ -64,6 +64,7 @@ func (b *Box) Call(ctx context.Context, turn agents.Turn, name, arguments string
 	if result.Failed {
 		return "Error: " + result.Text, err
 	}
+	b.Succeeded = true
 	return result.Text, err
 }
 
