@@ -162,7 +162,7 @@ func TestTheConsoleIsServedUnderAStrictPolicy(t *testing.T) {
 			t.Errorf("the policy %q is not strict in %s", policy, directive)
 		}
 	}
-	for _, asset := range regexp.MustCompile(`console/assets/[\w./]+`).FindAllString(page.Raw, -1) {
+	for _, asset := range regexp.MustCompile(`console/assets/[\w./-]+`).FindAllString(page.Raw, -1) {
 		tag := r.Get("/" + asset).Expect(200).Header.Get("ETag")
 		r.Send(http.MethodGet, "/"+asset, http.Header{"If-None-Match": {tag}}, nil).Expect(http.StatusNotModified)
 	}

@@ -23,9 +23,9 @@ const storedForm = `{
 	"mailbox": {"address": "a@example.org", "route": "cg==", "given": 1, "wrote": 22}, "seen": 23,
 	"stall": {"turn": 24, "messages": [{"after": 0, "last": 1, "count": 1}], "since": 25, "relapses": 2},
 	"turn": 26, "barrier": 27, "details": 28,
-	"threads": {"tg/-1": {"id": "7", "briefed": true, "copied": 1, "news": 2, "remakes": 1,
+	"threads": {"tg/-1": {"id": "7", "briefed": true, "copied": 1, "news": 2, "remakes": 1, "cut_notes": {"lead": 35},
 		"remarks": [{"text": "t", "after": 1, "about": 1, "held": true, "doubt": true}]}},
-	"window_end": 31, "invited_at": 32, "opted_out": true, "consent_at": 33,
+	"window_end": 31, "invited_at": 32, "opted_out": true, "consent_at": 33, "predecessor": 34,
 	"assignee_alone": true, "tags": ["billing"], "snoozed_by": "lead", "answerer": "lead",
 	"rating": {"close": 29, "operator": "lead", "at": 30, "score": 5, "changes": 1}
 }`
