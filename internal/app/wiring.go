@@ -82,7 +82,7 @@ func wire(p *process, cfg *config.Config) *wiring {
 		Traits:     mapValues(w.adapters, channels.Adapter.Traits),
 		Addressing: mapValues(cfg.Channels, addressingOf),
 		AgentKinds: mapValues(cfg.Agents, func(a *agents.Agent) string { return a.Kind }),
-		AgentBases: mapValues(cfg.Agents, func(a *agents.Agent) []string { return a.Settings.Knowledge }),
+		AgentBases: mapValues(cfg.Agents, func(a *agents.Agent) []string { return a.Knowledge }),
 		Demos:      mapValues(w.adapters, visitor.HasDemo),
 	}
 	for _, target := range cfg.Notify {
