@@ -15,7 +15,7 @@ func TestInput(t *testing.T) {
 	inEachBrowser(t, scenarios{
 		"waits": clickWaits, "obstacles": clickNamesItsObstacle, "shift": clickFollowsALateShift, "tap": clickIsATap,
 		"frame": inputReachesAFrame, "double": doubleClickCounts, "wheel": wheelScrolls, "keys": keysAreReal,
-		"targets": smallTargetsFail, "slip": clickFollowsAShiftDuringThePress,
+		"targets": smallTargetsFail, "slip": clickFollowsAShiftDuringThePress, "taps": twoTapsAreNoSeries,
 	})
 }
 
@@ -114,6 +114,14 @@ func doubleClickCounts(t *testing.T, browser *browsertest.Browser) {
 	tab.DoubleClick("#a", 30*time.Millisecond)
 	tab.DoubleClick("#b", 600*time.Millisecond)
 	tab.AwaitValue("heard.join()", "a1,b2,b1,b1")
+}
+
+func twoTapsAreNoSeries(t *testing.T, browser *browsertest.Browser) {
+	tab := show(t, browser, `<button onclick="heard.push(event.detail)">Go`)
+	tab.Phone(390, 844)
+	tab.Click("button")
+	tab.Click("button")
+	tab.AwaitValue("heard.join()", "1,1")
 }
 
 func wheelScrolls(t *testing.T, browser *browsertest.Browser) {

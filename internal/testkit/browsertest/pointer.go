@@ -3,11 +3,21 @@ package browsertest
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 )
 
 // doubleClickTime is the longest gap within a double click on common systems.
 const doubleClickTime = 500 * time.Millisecond
+
+// doubleTapReach is more than the pixels within which Chromium counts two taps as a series.
+const doubleTapReach = 30
+
+// tapMade is where and when a finger was put down.
+type tapMade struct {
+	point
+	at time.Time
+}
 
 // Click clicks the middle of the selector's first match, or taps it after [Tab.Phone].
 // It waits until that is visible, enabled, in view, at rest and not covered.
@@ -24,7 +34,10 @@ func (d Document) DoubleClick(selector string, gap time.Duration) {
 			return err
 		}
 		time.Sleep(gap)
-		if gap < doubleClickTime && !d.tab.screen.touch {
+		switch {
+		case d.tab.screen.touch:
+			return d.tab.tap(at)
+		case gap < doubleClickTime:
 			return d.tab.driver.click(at, 2)
 		}
 		return d.tab.clickOnce(at)
@@ -47,11 +60,21 @@ func (d Document) Wheel(selector string, deltaY int) {
 	d.tab.must(d.tab.driver.wheel(at, deltaY))
 }
 
+// clickOnce never makes the second of a series. The browser counts taps itself, by their place and time.
 func (tab *Tab) clickOnce(at point) error {
-	if tab.screen.touch {
-		return tab.driver.tap(at)
+	if !tab.screen.touch {
+		return tab.driver.click(at, 1)
 	}
-	return tab.driver.click(at, 1)
+	if last := tab.lastTap; math.Hypot(at.X-last.X, at.Y-last.Y) < doubleTapReach {
+		time.Sleep(time.Until(last.at.Add(doubleClickTime)))
+	}
+	return tab.tap(at)
+}
+
+func (tab *Tab) tap(at point) error {
+	err := tab.driver.tap(at)
+	tab.lastTap = tapMade{at, time.Now()}
+	return err
 }
 
 func (d Document) operate(selector string, gesture func(point) error) {

@@ -23,6 +23,7 @@ type Tab struct {
 
 	screen     screen
 	connection connection
+	lastTap    tapMade
 
 	allowed []string
 	// judged is how many of the problems have been checked.
