@@ -330,36 +330,42 @@ func (s *seat) inspect(t *testing.T, name string) {
 		.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className).join()`, "")
 }
 
-func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) {
+// The sweeps are the longest tests. As subtests they would run in a row, or wait behind all others.
+func TestEveryControlOfTheConsoleDoesSomething(t *testing.T) { sweepConsole(t, workplace{}) }
+
+func TestEveryControlDoesSomethingOnAPhone(t *testing.T) { sweepConsole(t, workplace{phone: true}) }
+
+func sweepConsole(t *testing.T, place workplace) {
 	need.AllChecks(t)
-	atBothWidths(t, func(t *testing.T, place workplace) {
-		hub := githubtest.New(t)
-		r := newConsoleRig(t, place, refuseReplies, repoChannel(hub)+hostileBases(t))
-		r.fillWithHostileText(hub)
-		// An action uses its row up, so each needs rows to spare.
-		for _, key := range []string{"a", "b", "c"} {
-			r.askForPerson("waiting " + key)
-			r.draft("drafted "+key, "Good")
-			r.leaveGap("gap "+key, "Is there a word for "+strings.Repeat(key, 5)+"?")
-			r.Post(r.open("refused "+key, "Hello")+"/messages", `{"text": "Hi"}`).Expect(http.StatusCreated)
-			r.open("dead "+key, "Hello")
-			r.nextTurn().do("fail", "").Expect(http.StatusOK)
-			r.Say("app", key, key, strings.Repeat("x", 301)).Expect(http.StatusUnprocessableEntity)
-		}
-		s := r.seat(apptest.OwnerToken)
-		// A live update may still ask for what is being forgotten, and the page says that it has left it.
-		s.Allow("404 GET", "/presence")
-		// A gap's link opens at its question, where closing is refused until the rest has been seen.
-		for _, id := range r.Get("/v1/gaps").Get("items.#.conversations.#.id|@flatten").Array() {
-			s.Allow("409 POST " + s.proxy.URL + "/support/v1/conversations/" + id.String() + "/close")
-		}
-		swept := s.Sweep(browsertest.SweepOptions{
-			Leave: []string{"[name=sign-out]"},
-			Last:  []string{"dialog .danger", "[name=archive-all]"},
-		})
-		t.Logf("%d operated; gone before their turn:\n%s", len(swept.Operated), strings.Join(swept.NotReached, "\n"))
-		if len(swept.Operated) < 100 {
-			t.Errorf("only %d controls were operated", len(swept.Operated))
-		}
+	t.Parallel()
+	onceIsEnough(t)
+	place.browser = browsertest.Start(t)
+	hub := githubtest.New(t)
+	r := newConsoleRig(t, place, refuseReplies, repoChannel(hub)+hostileBases(t))
+	r.fillWithHostileText(hub)
+	// An action uses its row up, so each needs rows to spare.
+	for _, key := range []string{"a", "b", "c"} {
+		r.askForPerson("waiting " + key)
+		r.draft("drafted "+key, "Good")
+		r.leaveGap("gap "+key, "Is there a word for "+strings.Repeat(key, 5)+"?")
+		r.Post(r.open("refused "+key, "Hello")+"/messages", `{"text": "Hi"}`).Expect(http.StatusCreated)
+		r.open("dead "+key, "Hello")
+		r.nextTurn().do("fail", "").Expect(http.StatusOK)
+		r.Say("app", key, key, strings.Repeat("x", 301)).Expect(http.StatusUnprocessableEntity)
+	}
+	s := r.seat(apptest.OwnerToken)
+	// A live update may still ask for what is being forgotten, and the page says that it has left it.
+	s.Allow("404 GET", "/presence")
+	// A gap's link opens at its question, where closing is refused until the rest has been seen.
+	for _, id := range r.Get("/v1/gaps").Get("items.#.conversations.#.id|@flatten").Array() {
+		s.Allow("409 POST " + s.proxy.URL + "/support/v1/conversations/" + id.String() + "/close")
+	}
+	swept := s.Sweep(browsertest.SweepOptions{
+		Leave: []string{"[name=sign-out]"},
+		Last:  []string{"dialog .danger", "[name=archive-all]"},
 	})
+	t.Logf("%d operated; gone before their turn:\n%s", len(swept.Operated), strings.Join(swept.NotReached, "\n"))
+	if len(swept.Operated) < 100 {
+		t.Errorf("only %d controls were operated", len(swept.Operated))
+	}
 }
