@@ -20,6 +20,7 @@ func TestConsoleLosesAndMisdirectsNoWord(t *testing.T) {
 		{"a lost answer", consoleRetriesUnderOneID},
 		{"a slash", consoleNeverSendsASearch},
 		{"typing at once on a slow line", consoleTakesKeysAtOnce},
+		{"keys that overtake a link", consoleTakesKeysThatOvertakeALink},
 		{"a row that leaves its list", consoleSendsBeforeTheTranscriptHasCome},
 		{"stray keys", consoleEndsNothingByAStrayKey},
 		{"a dropped connection", consoleCatchesUpWithAColleague},
@@ -93,6 +94,15 @@ func consoleNeverSendsASearch(t *testing.T, place workplace) {
 	r.Get(path+"/entries").Has(operatorTexts, "[]")
 	s.Press(kb.Enter)
 	r.Await(path+"/entries", operatorTexts, `["/usr/bin"]`)
+}
+
+func consoleTakesKeysThatOvertakeALink(t *testing.T, place workplace) {
+	r := newConsoleRig(t, place, nil, "")
+	path, s := r.askForPerson("k"), r.seat(apptest.OwnerToken)
+	s.Eval(`addEventListener("hashchange", e => e.stopImmediatePropagation(), {capture: true, once: true})`)
+	s.Click(".row")
+	s.Press("One moment please" + kb.Enter)
+	r.Await(path+"/entries", operatorTexts, `["One moment please"]`)
 }
 
 func consoleTakesKeysAtOnce(t *testing.T, place workplace) {

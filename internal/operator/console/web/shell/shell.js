@@ -98,7 +98,9 @@ export class Shell {
 
   /** Resolves when the session ends, to what the operator should be told. @returns {Promise<string>} */
   run() {
-    addEventListener("hashchange", () => this.#followAddress(), { signal: this.ended });
+    // A busy browser delivers keys before it tells of the link that was just followed.
+    for (const type of ["hashchange", "keydown"])
+      addEventListener(type, () => this.#followAddress(), { signal: this.ended });
     addEventListener(
       "beforeunload",
       (event) => {
