@@ -32,6 +32,7 @@ func TestWhatTheStandbyLacksIsNeverAcknowledged(t *testing.T) {
 	primary.Await(t, commitWaits)
 	primary.Exec(t, `SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
 	fails(t, <-outcome, "no synchronous standby")
+	primary.Await(t, `SELECT EXISTS (SELECT FROM pauses WHERE target = 'doomed')`) // the warning comes just before
 
 	// The sender tries again, and the row is there: a duplicate, which writes nothing.
 	var found bool

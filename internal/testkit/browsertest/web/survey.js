@@ -16,6 +16,7 @@ const ranks = { link: 0, harmless: 1, button: 2, answer: 3, last: 4 };
 
 /** @param {Options} options */
 export async function survey(options) {
+  await new Promise((resolve) => setTimeout(resolve)); // a frame can come before the hashchange of a new address
   await nextFrame();
   /** @type {Map<string, ReturnType<typeof portray>>} */
   const found = new Map();
