@@ -65,6 +65,7 @@ function guard(find) {
     else if (!isEnabled(element)) current.miss = "it became disabled or busy";
     if (event.pointerType === "touch") current.clicked = nextClick();
     else if (element && !current.miss) guardRelease(element, current, options);
+    if (event.pointerType === "touch" && element && !current.miss) guardTap(element, current, options);
   }, { ...options, once: true });
   for (const type of pressEvents) {
     addEventListener(type, (event) => {
@@ -85,6 +86,17 @@ function guardRelease(element, current, options) {
     const released = /** @type {Element} */ (event.composedPath()[0]);
     if (place() !== before && !reaches(released, element)) current.miss = "it moved away during the press";
     else if (element.ariaDisabled === "true") current.miss = "it became disabled during the press";
+  }, { ...options, once: true });
+}
+
+/** A tap is lost too if its element is disabled before the click.
+ * @param {Element} element @param {Guard} current @param {AddEventListenerOptions} options */
+function guardTap(element, current, options) {
+  addEventListener("click", (event) => {
+    if (element.ariaDisabled !== "true") return;
+    current.miss = "it became disabled during the tap";
+    event.preventDefault();
+    event.stopImmediatePropagation();
   }, { ...options, once: true });
 }
 
