@@ -12,12 +12,12 @@ import (
 // Kind says how far a call got that brought no answer.
 type Kind int
 
-// The kinds. Only after timedOut and Broken may the request have arrived.
+// The kinds. Only after TimedOut and Broken may the request have arrived.
 const (
 	BadURL Kind = iota
 	NoFileDescriptors
 	NotConnected
-	timedOut
+	TimedOut
 	Broken
 )
 
@@ -39,7 +39,7 @@ func newError(err error, host string, connected bool) *Error {
 	case !connected:
 		kind = NotConnected
 	case errors.Is(err, context.DeadlineExceeded):
-		kind = timedOut
+		kind = TimedOut
 	}
 	return &Error{Kind: kind, host: host, cause: cause(err)}
 }
@@ -50,7 +50,7 @@ func (e *Error) Error() string {
 		return "the configured address is not a valid URL"
 	case NoFileDescriptors, NotConnected:
 		return fmt.Sprintf("cannot connect to %s: %s", e.host, e.cause)
-	case timedOut:
+	case TimedOut:
 		return e.host + " did not answer in time"
 	default:
 		return fmt.Sprintf("the connection to %s broke before it answered: %s", e.host, e.cause)
