@@ -13,6 +13,7 @@ import (
 
 	"chatgateway/channels"
 	"chatgateway/internal/lib/httpcall"
+	"chatgateway/internal/lib/payload"
 	"chatgateway/internal/remote"
 )
 
@@ -47,8 +48,8 @@ func NewService(name string, key channels.Secret, env Env, secrets ...channels.S
 
 // ParseURL reads the setting `url`, without a final slash.
 func ParseURL(setting channels.Secret) (*url.URL, error) {
-	address, err := url.Parse(strings.TrimSpace(string(setting)))
-	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+	address, isWeb := payload.WebAddress(strings.TrimSpace(string(setting)))
+	if !isWeb {
 		const problem = "is not an address; write one that starts with http:// or https://"
 		return nil, &channels.SettingError{Key: "url", Problem: problem}
 	}

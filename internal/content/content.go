@@ -3,7 +3,6 @@ package content
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -115,8 +114,7 @@ func link(given string) (address string, ok bool) {
 	if given == "" {
 		return "", true
 	}
-	parsed, err := url.Parse(address)
-	ok = err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
+	_, ok = payload.WebAddress(address)
 	return address, ok && len(address) <= maxURL
 }
 

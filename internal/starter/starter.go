@@ -6,13 +6,13 @@ import (
 	"crypto/rand"
 	_ "embed"
 	"encoding/base64"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
 
 	"chatgateway/internal/config"
+	"chatgateway/internal/lib/payload"
 )
 
 //go:embed parts.tmpl
@@ -50,8 +50,8 @@ func (q Question) Takes(answer string) bool {
 	if answer == "" || !strings.HasSuffix(q.Name, "_URL") {
 		return true
 	}
-	address, err := url.Parse(answer)
-	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http")
+	_, isWeb := payload.WebAddress(answer)
+	return isWeb
 }
 
 // Result is a configuration, and the questions that it cannot work without.

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,9 +50,7 @@ func joinWords(latest []string) (words string) {
 // webAddress returns an address only if it leads to the web, and cannot end the markup of a link to it.
 func webAddress(address string) string {
 	breaksOut := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("<>|\"`", r) }
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" ||
-		strings.ContainsFunc(address, breaksOut) {
+	if _, isWeb := payload.WebAddress(address); !isWeb || strings.ContainsFunc(address, breaksOut) {
 		return ""
 	}
 	return address
