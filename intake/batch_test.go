@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -77,5 +78,46 @@ func TestABatchTakesAFewRoundTripsWhateverItsSize(t *testing.T) {
 		if took := network.RoundTrips() - before; took > count/2 && kind != "first" { // which prepares the statements
 			t.Errorf("%d %s events took %d round trips", count, kind, took)
 		}
+	}
+}
+
+func TestBatchesThatOverlapOnADistantDatabaseStayExact(t *testing.T) {
+	t.Parallel()
+	network := dbtest.NewProxy(t, dbtest.Postgres(t))
+	c := coretest.New(t, network.URL, func(c *coretest.Core) { c.Policy.Limits.MessagesPerPartyPerDay = 10 })
+	c.Exec(`ALTER TABLE entries ADD CHECK (text <> 'Unstorable')`)
+	c.Exec(`CREATE TABLE followers (pid integer)`)
+	c.Exec(`CREATE FUNCTION look_behind() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.01);
+		INSERT INTO followers SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid));
+		RETURN NEW; END'`)
+	c.Exec(`CREATE TRIGGER at_commit AFTER UPDATE ON channels FOR EACH ROW EXECUTE FUNCTION look_behind()`)
+	network.Delay(30 * time.Millisecond)
+
+	// Each of twelve messages is sent by four callers, who start at different ones.
+	var callers sync.WaitGroup
+	var fresh, failed atomic.Int64
+	for caller := range 4 {
+		callers.Go(func() {
+			for n := range 12 {
+				ev := message(fmt.Sprint((n+2*caller)%12), "one", "Hello")
+				if caller == 0 && n == 2 {
+					ev = message("bad", "other", "Unstorable")
+				}
+				receipt, err := c.Admit(ev)
+				if _, refused := errors.AsType[*channels.Refusal](err); err != nil && !refused {
+					failed.Add(1)
+				} else if err == nil && !receipt.Duplicate {
+					fresh.Add(1)
+				}
+			}
+		})
+	}
+	callers.Wait()
+	got := fmt.Sprint(fresh.Load(), failed.Load(), c.Count("entries"), c.Count("quarantine"))
+	if got != "10 1 10 2" {
+		t.Errorf("new receipts, failures, entries and refusals are %s", got)
+	}
+	if c.Count("followers") == 0 {
+		t.Error("no batch was waiting for the lock while another committed")
 	}
 }

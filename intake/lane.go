@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"chatgateway/internal/ledger"
 	"chatgateway/sqlstore"
 )
 
@@ -20,12 +19,13 @@ type lane struct {
 
 	mu      sync.Mutex
 	waiting []*ticket
-	// working is the size of the batch under way, and 0 in an idle lane.
+	// working is the size of the latest batch under way, and 0 in an idle lane.
 	working int
 	pace    pace
 	sizing  sizing
-	// contended is how long the last batch waited for other nodes. Only drain touches it.
-	contended time.Duration
+	cue     cue
+	// ended is when the last batch did.
+	ended time.Time
 }
 
 // ticket is a request's place in a lane.
@@ -88,12 +88,35 @@ func (l *lane) leave(t *ticket) {
 	}
 }
 
+// drain runs one batch after another, until none waits or another goroutine has taken the lane over.
 func (l *lane) drain(batch []*ticket) {
+	handedOn := false
+	decided := func() { handedOn = handedOn || l.startEarly() }
 	for len(batch) > 0 {
-		leftOver := l.admit(batch)
-		time.Sleep(gatherTime(l.contended))
-		batch = l.next(leftOver)
+		batch = l.admit(batch, decided)
+		if !handedOn {
+			time.Sleep(l.pause())
+			batch = l.next(batch)
+		}
 	}
+}
+
+// startEarly sends the next batch after one that has only its commit left, if that pays.
+// The channel's lock keeps the two in order.
+func (l *lane) startEarly() (started bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.cue.early || len(l.waiting) == 0 {
+		return false
+	}
+	go func() { l.drain(l.next(nil)) }()
+	return true
+}
+
+func (l *lane) pause() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.cue.pause
 }
 
 // next puts what a batch left over back at the front, and returns the next batch.
@@ -134,82 +157,14 @@ func timeFor(batch []*ticket) time.Duration {
 	return allowed
 }
 
-// admit answers as much of a batch as it has time for, and returns the rest. If one fails it, each runs alone.
-func (l *lane) admit(batch []*ticket) (leftOver []*ticket) {
-	batch = slices.DeleteFunc(batch, answerIfGone)
-	if len(batch) == 0 {
-		return nil
-	}
-	began := time.Now()
-	outcomes, eventFailed, err := l.transact(batch)
-	if err == nil {
-		l.record(len(outcomes), time.Since(began), timeFor(batch))
-		for i, o := range outcomes {
-			batch[i].done <- o
-		}
-		return batch[len(outcomes):]
-	}
-	for _, t := range batch {
-		if eventFailed && len(batch) > 1 {
-			l.admit([]*ticket{t})
-		} else {
-			t.done <- outcome{err: err}
-		}
-	}
-	return nil
-}
-
-// transact runs a batch. eventFailed says that nothing was stored, and that one of its events may be to blame.
-func (l *lane) transact(batch []*ticket) (outcomes []outcome, eventFailed bool, err error) {
-	var locked, ruleFailed bool
-	open := func(s *session) error {
-		readChannel := func() error {
-			err := s.readChannel()
-			locked, l.contended = err == nil, s.waited
-			return err
-		}
-		return s.sql.Together(append([]func() error{s.lock, readChannel}, s.readAhead(batch)...)...)
-	}
-	err = l.gate.inSession(context.Background(), l.channel, open, func(s *session) (err error) {
-		outcomes, err = s.receiveBatch(batch)
-		ruleFailed = err != nil
-		return err
-	})
-	return outcomes, ruleFailed || locked && sqlstore.StatementFailed(err), err
-}
-
-func answerIfGone(t *ticket) bool {
-	err := t.ctx.Err()
-	if err != nil {
-		t.done <- outcome{err: err}
-	}
-	return err != nil
-}
-
-func (l *lane) record(events int, took, allowed time.Duration) {
+func (l *lane) record(events int, began time.Time, t timing, allowed time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.sizing = l.sizing.after(events, took-l.contended)
+	now := time.Now()
+	took, sinceLast := now.Sub(began), now.Sub(l.ended)
+	l.ended, l.cue = now, l.cue.after(t)
+	l.sizing = l.sizing.after(events, took-t.waited)
 	if l.sizing.size(allowed) <= 2*events { // a batch far smaller than the next may be says nothing of the pace
-		l.pace = l.pace.after(events, took)
+		l.pace = l.pace.after(events, min(took, sinceLast)) // what two batches shared counts once
 	}
-}
-
-// receiveBatch deals with the first event, and with more while there is time.
-// The batch's size came from the last one, and the database may have slowed since.
-func (s *session) receiveBatch(batch []*ticket) ([]outcome, error) {
-	began, allowed := time.Now(), timeFor(batch)
-	outcomes := make([]outcome, 0, len(batch))
-	for _, t := range batch {
-		o, err := s.receive(t.request)
-		if err != nil {
-			return nil, err
-		}
-		outcomes = append(outcomes, o)
-		if time.Since(began) > allowed {
-			break
-		}
-	}
-	s.sql.Measure(sqlstore.Sample{Name: ledger.SampleBatch, Channel: s.channel, Value: float64(len(outcomes))})
-	return outcomes, nil
 }

@@ -47,16 +47,6 @@ func (s sizing) size(allowed time.Duration) int {
 	return min(1+int(room/s.each), trusted)
 }
 
-// gatherTime is the pause after a batch that waited for other nodes. The next would only wait too,
-// and if it waits here, those who come meanwhile can join it.
-func gatherTime(waited time.Duration) time.Duration {
-	const least, most = time.Millisecond, 20 * time.Millisecond
-	if waited < least {
-		return 0
-	}
-	return min(waited, most)
-}
-
 // stretch is some batches in a row, with their waits for the lock and for the disk.
 type stretch struct {
 	took            time.Duration

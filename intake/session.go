@@ -24,7 +24,7 @@ type session struct {
 	hasBans bool
 	// carries says that the channel carries links of other channels' conversations.
 	carries bool
-	// waited is how long other nodes kept it from the lock.
+	// waited is how long others kept it from the lock.
 	waited time.Duration
 	// lastOldReceipt is the last that was issued before adapters read as they do now.
 	lastOldReceipt int64

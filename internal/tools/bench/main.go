@@ -72,6 +72,15 @@ func (b *bench) run(only []string) (err error) {
 			return fmt.Errorf("there is no part %q; use %s", name, known)
 		}
 	}
+	if b.profiles != "" {
+		// The servers run in folders of their own.
+		if b.profiles, err = filepath.Abs(b.profiles); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(b.profiles, 0o750); err != nil {
+			return err
+		}
+	}
 	if b.dir, err = os.MkdirTemp(b.dir, "gateway-bench-"); err != nil {
 		return err
 	}
