@@ -54,6 +54,7 @@ type folderReader struct {
 	links      linker
 	earlier    map[string]fileReading
 	room       *room
+	reader     document.Reader
 }
 
 func (s *Settings) onDisk(listed string) string {
@@ -79,6 +80,7 @@ func (s *Settings) readPath(ctx context.Context, listed string, earlier reading,
 		return reading{}, fmt.Errorf("%w; check the path, which starts at the configuration's folder", withoutPath(err))
 	}
 	r := &folderReader{root: full, earlier: earlier.files, room: room}
+	defer r.reader.Close()
 	r.files = map[string]fileReading{}
 	if !info.IsDir() {
 		r.root = filepath.Dir(full)
@@ -180,7 +182,7 @@ func (r *folderReader) parse(name string) (*document.Document, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	return document.Read(document.Source{
+	return r.reader.Read(document.Source{
 		Path: r.pathOf(name), Format: document.Format(name), Data: data, Locate: r.links.from(name),
 		Root: "./" + strings.Repeat("../", strings.Count(name, "/")), Moves: r.links.ending != nil,
 	})

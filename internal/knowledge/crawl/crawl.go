@@ -33,6 +33,7 @@ type Result struct {
 type crawler struct {
 	Result
 	client *http.Client
+	reader document.Reader
 	start  *url.URL
 	robots *robotstxt.RobotsData
 	// queue holds the addresses to read, and met all that ever were in it.
@@ -53,6 +54,7 @@ func Site(ctx context.Context, client *http.Client, address string, earlier []*d
 		return Result{}, errors.New("it is no address")
 	}
 	c := &crawler{client: client, start: start, met: map[string]bool{}, texts: map[[sha256.Size]byte]bool{}}
+	defer c.reader.Close()
 	if err := c.readRobots(ctx); err != nil {
 		return Result{}, err
 	}

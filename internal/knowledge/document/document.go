@@ -91,14 +91,22 @@ type page struct {
 	title, address string
 }
 
-var formats = map[string]func([]byte) (page, error){
-	".md": fromMarkdown, ".markdown": fromMarkdown, ".mdx": fromMDX, ".rst": fromReST,
-	".txt": fromText, ".html": fromHTML, ".htm": fromHTML, ".pdf": fromPDF,
+// Reader reads one source after another. Its zero value is ready, and it must be closed.
+type Reader struct{ pdfs pdfReader }
+
+// Close frees what reading has left in memory.
+func (r *Reader) Close() { r.pdfs.close() }
+
+func (r *Reader) formats() map[string]func([]byte) (page, error) {
+	return map[string]func([]byte) (page, error){
+		".md": fromMarkdown, ".markdown": fromMarkdown, ".mdx": fromMDX, ".rst": fromReST,
+		".txt": fromText, ".html": fromHTML, ".htm": fromHTML, ".pdf": r.pdfs.read,
+	}
 }
 
 // Format returns the format of a file, or "" if it is no document.
 func Format(name string) string {
-	if ending := strings.ToLower(path.Ext(name)); formats[ending] != nil {
+	if ending := strings.ToLower(path.Ext(name)); new(Reader).formats()[ending] != nil {
 		return ending
 	}
 	return ""
@@ -107,13 +115,13 @@ func Format(name string) string {
 const maxHeading = 200
 
 // Read returns a source's passages, or says why it has none.
-func Read(s Source) (d *Document, err error) {
+func (r *Reader) Read(s Source) (d *Document, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			d, err = nil, panics.Brief("the reader of "+s.Format+" files", p)
 		}
 	}()
-	p, err := formats[s.Format](s.Data)
+	p, err := r.formats()[s.Format](s.Data)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,9 @@ import (
 	"chatgateway/internal/testkit/need"
 )
 
+// reader is shared, so that PDFium is compiled once.
+var reader document.Reader
+
 func source(name, text string) document.Source {
 	page := need.Value(url.Parse("https://d.example/a/page"))
 	locate := func(target string) string {
@@ -140,7 +143,7 @@ func TestEachFormatIsReadUnderItsHeadingsHoweverItWasSaved(t *testing.T) {
 			saved = append(saved, "\uFEFF"+windows, need.Value(utf16.String(windows)))
 		}
 		for i, text := range saved {
-			d, err := document.Read(source(name, text))
+			d, err := reader.Read(source(name, text))
 			if err != nil {
 				t.Errorf("%s, form %d: %v", name, i, err)
 			} else if got := outline(d); got != sample[1] {
@@ -164,7 +167,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		{"a.html", strings.Repeat("<div>", 100_000) + "deep", "nested"},
 		{"a.html", "<h1>Index</h1><dl>" + strings.Repeat(`<dt>tax, <a href="b.html">Paying taxes</a>`, 200), "an index"},
 	} {
-		if _, err := document.Read(source(c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := reader.Read(source(c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.30q: %v, want %q", c[1], err, c[2])
 		}
 	}
@@ -174,14 +177,14 @@ func TestTheLabelOfABoxBeginsNoSection(t *testing.T) {
 	const page = `<h1>Bills</h1><h2 id="pay">Paying</h2><div class="note"><h3>Note</h3><p>No cash.</p></div><p>By card.
 		<div class="release-notes"><h3 id="new">New</h3><p>Cheques.</p></div>`
 	want := "Bills\nPaying#pay: ### Note¶¶No cash.¶¶By card.\nPaying>New#new: Cheques."
-	if got := outline(need.Value(document.Read(source("a.html", page)))); got != want {
+	if got := outline(need.Value(reader.Read(source("a.html", page)))); got != want {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestASlugMovesAPage(t *testing.T) {
 	for slug, want := range map[string]string{"new": "https://d.example/a/new", "/top": "https://d.example/top"} {
-		if d := need.Value(document.Read(source("a.md", "---\nslug: "+slug+"\n---\nText."))); d.URL != want {
+		if d := need.Value(reader.Read(source("a.md", "---\nslug: "+slug+"\n---\nText."))); d.URL != want {
 			t.Errorf("%s leads to %s", slug, d.URL)
 		}
 	}
@@ -194,7 +197,7 @@ func TestALongSectionIsCutWithoutLossAndKeepsItsTableHeadOrFence(t *testing.T) {
 		{"", "An item. ", ""},
 		{"", "項目item項目", ""},
 	} {
-		d := need.Value(document.Read(source("a.md", c.head+strings.Repeat(c.item, 1000)+c.foot)))
+		d := need.Value(reader.Read(source("a.md", c.head+strings.Repeat(c.item, 1000)+c.foot)))
 		var all bytes.Buffer
 		for _, p := range d.Passages {
 			all.WriteString(p.Text)
@@ -215,7 +218,7 @@ func FuzzAnyTextIsReadOrRefusedWithoutAPanic(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
 		if format := document.Format(name); format != "" && format != ".pdf" {
-			if _, err := document.Read(source(name, text)); err != nil && strings.Contains(err.Error(), "panic") {
+			if _, err := reader.Read(source(name, text)); err != nil && strings.Contains(err.Error(), "panic") {
 				t.Fatal(err)
 			}
 		}
