@@ -116,6 +116,14 @@ func docsPath(folder, configPath string) (string, error) {
 	if folder == "" {
 		return "", nil
 	}
+	// No shell has seen what is typed at a question.
+	if inHome, found := strings.CutPrefix(folder, "~/"); found {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		folder = filepath.Join(home, inHome)
+	}
 	if _, err := os.Stat(folder); err != nil {
 		return "", err
 	}

@@ -60,7 +60,7 @@ func TestATerminalLeadsFromNothingToTheConsole(t *testing.T) {
 	s := f.inTerminal("init")
 	for _, step := range [][2]string{
 		{"Where do people write", "fax"}, {`"fax" is unknown`, "Widget, 2"}, {"Who answers", "1 2"}, {"only one", ""},
-		{"folder of documents", "nowhere"}, {"no such file", "refunds.md"}, {"others will reach", ""}, {"published", ""},
+		{"folder of documents", "nowhere"}, {"no such file", "~/refunds.md"}, {"others will reach", ""}, {"published", ""},
 		{"Your site", "www.example.com"}, {"whole address", "https://www.example.com/"},
 		{"GitHub token", `hush"${X}#`},
 	} {

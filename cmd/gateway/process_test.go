@@ -74,6 +74,7 @@ func (f folder) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(f.t.Context(), os.Getenv(binaryVariable), args...)
 	cmd.Dir, cmd.Env = f.dir, []string{
 		"GATEWAY_LISTEN=127.0.0.1:0", "SECRET=" + apptest.Secret, "OWNER_TOKEN=" + apptest.OwnerToken,
+		"HOME=" + f.dir,
 	}
 	return cmd
 }

@@ -54,18 +54,18 @@ export function handoffActions(shell, c, transcript, { byKey = false } = {}) {
 
   /** @param {"handback" | "dismiss"} action @param {string} accept */
   function giveToAgent(action, accept) {
-    const choice =
-      shell.channel(c.channel)?.agent === null
-        ? h("p", {}, `This channel has no agent, so the record will say that you passed over ${unanswered}.`)
-        : [
-            checkbox("resume", `Let the agent answer the ${unanswered}`, true),
-            h("p.hint", {}, "Otherwise the record will say that you passed over them."),
-          ];
+    const noAgent = shell.channel(c.channel)?.agent === null;
+    const choice = noAgent
+      ? h("p", {}, `This channel has no agent, so the record will say that you passed over ${unanswered}.`)
+      : [
+          checkbox("resume", `Let the agent answer the ${unanswered}`, true),
+          h("p.hint", {}, "Otherwise the record will say that you passed over them."),
+        ];
     return end(action, {
       title: `${accept}?`,
       accept,
       warnings: [c.unanswered > 0 && choice],
-      plainly: "The agent answers from here on.",
+      plainly: noAgent ? "The next message asks for a person." : "The agent answers from here on.",
     });
   }
 

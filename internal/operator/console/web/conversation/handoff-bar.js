@@ -26,7 +26,7 @@ export function handoffBar(shell, c, transcript) {
       c.releasable && button("Release", () => releaseHeld(shell, c.id), { name: "release", title: "Have it answered" }),
       dismiss && button("Dismiss", dismiss, { name: "dismiss", title: "Dismiss the request (d)" }),
       reopen && button("Reopen", reopen, { name: "reopen" }),
-      handBack && button("Hand back", handBack, { name: "handback", title: "Hand back to the agent (h)" }),
+      handBack && button("Hand back", handBack, { name: "handback", title: "Stop holding the conversation (h)" }),
       takeOver &&
         button("Take over", takeOver, {
           name: "takeover",
