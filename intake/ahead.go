@@ -11,7 +11,7 @@ func (s *session) readAhead(batch []*ticket) []func() error {
 		return nil // SQLite answers one question as cheaply as many, and a duplicate asks fewer
 	}
 	var expected ledger.Expected
-	var keys [][]byte
+	var keys, refusalKeys [][]byte
 	var parties []string
 	for _, t := range batch {
 		ev := &t.event
@@ -28,11 +28,15 @@ func (s *session) readAhead(batch []*ticket) []func() error {
 		for _, k := range s.keys(t.request) {
 			keys = append(keys, k.key)
 		}
+		if key := s.refusalKey(t.request); key != nil {
+			refusalKeys = append(refusalKeys, key)
+		}
 		if s.policy.Limits.MessagesPerPartyPerDay > 0 {
 			parties = append(parties, ev.Party.ID)
 		}
 	}
 	return append(s.ReadAhead(s.channel, expected),
 		func() error { return s.readReceipts(keys) },
+		func() error { return s.readNeverRefused(refusalKeys) },
 		func() error { return s.readParties(parties) })
 }

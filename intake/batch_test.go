@@ -1,14 +1,17 @@
 package intake_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"chatgateway/channels"
+	"chatgateway/intake"
 	"chatgateway/internal/ledger"
 	"chatgateway/internal/testkit/coretest"
 	"chatgateway/internal/testkit/dbtest"
@@ -65,19 +68,31 @@ func TestABatchTakesAFewRoundTripsWhateverItsSize(t *testing.T) {
 	c := coretest.New(t, network.URL, func(c *coretest.Core) { c.Policy.Limits.NewConversationsPerHour = 0 })
 	network.Delay(2 * time.Millisecond) // so that a batch is under way while the next gathers
 	const count = 128
-	for round, kind := range []string{"first", "new", "known", "repeated"} {
+	for _, round := range []struct{ kind, id, key, text string }{
+		{"first", "a", "a", "Hello"},
+		{"new", "b", "b", "Hello"},
+		{"known", "c", "b", "Hello"},
+		{"repeated", "c", "b", "Hello"},
+		{"refused", "c", "b", "Other words"},
+		{"later", "d", "b", "Hello"},
+	} {
 		var events []channels.Event
 		for n := range count {
-			ev := message(fmt.Sprint(min(round, 2), "/", n), fmt.Sprint(min(round, 1), "/", n), "Hello")
+			ev := message(fmt.Sprint(round.id, n), fmt.Sprint(round.key, n), round.text)
 			ev.MessageID = ev.ID
 			events = append(events, ev)
 		}
 		before := network.RoundTrips()
-		_, errs := atOnce(c, events)
-		c.Check(errors.Join(errs...))
-		if took := network.RoundTrips() - before; took > count/2 && kind != "first" { // which prepares the statements
-			t.Errorf("%d %s events took %d round trips", count, kind, took)
+		if _, errs := atOnce(c, events); round.kind != "refused" {
+			c.Check(errors.Join(errs...))
 		}
+		// The first prepare the statements.
+		if took := network.RoundTrips() - before; took > count/2 && round.kind != "first" {
+			t.Errorf("%d %s events took %d round trips", count, round.kind, took)
+		}
+	}
+	if got := fmt.Sprint(c.Count("quarantine"), c.Count("alerts WHERE count = 128")); got != "128 1" {
+		t.Errorf("refusals, and alerts that count them all, are %s", got)
 	}
 }
 
@@ -119,5 +134,60 @@ func TestBatchesThatOverlapOnADistantDatabaseStayExact(t *testing.T) {
 	}
 	if c.Count("followers") == 0 {
 		t.Error("no batch was waiting for the lock while another committed")
+	}
+}
+
+// onLocking has the core's gate call do whenever a batch asks for the channel's lock.
+func onLocking(c *coretest.Core, do func()) {
+	watched := c.DB.Guarded(func(statement string) error {
+		if strings.Contains(statement, "pg_advisory_xact_lock") {
+			do()
+		}
+		return nil
+	})
+	c.Gate = intake.NewOn(ledger.New(watched, c.Ledger.Rules))
+}
+
+func TestNoBatchOvertakesOneThatFailedAtItsCommit(t *testing.T) {
+	t.Parallel()
+	network := dbtest.NewProxy(t, dbtest.Postgres(t))
+	c := coretest.New(t, network.URL, nil)
+	c.Exec(`ALTER TABLE entries ADD CHECK (text <> 'Unstorable')`)
+	network.Delay(30 * time.Millisecond)
+
+	// A batch's opening makes the next senders come, so each batch has others behind it.
+	texts := make(chan []string, 4)
+	texts <- nil // the lane learns the distance
+	texts <- []string{"1", "Unstorable", "1"}
+	texts <- []string{"2", "2"}
+	texts <- []string{"3", "3"}
+	close(texts)
+	var callers sync.WaitGroup
+	var ids atomic.Int64
+	onLocking(c, func() {
+		for _, text := range <-texts {
+			callers.Go(func() { _, _ = c.Admit(message(fmt.Sprint(ids.Add(1)), "one", text)) })
+		}
+	})
+	c.Say("one", "Hello")
+	c.Say("one", "0")
+	callers.Wait()
+	stored := c.Count(`entries WHERE LENGTH(text) = 1`)
+	overtaken := c.Count(`entries a, entries b WHERE LENGTH(a.text || b.text) = 2 AND a.seq < b.seq AND a.text > b.text`)
+	if stored != 7 || overtaken > 0 {
+		t.Errorf("%d of 7 are stored, and %d pairs are out of order", stored, overtaken)
+	}
+}
+
+func TestAnEventIsNotStoredIfItsCallerLeftDuringTheWaitForTheLock(t *testing.T) {
+	t.Parallel()
+	c := coretest.New(t, dbtest.Postgres(t), nil)
+	ctx, leave := context.WithCancel(t.Context())
+	onLocking(c, leave)
+	if _, err := c.Gate.Admit(ctx, coretest.Channel, message("gone", "one", "Hello")); !errors.Is(err, context.Canceled) {
+		t.Errorf("the caller got %v", err)
+	}
+	if seq := c.Say("one", "The next").Seq; seq != 1 {
+		t.Errorf("the next event is entry %d", seq)
 	}
 }

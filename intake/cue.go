@@ -13,6 +13,7 @@ const (
 
 // timing is where a batch's time went.
 type timing struct {
+	events int
 	// waited is for the channel's lock. opening is the rest of the first round trip.
 	waited, opening time.Duration
 	// commit is all that came after the rules.
@@ -26,12 +27,16 @@ type cue struct {
 	pause time.Duration
 	// early is while the last batch commits, so that a distant database sees no gap between the two.
 	early bool
-	// distance is the quickest opening so far, which is little more than the way to the database and back.
+	// distance is the quickest opening of late, which is little more than the way to the database and back.
 	distance time.Duration
 }
 
 func (c cue) after(t timing) cue {
-	distance := min(cmp.Or(c.distance, t.opening), t.opening)
+	distance := cmp.Or(c.distance, t.opening)
+	if t.events == 1 {
+		distance += distance / 4 // the database may have moved, and only an opening with little to read can tell
+	}
+	distance = min(distance, t.opening)
 	forOthers := t.waited
 	if c.early {
 		forOthers = max(0, t.waited-t.commit) // some of it was for the lane's own batch

@@ -49,3 +49,17 @@ func TestALanePausesForOtherNodesAndNotForItself(t *testing.T) {
 		t.Errorf("once the others have left: %+v", next)
 	}
 }
+
+func TestALaneLearnsThatItsDatabaseHasMovedAway(t *testing.T) {
+	far := timing{events: 1, opening: 50 * time.Millisecond, commit: 51 * time.Millisecond}
+	next := cue{}.after(timing{events: 1, opening: time.Millisecond / 4, commit: time.Millisecond}).after(far)
+	if next.early {
+		t.Errorf("after one slow opening: %+v", next)
+	}
+	for range 20 {
+		next = next.after(far)
+	}
+	if !next.early {
+		t.Errorf("after twenty more: %+v", next)
+	}
+}

@@ -68,7 +68,7 @@ func (l *lane) join(t *ticket) bool {
 	defer l.mu.Unlock()
 	if l.working == 0 {
 		l.working = 1
-		go l.drain([]*ticket{t})
+		go l.runShift([]*ticket{t}, forerunner{})
 		return true
 	}
 	place := l.working + len(l.waiting) + 1
@@ -88,29 +88,10 @@ func (l *lane) leave(t *ticket) {
 	}
 }
 
-// drain runs one batch after another, until none waits or another goroutine has taken the lane over.
-func (l *lane) drain(batch []*ticket) {
-	handedOn := false
-	decided := func() { handedOn = handedOn || l.startEarly() }
-	for len(batch) > 0 {
-		batch = l.admit(batch, decided)
-		if !handedOn {
-			time.Sleep(l.pause())
-			batch = l.next(batch)
-		}
-	}
-}
-
-// startEarly sends the next batch after one that has only its commit left, if that pays.
-// The channel's lock keeps the two in order.
-func (l *lane) startEarly() (started bool) {
+func (l *lane) startsEarly() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.cue.early || len(l.waiting) == 0 {
-		return false
-	}
-	go func() { l.drain(l.next(nil)) }()
-	return true
+	return l.cue.early && len(l.waiting) > 0
 }
 
 func (l *lane) pause() time.Duration {
@@ -157,14 +138,14 @@ func timeFor(batch []*ticket) time.Duration {
 	return allowed
 }
 
-func (l *lane) record(events int, began time.Time, t timing, allowed time.Duration) {
+func (l *lane) record(began time.Time, t timing, allowed time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
 	took, sinceLast := now.Sub(began), now.Sub(l.ended)
 	l.ended, l.cue = now, l.cue.after(t)
-	l.sizing = l.sizing.after(events, took-t.waited)
-	if l.sizing.size(allowed) <= 2*events { // a batch far smaller than the next may be says nothing of the pace
-		l.pace = l.pace.after(events, min(took, sinceLast)) // what two batches shared counts once
+	l.sizing = l.sizing.after(t.events, took-t.waited)
+	if l.sizing.size(allowed) <= 2*t.events { // a batch far smaller than the next may be says nothing of the pace
+		l.pace = l.pace.after(t.events, min(took, sinceLast)) // what two batches shared counts once
 	}
 }

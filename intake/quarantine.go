@@ -59,7 +59,7 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 	}
 	key := s.refusalKey(r)
 	if key != nil {
-		earlier, err := s.refusals(`event_key = $1 AND state = 'open' ORDER BY id LIMIT 1`, key)
+		earlier, err := s.openRefusals(key)
 		if err != nil {
 			return false, err
 		}
@@ -94,8 +94,10 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 	if err != nil {
 		return true, err
 	}
+	delete(s.neverRefused, string(key))
 	s.count(refusalRow{code: refusal.Code, size: size}, 1)
-	return true, s.tellOfRefusal(refusal)
+	s.noteRefusal(refusal)
+	return true, nil
 }
 
 // refusedAgain counts a sender's retry on the event's row, which then gives the latest reason.
@@ -109,16 +111,25 @@ func (s *session) refusedAgain(q refusalRow, refusal *channels.Refusal) error {
 	s.count(q, -1)
 	q.code = refusal.Code
 	s.count(q, 1)
-	return s.tellOfRefusal(refusal)
+	s.noteRefusal(refusal)
+	return nil
 }
 
-func (s *session) tellOfRefusal(refusal *channels.Refusal) error {
-	if refusal.Code == channels.Banned {
+func (s *session) noteRefusal(refusal *channels.Refusal) {
+	if refusal.Code != channels.Banned {
+		s.refused = append(s.refused, refusal)
+	}
+}
+
+// tellOfRefusals raises one alert for all of the session's.
+func (s *session) tellOfRefusals() error {
+	if len(s.refused) == 0 {
 		return nil
 	}
+	last := len(s.refused) - 1
 	return s.Alerts().Raise(s.channel, alerts.Alert{
 		Kind: alerts.Quarantine, Severity: alerts.Warning, Fold: alerts.FoldRefused,
-		Subject: "Events were refused on " + s.channel, Body: refusal.Detail,
+		Subject: "Events were refused on " + s.channel, Body: s.refused[last].Detail, Repeats: last,
 	})
 }
 
@@ -147,6 +158,27 @@ func (s *session) refusals(condition string, args ...any) ([]refusalRow, error) 
 	}, `SELECT id, state, code, size, receipt, blob_id FROM quarantine WHERE `+condition, args...)
 }
 
+// openRefusals returns the open rows of one event, oldest first.
+func (s *session) openRefusals(key []byte) ([]refusalRow, error) {
+	if s.neverRefused[string(key)] {
+		return nil, nil
+	}
+	return s.refusals(`event_key = $1 AND state = 'open' ORDER BY id`, key)
+}
+
+// readNeverRefused learns which of these keys have no open row.
+func (s *session) readNeverRefused(keys [][]byte) error {
+	s.neverRefused = map[string]bool{}
+	for _, key := range keys {
+		s.neverRefused[string(key)] = true
+	}
+	return sqlstore.EachOf(s.sql, keys, func(row sqlstore.Row) error {
+		key, err := sqlstore.Column[[]byte](row)
+		delete(s.neverRefused, string(key))
+		return err
+	}, `SELECT event_key FROM quarantine WHERE event_key = $1 AND state = 'open'`)
+}
+
 // count adds an open row to the channel's totals, or with sign -1 takes it off.
 func (s *session) count(q refusalRow, sign int64) {
 	s.sql.Wake(ledger.TopicChannel(s.channel))
@@ -172,7 +204,7 @@ func (s *session) closeRefusal(q refusalRow, state, by string, receipt int64) er
 
 // resolve closes the earlier refusals of an event that has now got in.
 func (s *session) resolve(key []byte, receipt int64) error {
-	refusals, err := s.refusals(`event_key = $1 AND state = 'open'`, key)
+	refusals, err := s.openRefusals(key)
 	for _, q := range refusals {
 		if err := s.closeRefusal(q, stateResolved, "", receipt); err != nil {
 			return err

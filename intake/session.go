@@ -36,6 +36,10 @@ type session struct {
 	partyCounts map[string]stored.Window
 	// countedParties are those whose count has risen.
 	countedParties map[string]bool
+	// neverRefused has the keys that are known to have no open row in quarantine.
+	neverRefused map[string]bool
+	// refused are those of which operators have yet to be told.
+	refused []*channels.Refusal
 }
 
 type channelRow struct {
@@ -71,7 +75,10 @@ func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*ses
 			return err
 		}
 		before := s.channelRow
-		if err := fn(s); err != nil || (s.channelRow == before && !s.opened) {
+		if err := fn(s); err != nil {
+			return err
+		}
+		if err := s.tellOfRefusals(); err != nil || (s.channelRow == before && !s.opened) {
 			return err
 		}
 		if err := s.saveParties(); err != nil {

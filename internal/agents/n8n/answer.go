@@ -68,7 +68,7 @@ func noOutput(document gjson.Result) *agents.Failure {
 	if document.Get("executionStarted").Bool() || document.Get("message").Str == "Workflow was started" {
 		// Another attempt would only run the workflow again.
 		const reason = "n8n started the workflow without waiting for its answer; " +
-			`set the trigger's response mode to "When Last Node Finishes" or to streaming`
+			`set the trigger's response mode to "When Last Node Finishes", or to streaming if an AI Agent node answers`
 		return &agents.Failure{Permanent: true, Reason: reason}
 	}
 	return agents.Fail(`the answer of n8n has no text under "output" or "text"; ` +

@@ -70,6 +70,8 @@ type Alert struct {
 	Body     string
 	// Fold, if set, makes repeats of the same kind, channel and fold one alert with a count.
 	Fold string
+	// Repeats is how many more times it has happened, beside this once.
+	Repeats int
 	// To narrows who is told. By default it is everyone who may see the channel.
 	To []string
 

@@ -74,8 +74,8 @@ func (w Writer) announceIfFresh(newest folded, a Alert) (err error) {
 
 // countRepeat also brings the alert back to the top, unread.
 func (w Writer) countRepeat(id stored.AlertID, channel string, a Alert) error {
-	err := w.tx.Queue(`UPDATE alerts SET count = count + 1, body = $2, updated_at = $3, ended_at = 0 WHERE id = $1`,
-		id, payload.Clip(a.Body, MaxBody), w.now)
+	err := w.tx.Queue(`UPDATE alerts SET count = count + $4, body = $2, updated_at = $3, ended_at = 0 WHERE id = $1`,
+		id, payload.Clip(a.Body, MaxBody), w.now, 1+a.Repeats)
 	if err == nil && a.conversation != 0 {
 		err = w.tx.Queue(`UPDATE alerts SET conversation_id = 0, payload = $3
 			WHERE id = $1 AND conversation_id NOT IN (0, $2)`, id, a.conversation, payloadOf(channel, 0))

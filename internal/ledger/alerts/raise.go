@@ -88,10 +88,10 @@ func (w Writer) insert(channel string, a Alert, from Origin) (stored.AlertID, er
 	subject, body := payload.Clip(a.Subject, MaxSubject), payload.Clip(a.Body, MaxBody)
 	details := cmp.Or(string(from.Payload), payloadOf(channel, a.conversation))
 	id, err := w.tx.Insert(`INSERT INTO alerts (kind, severity, channel, conversation_id, subject, body, payload,
-			raised_by, source_event_id, source_key, fold, series, announced, created_at, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, $13, $13) RETURNING id`,
+			raised_by, source_event_id, source_key, fold, series, announced, created_at, updated_at, count)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, FALSE, $13, $13, $14) RETURNING id`,
 		a.Kind, a.Severity, channel, a.conversation, subject, body, details,
-		from.Operator, from.SourceEventID, from.key(), a.foldKey(channel), a.series, w.now)
+		from.Operator, from.SourceEventID, from.key(), a.foldKey(channel), a.series, w.now, 1+a.Repeats)
 	if err != nil {
 		return 0, fmt.Errorf("store a %s alert: %w", a.Kind, err)
 	}
