@@ -1,6 +1,6 @@
 # docs/reference/deployment.md has the steps. The gateway reads gateway.yaml from its volume.
 #   docker compose run --rm -T gateway configure - < gateway.yaml
-#   docker compose exec gateway /gateway reload 1
+#   docker compose exec gateway gateway reload 1
 # Never reload with "kill -s HUP": Docker takes it for a stop by hand, which ends unless-stopped.
 name: chatgateway
 

@@ -34,6 +34,9 @@ func backupCommand(source *configSource) *cobra.Command {
 		if strings.Contains(path, "://") {
 			return errors.New("a backup is a file on this machine; name the database to read with --database")
 		}
+		if path == "-" {
+			return errors.New("a backup cannot go to standard output; name a file or a folder")
+		}
 		if info, err := os.Stat(path); (err == nil && info.IsDir()) || os.IsPathSeparator(path[len(path)-1]) {
 			path = filepath.Join(path, time.Now().UTC().Format("gateway-20060102-150405.db"))
 		}

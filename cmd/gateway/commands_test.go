@@ -49,6 +49,7 @@ func TestMistakesExitWithOne(t *testing.T) {
 		"gateway.yaml:3: channels.app.kind: \"webhok\" is unknown; did you mean \"webhook\"?\n"
 	f.expect(1, faults, "check")
 	f.expect(1, faults, "serve")
+	f.expect(1, "standard output", "backup", "-")
 	f.expect(1, "`gateway init` writes one", "serve", "--config", "absent.yaml")
 	f.expect(1, "use text or json", "serve", "--log-format", "xml")
 	f.expect(1, "Did you mean", "chek")

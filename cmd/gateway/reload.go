@@ -13,7 +13,7 @@ import (
 func reloadCommand(source *configSource) *cobra.Command {
 	return &cobra.Command{
 		Use: "reload PID", Short: "Check the configuration, and have the gateway with this process id read it",
-		Example: "  docker compose exec gateway /gateway reload 1", Args: cobra.ExactArgs(1),
+		Example: "  docker compose exec gateway gateway reload 1", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pid, err := parsePID(args[0])
 			if err != nil {

@@ -28,7 +28,11 @@ func (w *wiring) reportReading() func(context.Context, knowledge.Status) {
 		if status.State == last.State || ctx.Err() != nil {
 			return
 		}
-		w.log.Info("read a knowledge base", "knowledge", status.ID, "state", status.State, "error", status.Error,
+		level := slog.LevelInfo
+		if status.State == knowledge.Failed {
+			level = slog.LevelWarn
+		}
+		w.log.Log(ctx, level, "read a knowledge base", "knowledge", status.ID, "state", status.State, "error", status.Error,
 			"documents", status.Documents, "skipped", status.SkippedCount)
 		alert := alerts.Alert{
 			Kind: alerts.KnowledgeFailed, Severity: alerts.Warning, Fold: status.ID,

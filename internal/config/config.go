@@ -93,7 +93,10 @@ type Loader struct {
 // Load reads a file. If the file is readable but wrong, the error is a [*Faults].
 func (l *Loader) Load(path string) (*Config, error) {
 	raw, err := os.ReadFile(path)
-	if err != nil {
+	switch {
+	case errors.Is(err, os.ErrPermission):
+		return nil, fmt.Errorf("read the configuration: %w; run this as the gateway's user", err)
+	case err != nil:
 		return nil, fmt.Errorf("read the configuration: %w; `gateway init` writes one", err)
 	}
 	return l.Parse(path, raw)
