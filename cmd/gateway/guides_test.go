@@ -95,7 +95,8 @@ func TestTheRepositoryGuideAnswersWithALinkAndItsBackupRestores(t *testing.T) {
 	apptest.Until(t, "the agent has answered", func() bool {
 		return strings.Contains(f.expect(0, "", "show", "conv_1", "--url", s.URL), "run the script")
 	})
-	f.shell(examples(guide(t, "production"), "sh")[1])
+	asService := strings.NewReplacer("gatewayctl", "gateway", "/var/backups/gateway/", "")
+	f.shell(asService.Replace(examples(guide(t, "production"), "sh")[1]))
 	f.expect(0, "run the script", "export", "--database", "trial.db")
 }
 

@@ -163,8 +163,10 @@ type gathering struct {
 func (b *Base) gather(ctx context.Context, last map[string]reading, fresh time.Duration) gathering {
 	got := gathering{sources: map[string]reading{}}
 	left := &room{maxDocuments, maxTextBytes}
+	var reader document.Reader
+	defer reader.Close()
 	for _, path := range b.settings.Paths {
-		r, err := b.settings.readPath(ctx, path, last[path], left)
+		r, err := b.settings.readPath(ctx, path, last[path], left, &reader)
 		got.add(path, r, last[path], err)
 	}
 	for _, site := range b.settings.Sites {

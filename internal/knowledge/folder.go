@@ -30,6 +30,8 @@ type fileReading struct {
 	size     int64
 	modified time.Time
 	document *document.Document
+	// problem is why the file has no document.
+	problem error
 }
 
 // room is what a base may still take.
@@ -54,7 +56,7 @@ type folderReader struct {
 	links      linker
 	earlier    map[string]fileReading
 	room       *room
-	reader     document.Reader
+	reader     *document.Reader
 }
 
 func (s *Settings) onDisk(listed string) string {
@@ -73,14 +75,15 @@ func (s *Settings) MissingPaths() []string {
 }
 
 // readPath reads a listed file or folder.
-func (s *Settings) readPath(ctx context.Context, listed string, earlier reading, room *room) (reading, error) {
+func (s *Settings) readPath(
+	ctx context.Context, listed string, earlier reading, room *room, reader *document.Reader,
+) (reading, error) {
 	full := s.onDisk(listed)
 	info, err := os.Stat(full)
 	if err != nil {
 		return reading{}, fmt.Errorf("%w; check the path, which starts at the configuration's folder", withoutPath(err))
 	}
-	r := &folderReader{root: full, earlier: earlier.files, room: room}
-	defer r.reader.Close()
+	r := &folderReader{root: full, earlier: earlier.files, room: room, reader: reader}
 	r.files = map[string]fileReading{}
 	if !info.IsDir() {
 		r.root = filepath.Dir(full)
@@ -91,14 +94,14 @@ func (s *Settings) readPath(ctx context.Context, listed string, earlier reading,
 	r.name = filepath.ToSlash(r.name)
 	r.links = s.linkerFor(r.name)
 	if !info.IsDir() {
-		err := r.read(filepath.Base(full))
+		err := r.read(ctx, filepath.Base(full))
 		return r.reading, err
 	}
 	err = fs.WalkDir(os.DirFS(full), ".", func(name string, entry fs.DirEntry, err error) error {
 		if ctx.Err() != nil || err != nil && name == "." {
 			return errors.Join(ctx.Err(), withoutPath(err))
 		}
-		return r.visit(name, entry, err)
+		return r.visit(ctx, name, entry, err)
 	})
 	if err == nil && len(r.documents) == 0 {
 		err = errors.New("it holds no document that can be read: Markdown, MDX, reST, text, HTML or PDF")
@@ -108,7 +111,7 @@ func (s *Settings) readPath(ctx context.Context, listed string, earlier reading,
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") && name != "." }
 
-func (r *folderReader) visit(name string, entry fs.DirEntry, err error) error {
+func (r *folderReader) visit(ctx context.Context, name string, entry fs.DirEntry, err error) error {
 	leftOut := isHidden(entry.Name()) || entry.Name() == "node_modules"
 	switch {
 	case leftOut && entry.IsDir():
@@ -119,7 +122,7 @@ func (r *folderReader) visit(name string, entry fs.DirEntry, err error) error {
 	case entry.Type() == fs.ModeSymlink && r.leadsOut(name):
 		err = errors.New("it is a link that leads nowhere, out of the folder or to a hidden file; list its target in paths")
 	case !entry.IsDir() && (document.Format(name) != "" || isOtherDocument(name)):
-		err = r.read(name)
+		err = r.read(ctx, name)
 	}
 	if err != nil {
 		r.skipped = append(r.skipped, document.Skipped{Path: r.pathOf(name), Reason: withoutPath(err).Error()})
@@ -151,7 +154,7 @@ func (r *folderReader) leadsOut(link string) bool {
 	})
 }
 
-func (r *folderReader) read(name string) error {
+func (r *folderReader) read(ctx context.Context, name string) error {
 	info, err := os.Stat(filepath.Join(r.root, name))
 	switch {
 	case err != nil:
@@ -163,12 +166,21 @@ func (r *folderReader) read(name string) error {
 	case document.Format(name) == "":
 		return errors.New("its format is not read; save it as Markdown, HTML, text or PDF")
 	}
-	file := r.earlier[name]
-	if file.document == nil || file.size != info.Size() || !file.modified.Equal(info.ModTime()) {
-		file = fileReading{size: info.Size(), modified: info.ModTime()}
-		if file.document, err = r.parse(name); err != nil {
-			return err
+	file, known := r.earlier[name]
+	if !known || file.size != info.Size() || !file.modified.Equal(info.ModTime()) {
+		data, err := os.ReadFile(filepath.Join(r.root, name))
+		if err != nil {
+			return withoutPath(err)
 		}
+		file = fileReading{size: info.Size(), modified: info.ModTime()}
+		file.document, file.problem = r.parse(ctx, name, data)
+	}
+	if err := ctx.Err(); err != nil {
+		return err // the problem is not the file's
+	}
+	if file.problem != nil {
+		r.files[name] = file
+		return file.problem
 	}
 	if err := r.room.take(file.document); err != nil {
 		return err
@@ -177,12 +189,8 @@ func (r *folderReader) read(name string) error {
 	return nil
 }
 
-func (r *folderReader) parse(name string) (*document.Document, error) {
-	data, err := os.ReadFile(filepath.Join(r.root, name))
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	return r.reader.Read(document.Source{
+func (r *folderReader) parse(ctx context.Context, name string, data []byte) (*document.Document, error) {
+	return r.reader.Read(ctx, document.Source{
 		Path: r.pathOf(name), Format: document.Format(name), Data: data, Locate: r.links.from(name),
 		Root: "./" + strings.Repeat("../", strings.Count(name, "/")), Moves: r.links.ending != nil,
 	})

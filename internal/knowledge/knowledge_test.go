@@ -174,6 +174,21 @@ func TestHiddenFilesAndLinksOutStayOutAndTheUnreadableAreListed(t *testing.T) {
 	}
 }
 
+func TestAFileThatWasLeftOutIsReadAgainOnlyOnceItHasChanged(t *testing.T) {
+	folder := write(t, t.TempDir(), files{"a.md": "Apples.", "b.md": "# Pears"})
+	path := filepath.Join(folder, "b.md")
+	written := need.Value(os.Stat(path)).ModTime()
+	b := loaded(t, nil, knowledge.Settings{Folder: folder, Paths: []string{"."}})
+	write(t, folder, files{"b.md": "Pears!!"})
+	for changes, at := range []time.Time{written, written.Add(time.Hour)} {
+		need.NoError(t, os.Chtimes(path, at, at))
+		b.Load(t.Context())
+		if s := b.Status(); s.SkippedCount != 1-changes {
+			t.Errorf("modified at %v: %+v", at, s)
+		}
+	}
+}
+
 func TestARefreshFollowsTheFilesAndKeepsTheLastGoodIndex(t *testing.T) {
 	folder := write(t, t.TempDir(), files{"docs/a.md": "Apples."})
 	db := dbtest.Open(t, dbtest.SQLite(t), sqlstore.Options{})

@@ -102,7 +102,7 @@ func (c *crawler) read(ctx context.Context, u *url.URL) error {
 	if noIndex.MatchString(rules) {
 		return errors.New("it asks not to be indexed")
 	}
-	d, err := c.reader.Read(source)
+	d, err := c.reader.Read(ctx, source)
 	if err == nil {
 		c.add(d)
 	}

@@ -3,6 +3,7 @@ package document
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -97,16 +98,17 @@ type Reader struct{ pdfs pdfReader }
 // Close frees what reading has left in memory.
 func (r *Reader) Close() { r.pdfs.close() }
 
-func (r *Reader) formats() map[string]func([]byte) (page, error) {
+func (r *Reader) formats(ctx context.Context) map[string]func([]byte) (page, error) {
+	fromPDF := func(data []byte) (page, error) { return r.pdfs.read(ctx, data) }
 	return map[string]func([]byte) (page, error){
 		".md": fromMarkdown, ".markdown": fromMarkdown, ".mdx": fromMDX, ".rst": fromReST,
-		".txt": fromText, ".html": fromHTML, ".htm": fromHTML, ".pdf": r.pdfs.read,
+		".txt": fromText, ".html": fromHTML, ".htm": fromHTML, ".pdf": fromPDF,
 	}
 }
 
 // Format returns the format of a file, or "" if it is no document.
 func Format(name string) string {
-	if ending := strings.ToLower(path.Ext(name)); new(Reader).formats()[ending] != nil {
+	if ending := strings.ToLower(path.Ext(name)); new(Reader).formats(context.Background())[ending] != nil {
 		return ending
 	}
 	return ""
@@ -115,13 +117,13 @@ func Format(name string) string {
 const maxHeading = 200
 
 // Read returns a source's passages, or says why it has none.
-func (r *Reader) Read(s Source) (d *Document, err error) {
+func (r *Reader) Read(ctx context.Context, s Source) (d *Document, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			d, err = nil, panics.Brief("the reader of "+s.Format+" files", p)
 		}
 	}()
-	p, err := r.formats()[s.Format](s.Data)
+	p, err := r.formats(ctx)[s.Format](s.Data)
 	if err != nil {
 		return nil, err
 	}

@@ -143,7 +143,7 @@ func TestEachFormatIsReadUnderItsHeadingsHoweverItWasSaved(t *testing.T) {
 			saved = append(saved, "\uFEFF"+windows, need.Value(utf16.String(windows)))
 		}
 		for i, text := range saved {
-			d, err := reader.Read(source(name, text))
+			d, err := reader.Read(t.Context(), source(name, text))
 			if err != nil {
 				t.Errorf("%s, form %d: %v", name, i, err)
 			} else if got := outline(d); got != sample[1] {
@@ -167,7 +167,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		{"a.html", strings.Repeat("<div>", 100_000) + "deep", "nested"},
 		{"a.html", "<h1>Index</h1><dl>" + strings.Repeat(`<dt>tax, <a href="b.html">Paying taxes</a>`, 200), "an index"},
 	} {
-		if _, err := reader.Read(source(c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := reader.Read(t.Context(), source(c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.30q: %v, want %q", c[1], err, c[2])
 		}
 	}
@@ -177,14 +177,14 @@ func TestTheLabelOfABoxBeginsNoSection(t *testing.T) {
 	const page = `<h1>Bills</h1><h2 id="pay">Paying</h2><div class="note"><h3>Note</h3><p>No cash.</p></div><p>By card.
 		<div class="release-notes"><h3 id="new">New</h3><p>Cheques.</p></div>`
 	want := "Bills\nPaying#pay: ### Note¶¶No cash.¶¶By card.\nPaying>New#new: Cheques."
-	if got := outline(need.Value(reader.Read(source("a.html", page)))); got != want {
+	if got := outline(need.Value(reader.Read(t.Context(), source("a.html", page)))); got != want {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestASlugMovesAPage(t *testing.T) {
 	for slug, want := range map[string]string{"new": "https://d.example/a/new", "/top": "https://d.example/top"} {
-		if d := need.Value(reader.Read(source("a.md", "---\nslug: "+slug+"\n---\nText."))); d.URL != want {
+		if d := need.Value(reader.Read(t.Context(), source("a.md", "---\nslug: "+slug+"\n---\nText."))); d.URL != want {
 			t.Errorf("%s leads to %s", slug, d.URL)
 		}
 	}
@@ -197,7 +197,7 @@ func TestALongSectionIsCutWithoutLossAndKeepsItsTableHeadOrFence(t *testing.T) {
 		{"", "An item. ", ""},
 		{"", "項目item項目", ""},
 	} {
-		d := need.Value(reader.Read(source("a.md", c.head+strings.Repeat(c.item, 1000)+c.foot)))
+		d := need.Value(reader.Read(t.Context(), source("a.md", c.head+strings.Repeat(c.item, 1000)+c.foot)))
 		var all bytes.Buffer
 		for _, p := range d.Passages {
 			all.WriteString(p.Text)
@@ -218,7 +218,7 @@ func FuzzAnyTextIsReadOrRefusedWithoutAPanic(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
 		if format := document.Format(name); format != "" && format != ".pdf" {
-			if _, err := reader.Read(source(name, text)); err != nil && strings.Contains(err.Error(), "panic") {
+			if _, err := reader.Read(t.Context(), source(name, text)); err != nil && strings.Contains(err.Error(), "panic") {
 				t.Fatal(err)
 			}
 		}

@@ -46,11 +46,11 @@ func (r *pdfReader) close() {
 }
 
 // read makes a section of each page, since a PDF's headings are only large letters.
-func (r *pdfReader) read(data []byte) (page, error) {
+func (r *pdfReader) read(ctx context.Context, data []byte) (page, error) {
 	if !bytes.Contains(data, []byte("%PDF")) {
 		return page{}, errNoPDF
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), maxPDFTime)
+	ctx, cancel := context.WithTimeout(ctx, maxPDFTime)
 	defer cancel()
 	pool, err := r.start(ctx)
 	if err != nil {
