@@ -37,6 +37,6 @@ func (s *session) readAhead(batch []*ticket) []func() error {
 	}
 	return append(s.ReadAhead(s.channel, expected),
 		func() error { return s.readReceipts(keys) },
-		func() error { return s.readNeverRefused(refusalKeys) },
+		func() error { return s.readNotQuarantined(refusalKeys) },
 		func() error { return s.readParties(parties) })
 }

@@ -94,7 +94,7 @@ func (s *session) quarantine(r *request, refusal *channels.Refusal) (bool, error
 	if err != nil {
 		return true, err
 	}
-	delete(s.neverRefused, string(key))
+	delete(s.notQuarantined, string(key))
 	s.count(refusalRow{code: refusal.Code, size: size}, 1)
 	s.noteRefusal(refusal)
 	return true, nil
@@ -160,21 +160,21 @@ func (s *session) refusals(condition string, args ...any) ([]refusalRow, error) 
 
 // openRefusals returns the open rows of one event, oldest first.
 func (s *session) openRefusals(key []byte) ([]refusalRow, error) {
-	if s.neverRefused[string(key)] {
+	if s.notQuarantined[string(key)] {
 		return nil, nil
 	}
 	return s.refusals(`event_key = $1 AND state = 'open' ORDER BY id`, key)
 }
 
-// readNeverRefused learns which of these keys have no open row.
-func (s *session) readNeverRefused(keys [][]byte) error {
-	s.neverRefused = map[string]bool{}
+// readNotQuarantined learns which of these keys have no open row.
+func (s *session) readNotQuarantined(keys [][]byte) error {
+	s.notQuarantined = map[string]bool{}
 	for _, key := range keys {
-		s.neverRefused[string(key)] = true
+		s.notQuarantined[string(key)] = true
 	}
 	return sqlstore.EachOf(s.sql, keys, func(row sqlstore.Row) error {
 		key, err := sqlstore.Column[[]byte](row)
-		delete(s.neverRefused, string(key))
+		delete(s.notQuarantined, string(key))
 		return err
 	}, `SELECT event_key FROM quarantine WHERE event_key = $1 AND state = 'open'`)
 }

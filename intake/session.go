@@ -36,8 +36,8 @@ type session struct {
 	partyCounts map[string]stored.Window
 	// countedParties are those whose count has risen.
 	countedParties map[string]bool
-	// neverRefused has the keys that are known to have no open row in quarantine.
-	neverRefused map[string]bool
+	// notQuarantined has the keys that are known to have no open row in quarantine.
+	notQuarantined map[string]bool
 	// refused are those of which operators have yet to be told.
 	refused []*channels.Refusal
 }

@@ -98,17 +98,23 @@ type Reader struct{ pdfs pdfReader }
 // Close frees what reading has left in memory.
 func (r *Reader) Close() { r.pdfs.close() }
 
-func (r *Reader) formats(ctx context.Context) map[string]func([]byte) (page, error) {
-	fromPDF := func(data []byte) (page, error) { return r.pdfs.read(ctx, data) }
-	return map[string]func([]byte) (page, error){
-		".md": fromMarkdown, ".markdown": fromMarkdown, ".mdx": fromMDX, ".rst": fromReST,
-		".txt": fromText, ".html": fromHTML, ".htm": fromHTML, ".pdf": fromPDF,
+const pdfFormat = ".pdf"
+
+var textFormats = map[string]func([]byte) (page, error){
+	".md": fromMarkdown, ".markdown": fromMarkdown, ".mdx": fromMDX, ".rst": fromReST,
+	".txt": fromText, ".html": fromHTML, ".htm": fromHTML,
+}
+
+func (r *Reader) parse(ctx context.Context, s Source) (page, error) {
+	if s.Format == pdfFormat {
+		return r.pdfs.read(ctx, s.Data)
 	}
+	return textFormats[s.Format](s.Data)
 }
 
 // Format returns the format of a file, or "" if it is no document.
 func Format(name string) string {
-	if ending := strings.ToLower(path.Ext(name)); new(Reader).formats(context.Background())[ending] != nil {
+	if ending := strings.ToLower(path.Ext(name)); ending == pdfFormat || textFormats[ending] != nil {
 		return ending
 	}
 	return ""
@@ -123,7 +129,7 @@ func (r *Reader) Read(ctx context.Context, s Source) (d *Document, err error) {
 			d, err = nil, panics.Brief("the reader of "+s.Format+" files", p)
 		}
 	}()
-	p, err := r.formats(ctx)[s.Format](s.Data)
+	p, err := r.parse(ctx, s)
 	if err != nil {
 		return nil, err
 	}
