@@ -41,13 +41,12 @@ type pdfReader struct {
 func (r *pdfReader) close() {
 	if r.compiled != nil {
 		_ = r.compiled.Close(context.Background()) // it only unmaps memory
-		r.compiled = nil
 	}
 }
 
 // read makes a section of each page, since a PDF's headings are only large letters.
 func (r *pdfReader) read(ctx context.Context, data []byte) (page, error) {
-	if !bytes.Contains(data, []byte("%PDF")) {
+	if !bytes.Contains(data, []byte("%PDF")) { // PDFium would say the same, after seconds of compiling
 		return page{}, errNoPDF
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxPDFTime)
