@@ -16,7 +16,7 @@ func widgetHabitCases() widgetCases {
 		"swapped body": widgetUnderASwappedBody, "modal dialog": widgetUnderAModal, "wide page": widgetOnAWidePage,
 		"quick sign-in": widgetQuickSignIn, "sign-in elsewhere": widgetSignInElsewhere, "next user": widgetNextUser,
 		"reset at each start": widgetResetAtEachStart, "proxy's refusals": widgetProxyRefusals,
-		"closed tab": widgetClosedTab, "cached scripts": widgetCachedScripts,
+		"crossing writes": widgetCrossingWrites, "closed tab": widgetClosedTab, "cached scripts": widgetCachedScripts,
 	}
 }
 
@@ -129,6 +129,34 @@ func widgetResetAtEachStart(t *testing.T, browser *browsertest.Browser) {
 	s.tab.Eval(`addEventListener("chatgateway:expired", () => document.title = "expired")`)
 	other.tab.Eval("localStorage.clear()")
 	s.tab.AwaitValue("document.title", "expired")
+}
+
+// A tab hears of another's write a moment later, so its own may be made without it and land on top of it.
+func widgetCrossingWrites(t *testing.T, browser *browsertest.Browser) {
+	s := newWidgetSite(t, browser, "", apptest.Echo)
+	s.tab.Go(s.pageOf("ada"))
+	s.open()
+	s.write("Ada's")
+	other := s.sibling(s.page)
+	other.tab.Await("window.ChatGateway")
+	s.tab.Front()
+	crossed := func(decision string) {
+		other.tab.Eval(`{ const key = Object.keys(localStorage).find((key) => key.endsWith("/site/"));
+			const stale = localStorage[key];
+			` + decision + `;
+			localStorage[key] = stale; }`)
+	}
+	signIn := `ChatGateway.identify("` + signIdentity("ada", time.Hour) + `")`
+	for _, signOut := range []string{"ChatGateway.reset()", "localStorage.clear()"} {
+		s.shows("Ada's", "re: Ada's")
+		crossed(signOut)
+		s.shows()
+		s.works()
+		s.write("Guest's")
+		s.shows("Guest's", "re: Guest's")
+		crossed("ChatGateway.reset(); " + signIn)
+	}
+	s.shows("Ada's", "re: Ada's")
 }
 
 func widgetProxyRefusals(t *testing.T, browser *browsertest.Browser) {

@@ -179,7 +179,8 @@ func widgetCachedLoader(t *testing.T, browser *browsertest.Browser) {
 
 	s.mend()
 	s.tab.Eval(`for (const [key, saved] of Object.entries(localStorage)) {
-		localStorage[key] = JSON.stringify({pass: JSON.parse(saved).pass});
+		if (key.endsWith("/site/")) localStorage[key] = JSON.stringify({pass: JSON.parse(saved).pass});
+		else localStorage.removeItem(key);
 	}`)
 	visitor := s.tab.Eval(`JSON.parse(Object.values(localStorage)[0]).pass.visitor_id`).String()
 	s.chat.Eval(`Object.entries({owner: "` + visitor + `", draft: "Draft",

@@ -130,6 +130,8 @@ export interface Draft {
 export interface Saved {
   /** Changes at each reset(). Nothing that was kept under another is used. */
   generation?: string;
+  /** Names the last sign-in or reset() that the writer knew of. */
+  decision?: string;
   /** The subject who signed in last. */
   user?: string;
   /** Numbers the anonymous visitors. Each sign-in ends one. */

@@ -1,9 +1,10 @@
 // Who is at this browser. All the site's tabs agree on that through its localStorage.
 import { subjectOf } from "../identity.js";
+import { Store, parse } from "./store.js";
 
 /** @typedef {import("../types").Saved} Saved */
 
-const newGeneration = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 export class Visitor {
   identity = "";
@@ -13,10 +14,11 @@ export class Visitor {
   #stored = "";
   /** The identity that another tab's sign-out ended, which counts again if the same user signs in there. */
   #ended = "";
+  #store;
 
   /** @param {string} key @param {() => void} wiped hears that the site cleared its storage under a user */
   constructor(key, wiped) {
-    this.key = key;
+    this.#store = new Store(key);
     this.wiped = wiped;
     this.refresh();
   }
@@ -36,10 +38,10 @@ export class Visitor {
   refresh() {
     const before = this.saved;
     try {
-      const stored = localStorage.getItem(this.key) ?? "";
+      const stored = this.#store.read();
       if (stored === this.#stored) return;
       this.#stored = stored;
-      this.saved = { ...JSON.parse(stored || "{}") };
+      this.saved = parse(stored);
     } catch {}
     if (this.saved.generation === before.generation && this.saved.user === before.user) return;
     if (this.identity && !this.saved.generation) this.wiped();
@@ -52,11 +54,9 @@ export class Visitor {
   /** @param {Saved} changes */
   save(changes) {
     this.saved = { ...this.saved, ...changes };
-    this.saved.generation ??= newGeneration();
-    const text = JSON.stringify(this.saved);
+    this.saved.generation ??= newId();
     try {
-      localStorage.setItem(this.key, text);
-      this.#stored = text;
+      this.#stored = this.#store.write(this.saved);
     } catch {
       this.#forgetStored();
     }
@@ -65,7 +65,7 @@ export class Visitor {
   /** Where the storage is full, what it holds must not outlive a change. */
   #forgetStored() {
     try {
-      localStorage.removeItem(this.key);
+      this.#store.clear();
       this.#stored = "";
     } catch {}
   }
@@ -82,7 +82,7 @@ export class Visitor {
     const guest = (this.saved.guest ?? 0) + 1;
     // What was left unsent since another user was here may be theirs.
     const firstGuest = (this.saved.user ?? user) === user ? this.saved.firstGuest : guest;
-    this.save({ user, guest, firstGuest, pass: undefined, read: undefined, unsent: undefined });
+    this.save({ decision: newId(), user, guest, firstGuest, pass: undefined, read: undefined, unsent: undefined });
   }
 
   reset() {
@@ -92,6 +92,6 @@ export class Visitor {
     this.#ended = "";
     this.saved = {};
     // What was unsent is out of reach from now on, and the next frame deletes it.
-    if (generation || this.#stored) this.save({ unsent: true });
+    if (generation || this.#stored) this.save({ decision: newId(), unsent: true });
   }
 }
