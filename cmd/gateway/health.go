@@ -17,7 +17,7 @@ func healthCommand(source *configSource) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			cfg := &config.Config{}
 			if namedURL(base) == "" {
-				if cfg, err = source.loadQuietly(); err != nil {
+				if cfg, err = source.loadInUse(); err != nil {
 					return err
 				}
 			}

@@ -92,7 +92,7 @@ func TestCopyMovesAStoreToPostgreSQL(t *testing.T) {
 
 func TestAWrongFolderOrAddressLeavesNothingBehind(t *testing.T) {
 	f := newFolder(t, "")
-	for _, args := range [][]string{{"verify"}, {"restore", "one.db"}, {"conversations"}} {
+	for _, args := range [][]string{{"verify"}, {"restore", "one.db"}, {"conversations"}, {"health"}} {
 		f.expect(1, "pass --config", args...)
 	}
 	const mistyped = "postgress://me:hunter2@db/gateway"
