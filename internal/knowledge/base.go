@@ -181,6 +181,9 @@ func (g *gathering) add(source string, r, last reading, err error) {
 	g.skipped = append(g.skipped, r.skipped...)
 	if err != nil {
 		if len(r.documents) == 0 {
+			if len(r.files) > 0 { // so that those which gave nothing are not read again
+				last.files = r.files
+			}
 			r = last
 		}
 		g.skipped = append(g.skipped, document.Skipped{Path: source, Reason: err.Error()})

@@ -178,13 +178,18 @@ func TestAFileThatWasLeftOutIsReadAgainOnlyOnceItHasChanged(t *testing.T) {
 	folder := write(t, t.TempDir(), files{"a.md": "Apples.", "b.md": "# Pears"})
 	path := filepath.Join(folder, "b.md")
 	written := need.Value(os.Stat(path)).ModTime()
-	b := loaded(t, nil, knowledge.Settings{Folder: folder, Paths: []string{"."}})
+	var bases []*knowledge.Base
+	for _, listed := range []string{".", "b.md"} {
+		bases = append(bases, loaded(t, nil, knowledge.Settings{Folder: folder, Paths: []string{listed}}))
+	}
 	write(t, folder, files{"b.md": "Pears!!"})
 	for changes, at := range []time.Time{written, written.Add(time.Hour)} {
 		need.NoError(t, os.Chtimes(path, at, at))
-		b.Load(t.Context())
-		if s := b.Status(); s.SkippedCount != 1-changes {
-			t.Errorf("modified at %v: %+v", at, s)
+		for _, b := range bases {
+			b.Load(t.Context())
+			if s := b.Status(); s.SkippedCount != 1-changes {
+				t.Errorf("modified at %v: %+v", at, s)
+			}
 		}
 	}
 }
