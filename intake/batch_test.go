@@ -96,6 +96,42 @@ func TestABatchTakesAFewRoundTripsWhateverItsSize(t *testing.T) {
 	}
 }
 
+func TestABatchThatAsksForPeopleTakesAFewRoundTripsToo(t *testing.T) {
+	t.Parallel()
+	// Each series has five alerts of its own and one for the flood. Under assign_to, each assignee has a series.
+	for role, want := range map[string]string{"": "6 1 0", "owner": "12 2 128"} {
+		network := dbtest.NewProxy(t, dbtest.Postgres(t))
+		c := coretest.New(t, network.URL, func(c *coretest.Core) {
+			c.Policy.Agent, c.Policy.AssignTo, c.Policy.Limits.NewConversationsPerHour = "", role, 0
+			c.Policy.Operators = []string{"lead", "second"}
+		})
+		second := c.Ledger.Operators[0]
+		second.ID = "second"
+		c.Ledger.Operators = append(c.Ledger.Operators, second)
+		network.Delay(2 * time.Millisecond)
+		const count = 128
+		var took int64
+		for _, round := range []string{"which prepares the statements and begins the flood", "measured"} {
+			var events []channels.Event
+			for n := range count {
+				events = append(events, message(fmt.Sprint(round, n), fmt.Sprint(round, n), "Hello"))
+			}
+			before := network.RoundTrips()
+			_, errs := atOnce(c, events)
+			c.Check(errors.Join(errs...))
+			took = network.RoundTrips() - before
+		}
+		if took > count/2 {
+			t.Errorf("assign_to %q: %d events took %d round trips", role, count, took)
+		}
+		got := fmt.Sprint(c.Count("alerts"), c.Count("alerts WHERE count IN (251, 123)"),
+			c.Count("conversations WHERE assignee = 'second'"))
+		if got != want {
+			t.Errorf("assign_to %q: alerts, exact floods and the second's share are %s, want %s", role, got, want)
+		}
+	}
+}
+
 func TestBatchesThatOverlapOnADistantDatabaseStayExact(t *testing.T) {
 	t.Parallel()
 	network := dbtest.NewProxy(t, dbtest.Postgres(t))

@@ -6,7 +6,12 @@ import (
 )
 
 // Alerts returns the writer of alerts within this transaction.
-func (tx *Tx) Alerts() alerts.Writer { return alerts.NewWriter(tx.sql, alertsHost{tx}) }
+func (tx *Tx) Alerts() alerts.Writer {
+	if tx.alerts == nil {
+		tx.alerts = new(alerts.NewWriter(tx.sql, alertsHost{tx}))
+	}
+	return *tx.alerts
+}
 
 type alertsHost struct{ tx *Tx }
 

@@ -10,7 +10,6 @@ import (
 	"chatgateway/handoff"
 	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/ledger/stored"
-	"chatgateway/internal/ledger/work"
 	"chatgateway/internal/lib/payload"
 	"chatgateway/sqlstore"
 )
@@ -91,17 +90,7 @@ func (c Assignment) shareInTurn(present []Member) error {
 	if len(candidates) == 0 {
 		return nil
 	}
-	if err := (alertsHost{c.tx}).Lock(c.Channel); err != nil {
-		return err
-	}
-	var last string
-	err := c.tx.sql.QueryRow(`SELECT last_assignee FROM tallies WHERE channel = $1`, c.Channel).Scan(&last)
-	if err := stored.Optional(err); err != nil {
-		return err
-	}
-	next := work.NextInTurn(candidates, last)
-	err = c.tx.sql.Queue(`INSERT INTO tallies (channel, last_assignee) VALUES ($1, $2)
-		ON CONFLICT (channel) DO UPDATE SET last_assignee = excluded.last_assignee`, c.Channel, next)
+	next, err := c.tx.nextAssignee(c.Channel, candidates)
 	if err != nil {
 		return err
 	}
@@ -120,7 +109,7 @@ func (c Assignment) present() ([]Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	away, err := AwayOperators(c.tx.sql)
+	away, err := c.tx.awayOperators()
 	return slices.DeleteFunc(team, func(m Member) bool { return slices.Contains(away, m.ID) }), err
 }
 
@@ -184,8 +173,21 @@ func AwayOperators(tx *sqlstore.Tx) ([]string, error) {
 	return sqlstore.Query(tx, sqlstore.Column[string], `SELECT operator FROM away WHERE operator > ''`)
 }
 
+// awayOperators is [AwayOperators], read once a transaction.
+func (tx *Tx) awayOperators() ([]string, error) {
+	if tx.away == nil {
+		away, err := AwayOperators(tx.sql)
+		if err != nil {
+			return nil, err
+		}
+		tx.away = &away
+	}
+	return *tx.away, nil
+}
+
 // SetAway marks an operator as away or back, and reports whether that is a change.
 func (tx *Tx) SetAway(operator string, away bool) (bool, error) {
+	tx.away = nil
 	for channel := range tx.ledger.Policies {
 		tx.sql.Wake(TopicChannel(channel))
 	}

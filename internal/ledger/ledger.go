@@ -12,6 +12,7 @@ package ledger
 import (
 	"context"
 
+	"chatgateway/internal/ledger/alerts"
 	"chatgateway/internal/ledger/stored"
 	"chatgateway/sqlstore"
 )
@@ -41,6 +42,8 @@ type Tx struct {
 	locked        []*Conversation
 	tallies       map[string]*tally
 	directory     *Directory
+	away          *[]string
+	alerts        *alerts.Writer
 	holdsChannel  bool
 	ahead         readAhead
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"chatgateway/internal/ledger/stored"
+	"chatgateway/internal/ledger/work"
 	"chatgateway/sqlstore"
 )
 
@@ -16,6 +17,7 @@ type tally struct {
 	waiting       *int64
 	turns         *stored.Window
 	turnsChanged  bool
+	lastAssignee  *string
 }
 
 func (tx *Tx) tally(channel string) *tally {
@@ -70,6 +72,23 @@ func (tx *Tx) spendTurn(channel string, limit int64) (roomAt stored.Time, err er
 	return 0, nil
 }
 
+// nextAssignee takes the candidate whose turn it is on a channel.
+func (tx *Tx) nextAssignee(channel string, candidates []string) (string, error) {
+	t := tx.tally(channel)
+	if t.lastAssignee == nil {
+		if err := (alertsHost{tx}).Lock(channel); err != nil {
+			return "", err
+		}
+		t.lastAssignee = new(string)
+		err := tx.sql.QueryRow(`SELECT last_assignee FROM tallies WHERE channel = $1`, channel).Scan(t.lastAssignee)
+		if err := stored.Optional(err); err != nil {
+			return "", err
+		}
+	}
+	*t.lastAssignee = work.NextInTurn(candidates, *t.lastAssignee)
+	return *t.lastAssignee, nil
+}
+
 func (tx *Tx) saveTallies() error {
 	for _, channel := range slices.Sorted(maps.Keys(tx.tallies)) {
 		t := tx.tallies[channel]
@@ -77,6 +96,10 @@ func (tx *Tx) saveTallies() error {
 		if t.turnsChanged {
 			err = tx.sql.Queue(`UPDATE tallies SET turns_since = $2, turns = $3 WHERE channel = $1`,
 				channel, t.turns.Since, t.turns.Count)
+		}
+		if err == nil && t.lastAssignee != nil {
+			err = tx.sql.Queue(`INSERT INTO tallies (channel, last_assignee) VALUES ($1, $2)
+				ON CONFLICT (channel) DO UPDATE SET last_assignee = excluded.last_assignee`, channel, *t.lastAssignee)
 		}
 		if err == nil && t.waitingChange != 0 {
 			err = tx.sql.Queue(`INSERT INTO waiting_counts (channel, part, waiting) VALUES ($1, $2, $3)

@@ -29,6 +29,7 @@ func (w Writer) dropWhere(condition string, args ...any) (int, error) {
 }
 
 func (w Writer) drop(id stored.AlertID) error {
+	clear(w.folds)
 	operators, err := sqlstore.Query(w.tx, sqlstore.Column[string], `SELECT operator FROM inbox WHERE alert_id = $1`, id)
 	if err != nil {
 		return err

@@ -58,6 +58,7 @@ func (w Writer) endWhere(channel, condition string, args ...any) error {
 }
 
 func (w Writer) end(id stored.AlertID) error {
+	clear(w.folds)
 	if err := w.tx.Queue(`UPDATE alerts SET ended_at = $2 WHERE id = $1`, id, w.now); err != nil {
 		return err
 	}

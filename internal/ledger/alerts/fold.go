@@ -35,12 +35,14 @@ func (f folded) takesRepeat(now stored.Time) bool {
 }
 
 func (w Writer) newestOfFold(channel string, a Alert) (f folded, err error) {
-	if a.Fold == "" {
-		return f, nil
+	key := a.foldKey(channel)
+	if known, wasRead := w.folds[key]; wasRead || key == "" {
+		return known, nil
 	}
 	err = w.tx.QueryRow(`SELECT id, created_at, updated_at, ended_at FROM alerts
-		WHERE fold = $1 AND fold <> '' ORDER BY id DESC LIMIT 1`, a.foldKey(channel)).
+		WHERE fold = $1 AND fold <> '' ORDER BY id DESC LIMIT 1`, key).
 		Scan(&f.id, &f.created, &f.updated, &f.ended)
+	w.folds[key] = f
 	return f, stored.Optional(err)
 }
 
@@ -56,6 +58,7 @@ func (w Writer) fold(channel string, a Alert) (bool, error) {
 	if err := w.announceIfFresh(newest, a); err != nil {
 		return false, err
 	}
+	w.folds[a.foldKey(channel)] = folded{id: newest.id, created: newest.created, updated: w.now}
 	return true, w.countRepeat(newest.id, channel, a)
 }
 

@@ -24,10 +24,14 @@ type Writer struct {
 	tx   *sqlstore.Tx
 	host Host
 	now  stored.Time
+	// folds has the newest alert of each fold that has been read, which the channel's lock keeps true.
+	folds map[string]folded
 }
 
-// NewWriter is for the ledger. Others get a writer from its transaction.
-func NewWriter(tx *sqlstore.Tx, host Host) Writer { return Writer{tx, host, stored.TimeOf(tx.Now())} }
+// NewWriter is for the ledger. Others get a writer from its transaction, which must have only one.
+func NewWriter(tx *sqlstore.Tx, host Host) Writer {
+	return Writer{tx, host, stored.TimeOf(tx.Now()), map[string]folded{}}
+}
 
 // Raise raises an alert about a channel or, if that is empty, about the gateway.
 func (w Writer) Raise(channel string, a Alert) error {
@@ -95,6 +99,7 @@ func (w Writer) insert(channel string, a Alert, from Origin) (stored.AlertID, er
 	if err != nil {
 		return 0, fmt.Errorf("store a %s alert: %w", a.Kind, err)
 	}
+	delete(w.folds, a.foldKey(channel))
 	recipients, err := w.recipients(channel, a)
 	if err != nil {
 		return 0, err
