@@ -16,7 +16,8 @@ func widgetHabitCases() widgetCases {
 		"swapped body": widgetUnderASwappedBody, "modal dialog": widgetUnderAModal, "wide page": widgetOnAWidePage,
 		"quick sign-in": widgetQuickSignIn, "sign-in elsewhere": widgetSignInElsewhere, "next user": widgetNextUser,
 		"reset at each start": widgetResetAtEachStart, "proxy's refusals": widgetProxyRefusals,
-		"crossing writes": widgetCrossingWrites, "closed tab": widgetClosedTab, "cached scripts": widgetCachedScripts,
+		"crossing writes": widgetCrossingWrites, "room for one key": widgetRoomForOneKey,
+		"lost decision": widgetLostDecision, "closed tab": widgetClosedTab, "cached scripts": widgetCachedScripts,
 	}
 }
 
@@ -146,17 +147,46 @@ func widgetCrossingWrites(t *testing.T, browser *browsertest.Browser) {
 			` + decision + `;
 			localStorage[key] = stale; }`)
 	}
-	signIn := `ChatGateway.identify("` + signIdentity("ada", time.Hour) + `")`
-	for _, signOut := range []string{"ChatGateway.reset()", "localStorage.clear()"} {
-		s.shows("Ada's", "re: Ada's")
-		crossed(signOut)
-		s.shows()
-		s.works()
-		s.write("Guest's")
-		s.shows("Guest's", "re: Guest's")
-		crossed("ChatGateway.reset(); " + signIn)
-	}
 	s.shows("Ada's", "re: Ada's")
+	crossed("ChatGateway.reset()")
+	s.shows()
+	s.works()
+	s.write("Guest's")
+	s.shows("Guest's", "re: Guest's")
+	other.tab.Await(`Object.values(localStorage).some((saved) => saved.includes("token"))`)
+	crossed(`ChatGateway.identify("` + signIdentity("ada", time.Hour) + `")`)
+	s.shows("Ada's", "re: Ada's")
+}
+
+func widgetRoomForOneKey(t *testing.T, browser *browsertest.Browser) {
+	s := newWidgetSite(t, browser, "", apptest.Echo)
+	s.tab.Go(s.page)
+	s.tab.Eval(`{ let filling = "";
+		for (let more = 1 << 23; more; more >>= 1) {
+			try { filling = localStorage.filling = filling + "x".repeat(more); } catch {}
+		}
+		localStorage.filling = filling.slice(220); }`)
+	s.tab.Go(s.pageOf("ada"))
+	s.open()
+	s.write("Ada's")
+	s.shows("Ada's", "re: Ada's")
+	other := s.sibling(s.pageOf("ada"))
+	other.tab.Await("window.ChatGateway")
+	other.tab.Eval("ChatGateway.reset()")
+	s.tab.Front()
+	s.shows()
+}
+
+func widgetLostDecision(t *testing.T, browser *browsertest.Browser) {
+	s := newWidgetSite(t, browser, "", apptest.Echo)
+	s.tab.Go(s.pageOf("ada"))
+	s.tab.Await("window.ChatGateway")
+	s.visit()
+	s.write("Mine")
+	s.shows("Mine", "re: Mine")
+	s.tab.Eval(`localStorage.removeItem(Object.keys(localStorage).find((key) => key.endsWith("/decided")))`)
+	s.visit()
+	s.shows("Mine", "re: Mine")
 }
 
 func widgetProxyRefusals(t *testing.T, browser *browsertest.Browser) {

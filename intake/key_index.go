@@ -7,8 +7,9 @@ import (
 	"chatgateway/sqlstore"
 )
 
-// settleEvery is how many receipts pass between two moves. All 256 slices have then moved after 51,200.
-const settleEvery = 200
+// moveEvery is how many of a channel's receipts pass between two moves. Each takes one of 256 slices of all
+// channels' keys, so a key waits for up to 51,200 receipts.
+const moveEvery = 200
 
 // keyIndex leads from an event's keys to the number of its receipt.
 //
@@ -49,12 +50,12 @@ func (x keyIndex) drop(key []byte, receipt int64) error {
 	return x.sql.Queue(`DELETE FROM event_keys WHERE key = $1 AND receipt = $2`, key, receipt)
 }
 
-// settle moves the slices that fell due as a channel's last receipt rose from one number to another.
-func (x keyIndex) settle(from, to int64) error {
+// moveDue moves the slices that fell due as a channel's last receipt rose from one number to another.
+func (x keyIndex) moveDue(from, to int64) error {
 	if !x.gathers {
 		return nil
 	}
-	for move := from / settleEvery; move < to/settleEvery; move++ {
+	for move := from / moveEvery; move < to/moveEvery; move++ {
 		if err := x.moveSlice(byte(move % 256)); err != nil {
 			return err
 		}

@@ -45,8 +45,8 @@ func TestAnEventCountsOnceWhereverItsKeyLiesAndExpiresFromThere(t *testing.T) {
 	}
 	offer(c, len(events))
 	moveSlices(c, 128)
-	if recent, settled := c.Count("recent_keys"), c.Count("event_keys"); min(recent, settled) < 800 || recent+settled != 2000 {
-		t.Errorf("halfway, %d keys are recent and %d settled", recent, settled)
+	if recent, moved := c.Count("recent_keys"), c.Count("event_keys"); min(recent, moved) < 800 || recent+moved != 2000 {
+		t.Errorf("halfway, %d keys are recent and %d moved", recent, moved)
 	}
 	offer(c, 0)
 

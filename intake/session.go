@@ -86,7 +86,7 @@ func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*ses
 		if err := s.saveParties(); err != nil {
 			return err
 		}
-		if err := s.index.settle(before.lastReceipt, s.lastReceipt); err != nil {
+		if err := s.index.moveDue(before.lastReceipt, s.lastReceipt); err != nil {
 			return err
 		}
 		encoded, err := json.Marshal(s.counts)

@@ -35,8 +35,11 @@ func (f folded) takesRepeat(now stored.Time) bool {
 }
 
 func (w Writer) newestOfFold(channel string, a Alert) (f folded, err error) {
+	if a.Fold == "" {
+		return f, nil
+	}
 	key := a.foldKey(channel)
-	if known, wasRead := w.folds[key]; wasRead || key == "" {
+	if known, wasRead := w.folds[key]; wasRead {
 		return known, nil
 	}
 	err = w.tx.QueryRow(`SELECT id, created_at, updated_at, ended_at FROM alerts

@@ -24,7 +24,7 @@ type Writer struct {
 	tx   *sqlstore.Tx
 	host Host
 	now  stored.Time
-	// folds has the newest alert of each fold that has been read, which the channel's lock keeps true.
+	// folds has the newest alert of each fold that has been read. Others who raise one wait for the channel's lock.
 	folds map[string]folded
 }
 

@@ -10,39 +10,42 @@ const textAt = (key) => localStorage.getItem(key) ?? "";
 export const parse = (text) => ({ ...JSON.parse(text || "{}") });
 
 export class Store {
-  #latest;
-  #decided;
+  #latestKey;
+  #decidedKey;
 
   /** @param {string} key */
   constructor(key) {
-    this.#latest = key;
-    this.#decided = `${key}decided`;
+    this.#latestKey = key;
+    this.#decidedKey = `${key}decided`;
   }
 
-  /** Names the last decision, if there is one. */
-  #decision() {
-    return parse(textAt(this.#decided)).decision ?? "";
+  #lastDecision() {
+    return parse(textAt(this.#decidedKey)).decision ?? "";
   }
 
-  /** Returns the text that counts. The first release's loader names no decision, and is believed. */
+  /** Returns the text that counts. One that names no decision is from the first release's loader, and is believed. */
   read() {
-    const latest = textAt(this.#latest);
-    const decision = this.#decision();
-    const isCurrent = (parse(latest).decision ?? decision) === decision;
-    return isCurrent ? latest : textAt(this.#decided);
+    const last = this.#lastDecision();
+    const followed = parse(textAt(this.#latestKey)).decision ?? last;
+    return textAt(last && followed !== last ? this.#decidedKey : this.#latestKey);
   }
 
-  /** Returns the text that is now kept. @param {Saved} saved what was just read, with changes */
+  /** Returns the text that is now kept. @param {Saved} saved what was just read, changed, perhaps by a new decision */
   write(saved) {
-    const decision = this.#decision();
-    saved.decision ??= decision;
-    const text = JSON.stringify(saved);
-    if (saved.decision !== decision) localStorage.setItem(this.#decided, text);
-    localStorage.setItem(this.#latest, text);
+    const last = this.#lastDecision();
+    const { decision = last } = saved;
+    const text = JSON.stringify({ ...saved, decision });
+    try {
+      if (decision !== last) localStorage.setItem(this.#decidedKey, text);
+      localStorage.setItem(this.#latestKey, text);
+    } catch {
+      localStorage.removeItem(this.#decidedKey); // there may be room for one
+      localStorage.setItem(this.#latestKey, text);
+    }
     return text;
   }
 
   clear() {
-    for (const key of [this.#latest, this.#decided]) localStorage.removeItem(key);
+    localStorage.removeItem(this.#latestKey);
   }
 }
