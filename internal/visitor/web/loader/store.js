@@ -46,6 +46,7 @@ export class Store {
   }
 
   clear() {
+    localStorage.removeItem(this.#decidedKey);
     localStorage.removeItem(this.#latestKey);
   }
 }
