@@ -18,9 +18,9 @@ func (tx *Tx) Queue(query string, args ...any) error {
 	return tx.fail(failedAt(query, tx.session.queue(query, args)))
 }
 
-// QueueRow is [Tx.Queue] for an INSERT of one row, whose VALUES has no brackets inside. Rows of one statement
-// may be stored together, ahead of statements on other tables, so no two may have one key, no other
-// transaction may want theirs, and the table may have no foreign key.
+// QueueRow is [Tx.Queue] for an INSERT of one row, which names its columns and has no brackets inside VALUES.
+// Rows of one statement may be stored together, ahead of statements on other tables, so no two may have one
+// key, none may have to wait for another transaction, and the table may have no foreign key.
 func (tx *Tx) QueueRow(query string, args ...any) error {
 	if tx.pipeline != nil && tx.check(query) == nil && tx.pipeline.addRow(query, args) {
 		return nil

@@ -19,6 +19,12 @@ func resumeAt(tx *sqlstore.Tx, name string) (at int64, err error) {
 }
 
 func TestQueuedStatementsKeepTheirOrderWhereItMatters(t *testing.T) {
+	for layout, afterTable := range map[string]string{"one line": " (", "two lines": "\n\t(", "no space": "("} {
+		t.Run(layout, func(t *testing.T) { keepsOrder(t, strings.Replace(addPause, " (", afterTable, 1)) })
+	}
+}
+
+func keepsOrder(t *testing.T, add string) {
 	dbtest.Each(t, func(t *testing.T, database string) {
 		var got []int64
 		need.NoError(t, open(t, database).Write(t.Context(), func(tx *sqlstore.Tx) (err error) {
@@ -26,7 +32,7 @@ func TestQueuedStatementsKeepTheirOrderWhereItMatters(t *testing.T) {
 				if name == "double" {
 					need.NoError(t, tx.Queue(`UPDATE pauses SET resume_at = resume_at * 2`))
 				} else {
-					need.NoError(t, tx.QueueRow(addPause, name, 1))
+					need.NoError(t, tx.QueueRow(add, name, 1))
 				}
 			}
 			got, err = sqlstore.Query(tx, sqlstore.Column[int64], `SELECT resume_at FROM pauses ORDER BY target`)

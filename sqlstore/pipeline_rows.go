@@ -10,9 +10,8 @@ import (
 
 // addRow adds a row to an INSERT that is queued, unless a later statement may be about its table.
 func (p *pipeline) addRow(query string, args []any) bool {
-	rest, _ := strings.CutPrefix(query, "INSERT INTO ")
-	table, _, _ := strings.Cut(rest, " ")
-	table = strings.TrimSpace(table)
+	head, _, _ := strings.Cut(query, "(")
+	table := strings.TrimSpace(strings.TrimPrefix(head, "INSERT INTO"))
 	for i, earlier := range slices.Backward(p.queued) {
 		if earlier.query == query && earlier.takes(args) {
 			p.queued[i].moreRows = append(earlier.moreRows, args)
@@ -40,16 +39,15 @@ func (c call) asOne() (query string, arrays []any) {
 		return c.query, c.args
 	}
 	rows := append([][]any{c.args}, c.moreRows...)
-	var places, names []string
+	var columns []string
 	for i := range c.args {
 		arrays = append(arrays, columnOf(rows, i))
-		places = append(places, fmt.Sprintf("(SELECT $%d::%s)", i+1, arrayOf(c.args[i])))
-		names = append(names, fmt.Sprint("given", i+1))
+		columns = append(columns, fmt.Sprintf("unnest($%d::%s) AS given%[1]d", i+1, arrayOf(c.args[i])))
 	}
 	at := oneRow.FindStringSubmatchIndex(c.query)
 	values := strings.ReplaceAll(c.query[at[2]:at[3]], "$", "given")
-	given := fmt.Sprintf("SELECT %s FROM unnest(%s) given (%s)",
-		values, strings.Join(places, ", "), strings.Join(names, ", "))
+	// In FROM, unnest would first copy each array into a table of its own.
+	given := fmt.Sprintf("SELECT %s FROM (SELECT %s) given", values, strings.Join(columns, ", "))
 	return c.query[:at[0]] + given + c.query[at[1]:], arrays
 }
 
