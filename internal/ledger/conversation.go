@@ -142,22 +142,29 @@ func (c *Conversation) updateTriage() error {
 		c.ID, c.Assignee, c.SnoozedUntil)
 }
 
-// update names only the columns that changed, since each costs time and may touch an index.
-func (c *Conversation) update(encoded string, timerAt stored.Time) (err error) {
-	switch h := c.Handoff; {
-	case h != c.saved.handoff || (timerAt != c.timerAt && c.saved.headSeq != c.HeadSeq):
-		err = c.tx.sql.Queue(`UPDATE conversations
-			SET activity_at = $2, queue = $3, version = $4, operator = $5, reason = $6,
-			handoff_at = $7, head_seq = $8, head_hash = $9, work = $10, timer_at = $11 WHERE id = $1`,
-			int64(c.ID), int64(c.ActivityAt), c.queue(), h.Version, h.Operator, h.Reason,
-			h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, encoded, int64(timerAt))
-	case c.saved.headSeq != c.HeadSeq:
-		err = c.tx.sql.Queue(`UPDATE conversations SET activity_at = $2, head_seq = $3, head_hash = $4, work = $5
-			WHERE id = $1`,
-			int64(c.ID), int64(c.ActivityAt), c.HeadSeq, c.HeadHash, encoded)
-	default:
-		err = c.tx.sql.Queue(`UPDATE conversations SET work = $2, timer_at = $3 WHERE id = $1`,
-			int64(c.ID), encoded, int64(timerAt))
+// A conversation that is saved is locked, so its row exists. It is updated by an INSERT because those of a batch
+// can go as one statement, and an UPDATE from arrays would leave PostgreSQL's planner free to scan the table.
+// Each form sets only the columns that changed, since each costs time and may touch an index.
+const (
+	saveWork = `INSERT INTO conversations (id, channel, key, party_id, created_at, activity_at,
+		queue, version, operator, reason, handoff_at, head_seq, head_hash, work, timer_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+		ON CONFLICT (id) DO UPDATE SET work = excluded.work`
+	andHead    = `, activity_at = excluded.activity_at, head_seq = excluded.head_seq, head_hash = excluded.head_hash`
+	andTimer   = `, timer_at = excluded.timer_at`
+	andHandoff = `, queue = excluded.queue, version = excluded.version,
+		operator = excluded.operator, reason = excluded.reason, handoff_at = excluded.handoff_at`
+)
+
+func (c *Conversation) update(encoded string, timerAt stored.Time) error {
+	h, appended := c.Handoff, c.HeadSeq != c.saved.headSeq
+	query := saveWork + andTimer
+	switch {
+	case h != c.saved.handoff || (appended && timerAt != c.timerAt):
+		query = saveWork + andHead + andTimer + andHandoff
+	case appended:
+		query = saveWork + andHead
 	}
-	return err
+	return c.tx.sql.QueueRow(query, int64(c.ID), c.Channel, c.Key, c.PartyID, int64(c.CreatedAt), int64(c.ActivityAt),
+		c.queue(), h.Version, h.Operator, h.Reason, h.Since.UnixMicro(), c.HeadSeq, c.HeadHash, encoded, int64(timerAt))
 }
