@@ -62,6 +62,13 @@ func TestEventsOfOneBatchSeeEachOther(t *testing.T) {
 	})
 }
 
+// roundTrips admits events at once, and counts what that took.
+func roundTrips(c *coretest.Core, network *dbtest.Proxy, events []channels.Event) (int64, error) {
+	before := network.RoundTrips()
+	_, errs := atOnce(c, events)
+	return network.RoundTrips() - before, errors.Join(errs...)
+}
+
 func TestABatchTakesAFewRoundTripsWhateverItsSize(t *testing.T) {
 	t.Parallel()
 	network := dbtest.NewProxy(t, dbtest.Postgres(t))
@@ -82,12 +89,12 @@ func TestABatchTakesAFewRoundTripsWhateverItsSize(t *testing.T) {
 			ev.MessageID = ev.ID
 			events = append(events, ev)
 		}
-		before := network.RoundTrips()
-		if _, errs := atOnce(c, events); round.kind != "refused" {
-			c.Check(errors.Join(errs...))
+		took, err := roundTrips(c, network, events)
+		if round.kind != "refused" {
+			c.Check(err)
 		}
 		// The first prepare the statements.
-		if took := network.RoundTrips() - before; took > count/2 && round.kind != "first" {
+		if took > count/2 && round.kind != "first" {
 			t.Errorf("%d %s events took %d round trips", count, round.kind, took)
 		}
 	}
@@ -116,10 +123,9 @@ func TestABatchThatAsksForPeopleTakesAFewRoundTripsToo(t *testing.T) {
 			for n := range count {
 				events = append(events, message(fmt.Sprint(round, n), fmt.Sprint(round, n), "Hello"))
 			}
-			before := network.RoundTrips()
-			_, errs := atOnce(c, events)
-			c.Check(errors.Join(errs...))
-			took = network.RoundTrips() - before
+			var err error
+			took, err = roundTrips(c, network, events)
+			c.Check(err)
 		}
 		if took > count/2 {
 			t.Errorf("assign_to %q: %d events took %d round trips", role, count, took)

@@ -175,19 +175,12 @@ func AwayOperators(tx *sqlstore.Tx) ([]string, error) {
 
 // awayOperators is [AwayOperators], read once a transaction.
 func (tx *Tx) awayOperators() ([]string, error) {
-	if tx.away == nil {
-		away, err := AwayOperators(tx.sql)
-		if err != nil {
-			return nil, err
-		}
-		tx.away = &away
-	}
-	return *tx.away, nil
+	return tx.away.get(func() ([]string, error) { return AwayOperators(tx.sql) })
 }
 
 // SetAway marks an operator as away or back, and reports whether that is a change.
 func (tx *Tx) SetAway(operator string, away bool) (bool, error) {
-	tx.away = nil
+	tx.away.forget()
 	for channel := range tx.ledger.Policies {
 		tx.sql.Wake(TopicChannel(channel))
 	}

@@ -41,12 +41,28 @@ type Tx struct {
 	conversations map[stored.ConversationID]*Conversation
 	locked        []*Conversation
 	tallies       map[string]*tally
-	directory     *Directory
-	away          *[]string
+	directory     readOnce[Directory]
+	away          readOnce[[]string]
 	alerts        *alerts.Writer
 	holdsChannel  bool
 	ahead         readAhead
 }
+
+// readOnce is what a transaction reads when it first needs it.
+type readOnce[T any] struct {
+	value T
+	known bool
+}
+
+func (r *readOnce[T]) get(read func() (T, error)) (_ T, err error) {
+	if !r.known {
+		r.value, err = read()
+		r.known = err == nil
+	}
+	return r.value, err
+}
+
+func (r *readOnce[T]) forget() { r.known = false }
 
 // Write runs fn under the terms of [sqlstore.DB.Write].
 func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {

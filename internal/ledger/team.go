@@ -20,14 +20,7 @@ func (tx *Tx) Team(channel string) ([]Member, error) {
 
 // Directory is [Rules.Directory], read once a transaction. Do not change it.
 func (tx *Tx) Directory() (Directory, error) {
-	if tx.directory == nil {
-		all, err := tx.ledger.Directory(tx.sql)
-		if err != nil {
-			return nil, err
-		}
-		tx.directory = &all
-	}
-	return *tx.directory, nil
+	return tx.directory.get(func() (Directory, error) { return tx.ledger.Directory(tx.sql) })
 }
 
 // teamOf lets the policy name the configured ones, since that is all that an outside program has.

@@ -40,7 +40,7 @@ func (w Writer) EndRequests(channel string, id stored.ConversationID, since stor
 }
 
 func (w Writer) endWhere(channel, condition string, args ...any) error {
-	if err := w.host.Lock(channel); err != nil {
+	if err := w.lock(channel); err != nil {
 		return err
 	}
 	ids, err := w.ids(`ended_at = 0 AND `+condition, args...)

@@ -51,7 +51,7 @@ func (w Writer) newestOfFold(channel string, a Alert) (f folded, err error) {
 
 // fold takes the channel's lock, and counts a as a repeat of a recent alert if there is one.
 func (w Writer) fold(channel string, a Alert) (bool, error) {
-	if err := w.host.Lock(channel); err != nil {
+	if err := w.lock(channel); err != nil {
 		return false, err
 	}
 	newest, err := w.newestOfFold(channel, a)

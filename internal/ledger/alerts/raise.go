@@ -26,11 +26,21 @@ type Writer struct {
 	now  stored.Time
 	// folds has the newest alert of each fold that has been read. Others who raise one wait for the channel's lock.
 	folds map[string]folded
+	// locked has the channels whose lock the transaction holds.
+	locked map[string]bool
 }
 
 // NewWriter is for the ledger. Others get a writer from its transaction, which must have only one.
 func NewWriter(tx *sqlstore.Tx, host Host) Writer {
-	return Writer{tx, host, stored.TimeOf(tx.Now()), map[string]folded{}}
+	return Writer{tx, host, stored.TimeOf(tx.Now()), map[string]folded{}, map[string]bool{}}
+}
+
+func (w Writer) lock(channel string) error {
+	if w.locked[channel] {
+		return nil
+	}
+	w.locked[channel] = true
+	return w.host.Lock(channel)
 }
 
 // Raise raises an alert about a channel or, if that is empty, about the gateway.
