@@ -102,7 +102,14 @@ func (s *session) receiptUnder(k eventKey) (_ receipt, err error) {
 }
 
 func (s *session) readReceipts(keys [][]byte) error {
-	numbers, err := s.index.find(keys)
+	numbers := map[string]int64{}
+	err := sqlstore.EachOf(s.sql, keys, func(row sqlstore.Row) error {
+		var key []byte
+		var number int64
+		err := row.Scan(&key, &number)
+		numbers[string(key)] = number
+		return err
+	}, `SELECT key, receipt FROM event_keys WHERE key = $1`)
 	if err != nil {
 		return err
 	}
@@ -146,7 +153,9 @@ func (s *session) issue(r *request, issued receipt) error {
 	for _, k := range keys {
 		joined = append(joined, k.key...)
 		delete(s.receipts, string(k.key))
-		if err := s.index.put(k.key, issued.number); err != nil {
+		err := s.sql.QueueRow(`INSERT INTO event_keys (key, receipt) VALUES ($1, $2)
+			ON CONFLICT (key) DO UPDATE SET receipt = excluded.receipt`, k.key, issued.number)
+		if err != nil {
 			return err
 		}
 	}
@@ -180,7 +189,7 @@ func (s *session) ignore(r *request, reason string) (receipt, error) {
 // dropReceipt removes an expired receipt with the keys that still lead to it.
 func (s *session) dropReceipt(number int64, keys []byte) error {
 	for key := range slices.Chunk(keys, stored.KeySize) {
-		if err := s.index.drop(key, number); err != nil {
+		if err := s.sql.Queue(`DELETE FROM event_keys WHERE key = $1 AND receipt = $2`, key, number); err != nil {
 			return err
 		}
 	}

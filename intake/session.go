@@ -18,7 +18,6 @@ type session struct {
 	// sql is for intake's own tables.
 	sql     *sqlstore.Tx
 	shared  bool
-	index   keyIndex
 	channel string
 	policy  *channels.Policy
 	rules   *ledger.Rules
@@ -70,7 +69,6 @@ func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*ses
 	return g.ledger.Write(ctx, func(tx *ledger.Tx) error {
 		s := &session{Tx: tx, sql: tx.SQL(), shared: g.ledger.DB.Shared(), channel: channel, policy: g.ledger.Policy(channel)}
 		s.receipts, s.partyCounts = map[string]receipt{}, map[string]stored.Window{}
-		s.index = keyIndex{sql: s.sql, gathers: !s.shared}
 		s.countedParties = map[string]bool{}
 		s.rules, s.carries = &g.ledger.Rules, g.ledger.Carries(channel)
 		if err := open(s); err != nil {
@@ -84,9 +82,6 @@ func (g *Gate) inSession(ctx context.Context, channel string, open, fn func(*ses
 			return err
 		}
 		if err := s.saveParties(); err != nil {
-			return err
-		}
-		if err := s.index.moveDue(before.lastReceipt, s.lastReceipt); err != nil {
 			return err
 		}
 		encoded, err := json.Marshal(s.counts)

@@ -364,9 +364,3 @@ CREATE TABLE contact_moves (
 ) {table};
 CREATE INDEX contact_moves_by_party ON contact_moves (party);
 CREATE INDEX contact_moves_by_origin ON contact_moves (from_id);
-
--- Keys on their way to event_keys. A key may be in both, and then the higher receipt counts.
-CREATE TABLE recent_keys (
-    key     {blob} PRIMARY KEY,
-    receipt {int} NOT NULL
-) {clustered};
