@@ -161,6 +161,12 @@ func consoleEndsNothingByAStrayKey(t *testing.T, place workplace) {
 	}
 	s.shortcut("excuse me")
 	s.awaitBox("excuse me")
+	// A busy page hands some letters over later than any word's gap.
+	s.Eval(`for (const late of "ua") addEventListener("keydown", function stall({key}) {
+		if (key !== late) return;
+		removeEventListener("keydown", stall, true);
+		for (const until = performance.now() + 700; performance.now() < until; );
+	}, true)`)
 	s.shortcut("just a moment" + kb.Enter)
 	s.AwaitText("#toasts", "That was taken as shortcuts")
 	s.awaitBox("")

@@ -29,9 +29,11 @@ export class Keyboard {
   #timer = 0;
   /** The key that has just raised a question, which may yet turn out to begin a word. */
   #asking = "";
+  /** When the last key was struck, which on a busy page is well before it arrives. The times below share its clock. */
+  #struckAt = 0;
   #goingUntil = 0;
-  #movedAt = 0;
-  #strayAt = 0;
+  #movedAt = -Infinity;
+  #strayAt = -Infinity;
 
   /** @param {Shell} shell */
   constructor(shell) {
@@ -46,7 +48,7 @@ export class Keyboard {
       () => {
         this.#takeHeld();
         this.#afterClick = true;
-        this.#movedAt = 0;
+        this.#movedAt = -Infinity;
       },
       { signal },
     );
@@ -71,6 +73,7 @@ export class Keyboard {
       isComposing(event)
     )
       return;
+    this.#struckAt = event.timeStamp;
     const afterClick = this.#afterClick;
     this.#afterClick = false;
     const held = this.#takeHeld();
@@ -93,7 +96,7 @@ export class Keyboard {
   /** @param {KeyboardEvent} event @param {boolean} afterClick */
   #character(event, afterClick) {
     const { key } = event;
-    if (Date.now() - this.#strayAt < wordGap) return this.#refuse(event);
+    if (this.#struckAt - this.#strayAt < wordGap) return this.#refuse(event);
     if (key === " ") return;
     if (!preferences.read("shortcuts", true)) return this.#write(event, "");
     if (afterClick && this.shell.writer() && /[a-z]/.test(key)) {
@@ -102,10 +105,10 @@ export class Keyboard {
       this.#timer = setTimeout(() => this.#release(this.#takeHeld()), wordGap);
       return;
     }
-    const begun = Date.now() < this.#goingUntil ? "g" : "";
+    const begun = this.#struckAt < this.#goingUntil ? "g" : "";
     if (this.#command(key)) return event.preventDefault();
     // The shortcut that moved was a word's first letter, and the rest is not meant for this conversation.
-    if (Date.now() - this.#movedAt < wordGap && key === key.toLowerCase()) {
+    if (this.#struckAt - this.#movedAt < wordGap && key === key.toLowerCase()) {
       toast("That was taken as shortcuts. Choose the conversation, and press r to reply.", { tone: "warn" });
       return this.#refuse(event);
     }
@@ -120,14 +123,14 @@ export class Keyboard {
   /** Reports whether the key is a shortcut here. @param {string} key */
   #command(key) {
     const { shell } = this;
-    const going = Date.now() < this.#goingUntil;
-    this.#goingUntil = key === "g" && !going ? Date.now() + secondKeyWithin : 0;
+    const going = this.#struckAt < this.#goingUntil;
+    this.#goingUntil = key === "g" && !going ? performance.now() + secondKeyWithin : 0;
     if (this.#goingUntil) return true;
     const act = going ? wayTo(shell, key) : actionOf(shell, key);
     if (!act) return false;
     const { route } = shell;
     act();
-    if (shell.route !== route) this.#movedAt = Date.now();
+    if (shell.route !== route) this.#movedAt = performance.now();
     if (document.querySelector("dialog") && key !== "?") this.#asking = key;
     return true;
   }
@@ -135,7 +138,7 @@ export class Keyboard {
   /** @param {KeyboardEvent} event */
   #refuse(event) {
     event.preventDefault();
-    this.#strayAt = Date.now();
+    this.#strayAt = performance.now();
   }
 
   /** @param {KeyboardEvent} event @param {string} before */
