@@ -19,10 +19,12 @@ func TestSweep(t *testing.T) {
 }
 
 // restless polls and redraws all the time, which must not pass for the work of a control.
+// After a stall, its next poll is due right behind any timer that the control has set.
 const restless = `<p id="clock"></p><script>setInterval(async () => {
 	await fetch("/poll").catch(() => {}); // leaving the page cuts it off
 	clock.append(".");
-}, 150)</script>`
+}, 150);
+function stall() { for (const end = Date.now() + 200; Date.now() < end;); }</script>`
 
 func sweepCatchesDeadControls(t *testing.T, browser *browsertest.Browser) {
 	expectFailures(t, func(t testing.TB) {
@@ -32,6 +34,7 @@ func sweepCatchesDeadControls(t *testing.T, browser *browsertest.Browser) {
 			<a href="/absent" download>Lost file</a>
 			<button onfocus="this.className = 'focused'">Dead button</button>
 			<button onclick="this.ariaBusy = true; setTimeout(() => this.ariaBusy = null, 50)">Only busy</button>
+			<button onclick="setTimeout(() => {}); stall()">Only slow</button>
 			<div onclick="this.innerHTML += ''"><button>Only redrawn</button></div>
 			<select aria-label="Dead select"><option>A<option>B</select>
 			<label><input type="checkbox" onclick="return false">Stuck box</label>
@@ -44,8 +47,8 @@ func sweepCatchesDeadControls(t *testing.T, browser *browsertest.Browser) {
 		tab.Go(s.URL)
 		tab.SetPatience(8 * time.Second)
 		tab.Sweep(browsertest.SweepOptions{})
-	}, `"Dead link"`, `"Astray"`, `"Dead outside"`, "answers 404", `"Dead button"`, `"Only busy"`, `"Only redrawn"`,
-		`"Dead select"`, `"Stuck box"`, "covered by i#veil")
+	}, `"Dead link"`, `"Astray"`, `"Dead outside"`, "answers 404", `"Dead button"`, `"Only busy"`, `"Only slow"`,
+		`"Only redrawn"`, `"Dead select"`, `"Stuck box"`, "covered by i#veil")
 }
 
 func sweepPassesSoundControls(t *testing.T, browser *browsertest.Browser) {

@@ -4,6 +4,8 @@ import { allElements, lineage } from "./elements.js";
 import { destinationOf } from "./survey.js";
 
 const watchKey = Symbol.for("browsertest.watch");
+/** How long a chain of awaits may be, behind a timer, and still count as that timer's work. */
+const longestAwaitChain = 1000;
 const inputEvents = [
   "pointerdown", "touchstart", "mousedown", "pointerup", "touchend", "mouseup", "click", "keydown", "keyup",
   "input", "change", "submit", "reset",
@@ -124,8 +126,7 @@ class Watch {
     return (/** @type {unknown[]} */ ...given) => {
       const compare = this.#comparison();
       this.#timersAtWork++;
-      // The next task, since what the callback resumes runs after it has returned.
-      this.#setTimeout(() => {
+      afterMicrotasks(() => {
         this.#timersAtWork--;
         compare();
       });
@@ -218,6 +219,13 @@ function afterHandlers(event, then) {
       if (heard === event && (event.cancelBubble || node === window)) finish();
     }, { passive: false, signal: done.signal });
   }
+}
+
+/** Calls back once what this task resumes has run. A timer would not do, as a poll's task could come before it.
+ * @param {() => void} then */
+async function afterMicrotasks(then) {
+  for (let turn = 0; turn < longestAwaitChain; turn++) await Promise.resolve();
+  then();
 }
 
 /** What a person could see of the page. A redraw to the same effect gives the same text. */
