@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -20,43 +21,80 @@ import (
 	"chatgateway/internal/testkit/apptest"
 	"chatgateway/internal/testkit/dbtest"
 	"chatgateway/internal/testkit/need"
-	"chatgateway/internal/testkit/standin"
 	"chatgateway/internal/testkit/standin/mailtest"
-	"chatgateway/internal/testkit/standin/telegramtest"
-	"chatgateway/sqlstore"
 )
 
-var keepAs = flag.String(
-	"keep-format",
-	"",
-	"write testdata/format-N.* from this code; a released one is never written again",
+const (
+	relayHook = "/hooks/mail/relay-secret-of-the-fixture"
+	letter    = "From: customer@example.org\r\nTo: help@example.com\r\nMessage-ID: <1@example.org>\r\n" +
+		"Subject: Order 42\r\n\r\nStill nothing.\r\n"
 )
 
 // released is what a release gave out, and what it answered, for the database that is kept beside it.
 type released struct {
 	VisitorToken, TurnID, TurnToken, SpentLink string
 	Answers                                    map[string]json.RawMessage
+	// Format 1 has none of these.
+	APIToken, Password, LargeFile string
 }
 
 // Nothing in it runs out, so that it reads the same in any year.
-func releasedConfig(keys, replyURL, more string) string {
+func releasedConfig(keys, replyURL, agentURL, more string) string {
 	return fmt.Sprintf(`
 alert_retention: 0s
+knowledge:
+  docs: {sites: ["https://%[5]s/"], refresh: 30000d, embeddings: {url: "https://%[5]s/v1", model: m}}
 agents:
+  faq: {kind: faq, knowledge: [docs]}
+  far: {kind: webhook, url: %[4]q, secret: "${SECRET}", max_attempts: 1, turn_ttl: 30000d, recover_within: 30000d}
   bot: {kind: pull, token: "${WORKER_TOKEN}", timeout: 30000d, turn_ttl: 30000d, max_attempts: 1}
 channels:
-  app: &lasting {%s kind: webhook, agent: bot, secrets: ["${SECRET}"], reply_url: %q, remind_after: 0s,
+  app: &lasting {%[1]s kind: webhook, agent: bot, secrets: ["${SECRET}"], reply_url: %[2]q, remind_after: 0s,
     replay_window: 30000d, quarantine: {max_age: 30000d}, limits: {chars_per_message: 100}}
   drafts: {<<: *lasting, mode: approve}
+  help: {<<: *lasting, agent: faq}
+  outage: {<<: *lasting, agent: far}
   site: {%[1]s kind: widget, agent: bot, remind_after: 0s, debounce: 0s}
+  rated: {%[1]s kind: widget, remind_after: 0s, ask_rating: true}
   mail: {%[1]s kind: email, address: help@example.com, secrets: [relay-secret-of-the-fixture], remind_after: 0s}
-%[3]s`, keys, replyURL, more)
+%[3]s`, keys, replyURL, more, agentURL, helpHost)
+}
+
+// helpHost is a site and a model of embeddings. It has a name, since a site's pages are stored under its address.
+const helpHost = "help.example"
+
+// serveHelp answers for helpHost, which is thus never dialled. It counts the times that its page is read or embedded.
+func serveHelp(g *apptest.Gateway) *atomic.Int64 {
+	const page = "A refund takes five days."
+	var uses atomic.Int64
+	help := http.NewServeMux()
+	help.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		uses.Add(1)
+		_, _ = io.WriteString(w, "<!doctype html><title>Refunds</title><main><h1>Refunds</h1><p>"+page)
+	})
+	help.HandleFunc("POST /v1/embeddings", func(w http.ResponseWriter, r *http.Request) {
+		var data []map[string]any
+		for i, text := range gjson.GetBytes(need.Value(io.ReadAll(r.Body)), "input").Array() {
+			uses.Add(int64(strings.Count(text.Str, page)))
+			vector := []int{1, 9 * strings.Count(text.Str, "refund"), 9 * strings.Count(text.Str, "Mars")}
+			data = append(data, map[string]any{"index": i, "embedding": vector})
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
+	})
+	g.Divert(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if r.URL.Host != helpHost {
+			return next.RoundTrip(r)
+		}
+		answer := httptest.NewRecorder()
+		help.ServeHTTP(answer, r)
+		response := answer.Result()
+		response.Request = r
+		return response, nil
+	})
+	return &uses
 }
 
 func TestEveryReleasedDatabaseOpensWhole(t *testing.T) {
-	if *keepAs != "" {
-		keepDatabase(t, "testdata/format-"+*keepAs)
-	}
 	kept, _ := filepath.Glob("testdata/format-*.db.gz")
 	if len(kept) == 0 {
 		t.Fatal("no database is kept")
@@ -80,25 +118,19 @@ func openReleased(t *testing.T, name, database string) {
 		t.Fatalf("%+v, %v", report, err)
 	}
 
-	party := apptest.NewPeer(t, apptest.Accept)
-	g := apptest.AtRest(t, database, releasedConfig("suspended: true,", party.URL, ""))
+	party, agent := apptest.NewPeer(t, apptest.Accept), apptest.NewPeer(t, apptest.Echo)
+	g := apptest.AtRest(t, database, releasedConfig("suspended: true,", party.URL, agent.URL, ""))
+	helpUses := serveHelp(g)
 	for path, old := range was.Answers {
 		if where := differs(gjson.ParseBytes(old), g.Get(path).Result); where != "" {
 			t.Errorf("%s differs at %s", path, where)
 		}
 	}
-	g.Config = releasedConfig("", party.URL, "")
+	g.Config = releasedConfig("", party.URL, agent.URL, "")
 	g.Restart()
-	g.Await("/v1/deliveries?channel=chat", "items.0.state", "failed") // its channel is gone, and it has waited too long
 	g.Say("app", "answered", "answered", "Where is my zebra?").Expect(200).Has("duplicate", "true")
 	g.Say("app", "forgotten", "forgotten", "Forget me").Expect(200).Has("duplicate", "true")
-	// Other text stands for a mail that this code reads otherwise than the release did.
-	again := func(date string) apptest.Answer {
-		return g.Send(http.MethodPost, "/hooks/mail/relay-secret-of-the-fixture", nil,
-			mailtest.Mail("From: customer@example.org", "Message-ID: <1@example.org>", "Date: "+date, "Other text"))
-	}
-	again("6 May 2024 10:30 +0000").Expect(200).Has("duplicate", "true")
-	again("6 May 2124 10:30 +0000").Expect(409, "event_conflict")
+	g.Send(http.MethodPost, relayHook, nil, []byte(letter)).Expect(200).Has("duplicate", "true")
 	g.Say("app", "new", "banned", "Again").Expect(403, "banned")
 	g.As("").Post("/v1/session", apptest.JSON(map[string]string{"link": was.SpentLink})).Expect(401)
 	link := g.As(was.VisitorToken).Get("/widget/site/messages").Text("items.0.attachments.0.url")
@@ -109,10 +141,49 @@ func openReleased(t *testing.T, name, database string) {
 		Post("/v1/turns/"+was.TurnID+"/reply", apptest.Messages("At last")).
 		Has("messages.0.decision", "deliver")
 	g.Post("/v1/quarantine/qua_1/release", "").Expect(200)
-	g.Post("/v1/turns/"+g.Get("/v1/turns?state=dead").Text("items.0.id")+"/retry", "").Expect(200)
+	g.Post("/v1/turns/"+g.Get("/v1/turns?state=dead&channel=app").Text("items.0.id")+"/retry", "").Expect(200)
 	g.As(apptest.WorkerToken).
 		Post("/v1/agent/claim", `{"max": 9}`).
 		Has(`items.#(conversation.key=="queued").messages.0.text`, "Anyone?")
+	if filepath.Base(name) == "format-1" {
+		expectOfFormat1(g)
+		return
+	}
+	expectOfLaterFormats(g, was)
+	if n := helpUses.Load(); n > 0 {
+		t.Errorf("the stored page was read or embedded %d times more", n)
+	}
+}
+
+func expectOfFormat1(g *apptest.Gateway) {
+	g.Await("/v1/deliveries?channel=chat", "items.0.state", "failed") // its channel is gone, and it has waited too long
+	// Other text stands for a mail that this code reads otherwise than the release did.
+	again := func(date string) apptest.Answer {
+		return g.Send(http.MethodPost, relayHook, nil,
+			mailtest.Mail("From: customer@example.org", "Message-ID: <1@example.org>", "Date: "+date, "Other text"))
+	}
+	again("6 May 2024 10:30 +0000").Expect(200).Has("duplicate", "true")
+	again("6 May 2124 10:30 +0000").Expect(409, "event_conflict")
+}
+
+func expectOfLaterFormats(g *apptest.Gateway, was released) {
+	g.As(was.APIToken).Get("/v1/session").Has("operator.id", "ann")
+	newPerson(g.Client).signIn("ann", was.Password).Expect(200)
+	link := g.Get(was.LargeFile + "/entries").Text("items.0.attachments.0.url")
+	if got := g.Get(link[strings.Index(link, "/files/"):]).Raw; got != largeFile() {
+		g.T.Errorf("the large file has changed, and has %d bytes", len(got))
+	}
+	g.Await("/v1/deliveries?channel=outage", "items.0.text", "re: Stalled")
+	awaitEmbeddings(g)
+	g.Get("/v1/knowledge/docs/search?q=refund").Has("items.0.text", "A refund takes five days.")
+}
+
+// largeFile is stored in chunks.
+func largeFile() string { return strings.Repeat("large file ", 60_000) }
+
+func awaitEmbeddings(g *apptest.Gateway) {
+	g.T.Helper()
+	g.Await("/v1/knowledge", "items.0.embeddings.passages", "1")
 }
 
 // differs returns where now lacks something of old. It may have more. Links to files expire, and are left out.
@@ -139,114 +210,4 @@ func differs(old, now gjson.Result) (where string) {
 // hasUnsentPreview picks the conversations whose preview format 1's release took from a reply that never arrived.
 func hasUnsentPreview(conversation gjson.Result) bool {
 	return slices.Contains([]string{"7", "draft", "unsent", "failed"}, conversation.Get("key").Str)
-}
-
-// keepDatabase has a gateway store every kind of row.
-func keepDatabase(t *testing.T, name string) {
-	party := apptest.NewPeer(t, func(c *apptest.Call) {
-		c.Respond(map[string]int{"answered": 200, "held": 200, "failed": 400, "unsent": 503}[c.Text("conversation")], "")
-	})
-	telegram := telegramtest.New(t)
-	down := apptest.NewPeer(t, func(c *apptest.Call) { c.Respond(503, "") })
-	r := &rig{
-		Gateway: apptest.Start(
-			t,
-			releasedConfig("", party.URL, fmt.Sprintf(`  chat: {kind: telegram, token: %q, api_url: %q, remind_after: 0s}
-notify: {pager: {kind: webhook, url: %[3]q, secret: "${SECRET}"}}
-subscriptions: {crm: {url: %[3]q, secret: "${SECRET}", types: [conversation.closed]}}`,
-				telegramtest.Token, telegram.URL, down.URL)),
-		),
-	}
-	say := func(key, text string) string { return apptest.Conversation(r.Say("app", key, key, text).Expect(202)) }
-
-	for key, state := range map[string]string{"answered": "sent", "failed": "failed", "unsent": "pending"} {
-		path := say(key, "Where is my zebra?")
-		r.nextTurn().say("On its way ✓")
-		if r.Await(path+"/entries", "items.1.delivery.state", state); key == "answered" {
-			r.Post(path+"/close", "").Expect(200)
-		}
-	}
-	path := say("held", "Help")
-	late := r.nextTurn()
-	r.Post(path+"/messages", `{"id": "m1", "text": "I have this"}`).Expect(201)
-	r.Post(path+"/messages", `{"text": "A note", "note": true}`).Expect(201)
-	late.say("Too late")
-	say("dead", "Break")
-	r.nextTurn().do("fail", `{"error": "it broke"}`).Expect(200)
-	r.Post(say("banned", "Spam")+"/ban", "").Expect(200)
-	r.Do(http.MethodDelete, say("forgotten", "Forget me"), "").Expect(204)
-	r.Say("drafts", "draft", "draft", "Hello").Expect(202)
-	r.nextTurn().say("A draft")
-	r.Say("app", "long", "long", strings.Repeat("long ", 30)).Expect(422)
-
-	const letter = "From: customer@example.org\r\nTo: help@example.com\r\nMessage-ID: <1@example.org>\r\n" +
-		"Subject: Order 42\r\n\r\nStill nothing.\r\n"
-	r.Send(http.MethodPost, "/hooks/mail/relay-secret-of-the-fixture", nil, []byte(letter)).Expect(202)
-	telegram.Update(7, 7, `"text": "Hello"`)
-	r.Await("/v1/conversations?channel=chat", "items.#", "1")
-	const upload = "--b\r\nContent-Disposition: form-data; name=id\r\n\r\n1\r\n" +
-		"--b\r\nContent-Disposition: form-data; name=file; filename=a.txt\r\n\r\ncontent\r\n--b--\r\n"
-	was := released{
-		VisitorToken: r.As("").Post("/widget/site/visitors", "").Text("token"),
-		Answers:      map[string]json.RawMessage{},
-	}
-	r.Send(
-		http.MethodPost,
-		"/widget/site/messages",
-		http.Header{
-			"Authorization": {"Bearer " + was.VisitorToken},
-			"Content-Type":  {"multipart/form-data; boundary=b"},
-		},
-		[]byte(upload),
-	).Expect(202)
-	running := r.nextTurn()
-	was.TurnID, was.TurnToken = running.Text("id"), running.Text("token")
-	say("queued", "Anyone?")
-	r.Post("/v1/saved-replies", `{"title": "Thanks", "text": "Thank you."}`).Expect(201)
-	_, was.SpentLink, _ = strings.Cut(r.Post("/v1/sign-in-links", "").Text("url"), "#link=")
-	r.As("").Post("/v1/session", apptest.JSON(map[string]string{"link": was.SpentLink})).Expect(200)
-	r.Post("/v1/inbox/alert_1/read", "").Expect(200)
-	telegram.Inject(
-		standin.Fault{Status: 429, Body: `{"ok": false, "error_code": 429, "parameters": {"retry_after": 3600}}`},
-	)
-	chat := r.Get("/v1/conversations?channel=chat").Text("items.0.id")
-	r.Post("/v1/conversations/"+chat+"/messages", `{"text": "Wait"}`).
-		Expect(201)
-	r.Await("/v1/deliveries?channel=chat", "items.0.attempts", "1")
-	r.Await("/v1/deliveries?channel=chat", "items.0.state", "pending")
-
-	r.Config = releasedConfig("suspended: true,", party.URL, "")
-	r.Restart()
-	paths := strings.Fields(
-		"conversations conversations?q=zebra turns deliveries quarantine bans inbox saved-replies channels/app/events",
-	)
-	for _, id := range r.Get("/v1/conversations").Get("items.#.id").Array() {
-		paths = append(paths, "conversations/"+id.Str+"/entries", "conversations/"+id.Str+"/takeovers")
-	}
-	for _, path := range paths {
-		was.Answers["/v1/"+path] = json.RawMessage(r.Get("/v1/" + path).Expect(200).Raw)
-	}
-	r.Stop()
-	expectEveryKindOfRow(t, r.Database)
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	need.Value(packer.Write(need.Value(os.ReadFile(r.Database))))
-	need.Value(0, packer.Close())
-	need.Value(0, os.WriteFile(name+".db.gz", packed.Bytes(), 0o644))
-	need.Value(0, os.WriteFile(name+".json", need.Value(json.Marshal(was)), 0o644))
-}
-
-// Only PostgreSQL keeps leases, and those are gone at a stop.
-func expectEveryKindOfRow(t *testing.T, database string) {
-	db := dbtest.Open(t, database, sqlstore.Options{ReadOnly: true})
-	defer db.Close()
-	need.Value(0, db.Read(t.Context(), func(tx *sqlstore.Tx) error {
-		for _, table := range need.Value(sqlstore.Query(tx, sqlstore.Column[string], `SELECT name FROM pragma_table_list
-			WHERE schema = 'main' AND type IN ('table', 'virtual') AND name <> 'leases'`)) {
-			if tx.QueryRow(`SELECT 1 FROM `+table).Scan(new(int)) != nil {
-				t.Fatalf("%s has no row", table)
-			}
-		}
-		return nil
-	}))
 }

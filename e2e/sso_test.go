@@ -18,13 +18,18 @@ type ssoRig struct {
 	provider *mockoidc.MockOIDC
 }
 
-func newSSORig(t *testing.T) ssoRig {
+func newProvider(t *testing.T) *mockoidc.MockOIDC {
 	provider, err := mockoidc.Run()
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = provider.Shutdown() })
 	provider.CodeChallengeMethodsSupported = []string{"S256"}
+	return provider
+}
+
+func newSSORig(t *testing.T) ssoRig {
+	provider := newProvider(t)
 	return ssoRig{plainRig(t, setup{pull: true, more: fmt.Sprintf(`
 oidc: {issuer: %q, client_id: %q, client_secret: %q}
 operators:
