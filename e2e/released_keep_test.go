@@ -82,21 +82,12 @@ oidc: {issuer: %q, client_id: %q, client_secret: %q}`,
 	r.Send(http.MethodPost, relayHook, nil, []byte(letter)).Expect(202)
 	telegram.Update(7, 7, `"text": "Hello"`)
 	r.Await("/v1/conversations?channel=chat", "items.#", "1")
-	const upload = "--b\r\nContent-Disposition: form-data; name=id\r\n\r\n1\r\n" +
-		"--b\r\nContent-Disposition: form-data; name=file; filename=a.txt\r\n\r\ncontent\r\n--b--\r\n"
 	was := released{
 		VisitorToken: r.As("").Post("/widget/site/visitors", "").Text("token"),
 		Answers:      map[string]json.RawMessage{},
 	}
-	r.Send(
-		http.MethodPost,
-		"/widget/site/messages",
-		http.Header{
-			"Authorization": {"Bearer " + was.VisitorToken},
-			"Content-Type":  {"multipart/form-data; boundary=b"},
-		},
-		[]byte(upload),
-	).Expect(202)
+	header, body := uploadForm(r.As(was.VisitorToken), "1", "", "a.txt", []byte("content"))
+	r.Send(http.MethodPost, widgetMessages, header, body).Expect(202)
 	running := r.nextTurn()
 	was.TurnID, was.TurnToken = running.Text("id"), running.Text("token")
 	say("queued", "Anyone?")
@@ -154,14 +145,20 @@ func keepAccounts(r ssoRig, was *released) {
 	newPerson(r.Client).signIn("nobody", "a wrong guess").Expect(401)
 	invitation := secretOf(r.Post("/v1/operators", `{"id": "bob"}`))
 	bob := newPerson(r.Client)
-	r.outcome(bob, r.visit(bob, verified("b", ""), invitation, nil))
+	if got := r.outcome(bob, r.visit(bob, verified("b", ""), invitation, nil)); got != "done bob" {
+		r.T.Fatalf("single sign-on gave %q", got)
+	}
+}
+
+// askForHelp returns a conversation in which the look-up's answer has gone out.
+func askForHelp(r *rig, thread, party, name, text string) string {
+	path := apptest.Conversation(postAs(r.Gateway, "help", thread, party, name, text))
+	r.Await(path+"/entries", agentEntry+".delivery.state", "sent")
+	return path
 }
 
 func keepTeamwork(r *rig) {
-	path := apptest.Conversation(postAs(r.Gateway, "help", "team", "ada", "Ada", "Refund?"))
-	r.Await(path+"/entries", "items.1.delivery.state", "sent")
-	other := apptest.Conversation(postAs(r.Gateway, "help", "other", "ada2", "Ada L.", "Refund?"))
-	r.Await(other+"/entries", "items.1.delivery.state", "sent")
+	path, other := askForHelp(r, "team", "ada", "Ada", "Refund?"), askForHelp(r, "other", "ada2", "Ada L.", "Refund?")
 	r.Post(path+"/takeover", "").Expect(200)
 	postAs(r.Gateway, "help", "team", "guest", "Guest", "Me too").Expect(202)
 	r.Post(contactOf(r.Client, path)+"/merge", `{"with": "`+contactID(contactOf(r.Client, other))+`"}`).Expect(200)
@@ -175,8 +172,7 @@ func keepTeamwork(r *rig) {
 func keepKnowledge(r *rig) {
 	r.Post("/v1/knowledge/docs/answers", `{"question": "Do you ship to Mars?", "answer": "Not yet."}`).Expect(201)
 	awaitEmbeddings(r.Gateway)
-	path := apptest.Conversation(r.Say("help", "gap", "gap", "Do you sell gift cards?"))
-	r.Await(path+"/entries", `items.#(author.role=="agent").delivery.state`, "sent")
+	askForHelp(r, "gap", "gap", "", "Do you sell gift cards?")
 }
 
 // keepRatedVisit returns a conversation that begins with the large file.
@@ -194,13 +190,17 @@ func keepRatedVisit(r *rig) string {
 func expectEveryKindOfRow(t *testing.T, database string) {
 	db := dbtest.Open(t, database, sqlstore.Options{ReadOnly: true})
 	defer db.Close()
+	var empty []string
 	need.Value(0, db.Read(t.Context(), func(tx *sqlstore.Tx) error {
 		for _, table := range need.Value(sqlstore.Query(tx, sqlstore.Column[string], `SELECT name FROM pragma_table_list
 			WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT IN ('leases', 'previews', 'forgotten')`)) {
 			if tx.QueryRow(`SELECT 1 FROM `+table).Scan(new(int)) != nil {
-				t.Errorf("%s has no row", table)
+				empty = append(empty, table)
 			}
 		}
 		return nil
 	}))
+	if len(empty) > 0 {
+		t.Fatalf("these tables have no row: %s", empty)
+	}
 }

@@ -133,8 +133,7 @@ func openReleased(t *testing.T, name, database string) {
 	g.Send(http.MethodPost, relayHook, nil, []byte(letter)).Expect(200).Has("duplicate", "true")
 	g.Say("app", "new", "banned", "Again").Expect(403, "banned")
 	g.As("").Post("/v1/session", apptest.JSON(map[string]string{"link": was.SpentLink})).Expect(401)
-	link := g.As(was.VisitorToken).Get("/widget/site/messages").Text("items.0.attachments.0.url")
-	if got := g.Get(link[strings.Index(link, "/files/"):]).Raw; got != "content" {
+	if got := firstFile(g, g.As(was.VisitorToken).Get(widgetMessages)); got != "content" {
 		t.Errorf("the visitor's file holds %q", got)
 	}
 	g.As(was.TurnToken).
@@ -169,13 +168,18 @@ func expectOfFormat1(g *apptest.Gateway) {
 func expectOfLaterFormats(g *apptest.Gateway, was released) {
 	g.As(was.APIToken).Get("/v1/session").Has("operator.id", "ann")
 	newPerson(g.Client).signIn("ann", was.Password).Expect(200)
-	link := g.Get(was.LargeFile + "/entries").Text("items.0.attachments.0.url")
-	if got := g.Get(link[strings.Index(link, "/files/"):]).Raw; got != largeFile() {
+	if got := firstFile(g, g.Get(was.LargeFile+"/entries")); got != largeFile() {
 		g.T.Errorf("the large file has changed, and has %d bytes", len(got))
 	}
 	g.Await("/v1/deliveries?channel=outage", "items.0.text", "re: Stalled")
 	awaitEmbeddings(g)
 	g.Get("/v1/knowledge/docs/search?q=refund").Has("items.0.text", "A refund takes five days.")
+}
+
+// firstFile downloads what is attached to the first of a list's messages.
+func firstFile(g *apptest.Gateway, messages apptest.Answer) string {
+	link := messages.Text("items.0.attachments.0.url")
+	return g.Get(link[strings.Index(link, "/files/"):]).Raw
 }
 
 // largeFile is stored in chunks.
